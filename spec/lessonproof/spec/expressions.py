@@ -1,0 +1,103 @@
+"""Expressions over parameters and figures, in exact arithmetic."""
+
+import ast
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from math import ceil, floor
+from typing import Any
+
+import simpleeval
+
+Lookup = Callable[[str], Any]
+FUNCTIONS = {function.__name__: function for function in (abs, ceil, floor, len, max, min, round, sum)}
+OPERATORS = simpleeval.DEFAULT_OPERATORS | {ast.Div: lambda top, bottom: Fraction(top) / bottom}
+PLACEHOLDER = re.compile(r"\$\{([^}]+)\}")
+
+
+class ExpressionError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Derivation:
+    expression: str
+    value: Any
+    inputs: dict[str, Any]
+
+    @property
+    def carried(self) -> bool:
+        return any(name.startswith("carried.") for name in self.inputs)
+
+    def __str__(self) -> str:
+        """The arithmetic, as in `a.x - a.y = 0.75 - 0.5 = 0.25`."""
+        filled = re.sub(
+            r"[^\W\d][\w.]*", lambda name: show(self.inputs.get(name[0], name[0])), self.expression
+        )
+        return " = ".join(dict.fromkeys([self.expression, filled, show(self.value)]))
+
+
+def exact(value: Any) -> Any:
+    """A float as the decimal that it prints as."""
+    if isinstance(value, list):
+        return [exact(item) for item in value]
+    return Fraction(repr(value)) if isinstance(value, float) else value
+
+
+def show(value: Any, digits: int = 6) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(show(item, digits) for item in value)}]"
+    if isinstance(value, Fraction | float):
+        return str(int(value)) if value == int(value) else f"{float(value):.{digits}g}"
+    return str(value)
+
+
+def evaluate(expression: str, lookup: Lookup) -> Derivation:
+    inputs = {}
+
+    def resolve(node: ast.AST) -> Any:
+        name = ast.unparse(node)
+        try:
+            inputs[name] = exact(lookup(name))
+        except KeyError:
+            raise ExpressionError(f"unknown name `{name}`") from None
+        return inputs[name]
+
+    evaluator = simpleeval.SimpleEval(operators=OPERATORS, functions=FUNCTIONS, names={})
+    evaluator.nodes |= {
+        ast.Name: resolve,
+        ast.Attribute: resolve,
+        ast.Constant: lambda node: exact(node.value),
+    }
+    try:
+        value = evaluator.eval(expression, ast.parse(expression.strip(), mode="eval").body)
+    except (
+        simpleeval.InvalidExpression,
+        SyntaxError,
+        ArithmeticError,
+        LookupError,
+        TypeError,
+        ValueError,
+    ) as error:
+        raise ExpressionError(f"`{expression}` cannot be computed: {error}") from error
+    return Derivation(expression, value, inputs)
+
+
+def evaluate_number(expression: str, lookup: Lookup) -> Derivation:
+    derivation = evaluate(expression, lookup)
+    if not isinstance(derivation.value, int | float | Fraction):
+        raise ExpressionError(f"`{expression}` is not a number")
+    return derivation
+
+
+def evaluate_claim(expression: str, lookup: Lookup) -> Derivation:
+    derivation = evaluate(expression, lookup)
+    if not isinstance(derivation.value, bool):
+        raise ExpressionError(f"`{expression}` is neither true nor false")
+    return derivation
+
+
+def fill(template: str, lookup: Lookup) -> str:
+    """Put in the value of each `${expression}`."""
+    return PLACEHOLDER.sub(lambda found: show(evaluate(found[1], lookup).value, 12), template).strip()

@@ -1,0 +1,24 @@
+"""Text in the two languages that readers get."""
+
+from typing import Literal
+
+import msgspec
+
+Language = Literal["en", "tr"]
+
+
+class Text(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    en: str
+    tr: str
+
+    def __getitem__(self, language: Language) -> str:
+        return self.tr if language == "tr" else self.en
+
+
+def printable(text: str) -> str:
+    """Users' text with its control characters spelled out, so that it cannot drive a terminal."""
+    return "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in text)
+
+
+def shorten(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"

@@ -1,0 +1,1 @@
+"""The course pack of M27: its parameters, rules, ledgers, figures and checks."""
