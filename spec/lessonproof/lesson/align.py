@@ -1,0 +1,76 @@
+"""Pairs a lesson's numerals with a ledger's. A passage is known by its ordered list of numbers."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from difflib import SequenceMatcher
+
+Lists = Sequence[tuple[Hashable, ...]]
+Place = tuple[int, int]  # A passage, and a number in it.
+
+
+def likeness(first: Sequence[Hashable], second: Sequence[Hashable]) -> float:
+    """The share of equal places. The same numbers in another order are left for `match_numbers`."""
+    if len(first) != len(second) or Counter(first) == Counter(second):
+        return 0
+    return sum(a == b for a, b in zip(first, second)) / len(first)
+
+
+def match_passages(found: Lists, recorded: Lists, current: Lists) -> dict[int, int]:
+    """`current` is what the ledger computes today: an author may have brought the lesson up to date."""
+    pairs: dict[int, int] = {}
+
+    def left(side: Lists, taken: set[int]) -> list[int]:
+        return [place for place, numbers in enumerate(side) if numbers and place not in taken]
+
+    for known in (recorded, current):
+        # In order first, so that a changed paragraph cannot take the place of its lookalike.
+        ours, theirs = left(found, set(pairs)), left(known, set(pairs.values()))
+        matcher = SequenceMatcher(None, [found[i] for i in ours], [known[j] for j in theirs], autojunk=False)
+        for i, j, size in matcher.get_matching_blocks():
+            pairs.update(zip(ours[i : i + size], theirs[j : j + size]))
+        moved = defaultdict(list)
+        for j in left(known, set(pairs.values())):
+            moved[known[j]].append(j)
+        pairs.update({i: moved[found[i]].pop(0) for i in left(found, set(pairs)) if moved[found[i]]})
+    theirs = left(recorded, set(pairs.values()))
+    alike = [
+        (-share, i, j)
+        for i in left(found, set(pairs))
+        for j in theirs
+        if (share := max(likeness(found[i], recorded[j]), likeness(found[i], current[j]))) >= 0.5
+    ]
+    for _, i, j in sorted(alike):
+        if i not in pairs and j not in pairs.values():
+            pairs[i] = j
+    return pairs
+
+
+def match_numbers(
+    found: Lists, recorded: Lists, current: Lists, sentences: Sequence[list[Place]]
+) -> dict[Place, Place]:
+    pairs = match_passages(found, recorded, current)
+    matched = {(i, k): (j, k) for i, j in pairs.items() for k in range(len(found[i]))}
+    # What remains was split, merged or rewritten, so the paragraph breaks are set aside.
+    taken = set(pairs.values())
+    ours = [(i, k) for i, numbers in enumerate(found) if i not in pairs for k in range(len(numbers))]
+    theirs = [(j, k) for j, numbers in enumerate(recorded) if j not in taken for k in range(len(numbers))]
+    renewed = {current[j][k]: recorded[j][k] for j, k in theirs} | {
+        recorded[j][k]: recorded[j][k] for j, k in theirs
+    }
+    values = [renewed.get(found[i][k], found[i][k]) for i, k in ours]
+    spare: list[Place] = []
+    matcher = SequenceMatcher(None, values, [recorded[j][k] for j, k in theirs], autojunk=len(theirs) > 2000)
+    for _, i1, i2, j1, j2 in matcher.get_opcodes():
+        if i2 - i1 == j2 - j1:
+            matched.update(zip(ours[i1:i2], theirs[j1:j2]))
+        else:
+            spare += theirs[j1:j2]
+    for sentence in sentences:  # A sentence that moved takes all its numbers along.
+        if not any(place in matched for place in sentence):
+            wanted = [found[i][k] for i, k in sentence]
+            for start in range(len(spare)):
+                if [recorded[j][k] for j, k in spare[start : start + len(wanted)]] == wanted:
+                    matched.update(zip(sentence, spare[start:]))
+                    del spare[start : start + len(wanted)]
+                    break
+    return matched

@@ -1,0 +1,97 @@
+"""A lesson as positioned regions, whatever its file format."""
+
+import ast
+import re
+import unicodedata
+import warnings
+from bisect import bisect_left
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+LINE_END = re.compile(r"\r\n|\r|\n")
+STRAIGHT = str.maketrans("‘’“”\xa0", "''\"\" ")
+# Not prose: list and section numbers, link targets, addresses, footnote marks, tags and entities.
+MARKUP = re.compile(
+    r"\A[\s>#*•-]*(?:[0-9]{1,2}[.)])+(?=\s)|\]\([^)\s]*\)|https?://\S+|\[\^\w+\]"
+    r"|<!--.*?-->|</?[a-zA-Z][^<>\n]*>|&#?\w+;",
+    re.DOTALL,
+)
+
+
+@dataclass(eq=False)
+class Span:
+    kind: Literal["heading", "prose", "code", "output"]
+    text: str
+    line: int
+    cell: int | None = None
+    indent: str = ""  # What the file has before each line of an output block.
+
+    @cached_property
+    def breaks(self) -> list[int]:
+        return [found.start() for found in re.finditer("\n", self.text)]
+
+    @cached_property
+    def readable(self) -> str:
+        """The text with its markup blanked, so that positions stay."""
+        return MARKUP.sub(lambda found: " " * len(found[0]), self.text)
+
+    def line_at(self, offset: int) -> int:
+        return self.line + bisect_left(self.breaks, offset)
+
+
+@dataclass(eq=False)
+class Block:
+    """Code, and what the lesson shows as its result."""
+
+    code: Span
+    shown: Span | None = None
+    raises: tuple[str, str] | None = None  # A notebook's stored exception: type and message.
+    pictures: int = 0
+
+
+@dataclass
+class Lesson:
+    path: Path
+    content: bytes
+    spans: list[Span] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
+    notebook: bool = False
+    needs_shell: bool = False
+    stored_with: str | None = None
+
+    @property
+    def prose(self) -> list[Span]:
+        return [span for span in self.spans if span.kind in ("heading", "prose")]
+
+    @property
+    def title(self) -> str:
+        return " ".join(self.prose[0].text.strip("# \n=").split()) if self.prose else ""
+
+    def add(self, span: Span) -> None:
+        """Output belongs to the code before it."""
+        self.spans.append(span)
+        if span.kind == "code":
+            self.blocks.append(Block(span))
+        elif span.kind == "output":
+            self.blocks[-1].shown = span
+
+
+def parse(code: str) -> ast.Module | SyntaxError:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(code)
+    except SyntaxError as error:
+        return error
+    except (ValueError, RecursionError, MemoryError) as error:
+        return SyntaxError(str(error))
+
+
+def as_typed(code: str) -> str:
+    """Undo what an editor does to code: decomposed accents and, if they break it, curly quotes."""
+    composed = unicodedata.normalize("NFC", code)
+    straight = composed.translate(STRAIGHT)
+    if straight != composed and isinstance(parse(composed), SyntaxError):
+        return composed if isinstance(parse(straight), SyntaxError) else straight
+    return composed

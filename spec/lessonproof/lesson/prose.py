@@ -1,0 +1,49 @@
+"""Binds the numerals of a lesson's prose to its ledger."""
+
+from collections import defaultdict
+
+from ..spec.expressions import Lookup
+from ..spec.schema import Ledger
+from ..text import Language
+from .binding import Bound, bind, pair_up
+from .document import Lesson, Span
+from .findings import Kind, Mark, Report
+from .numerals import Numeral, find_numerals
+from .prose_words import match_words
+
+Homes = dict[str, list[Span]]  # Where each paragraph of the ledger stands in the lesson.
+
+
+def record(report: Report, kind: Kind, span: Span, written: Numeral, bound: Bound, draft: bool) -> None:
+    verdict = bound.judge(written)
+    state = "traced" if draft and verdict.state == "verified" else verdict.state
+    report.marks.append(Mark(kind, state, verdict.detail, span, written.start, written.end, verdict.right))
+    if finding := bound.finding(written, verdict):
+        report.say(*finding, span, written.start)
+
+
+def judge_prose(report: Report, lesson: Lesson, ledger: Ledger, language: Language, lookup: Lookup) -> Homes:
+    spans = lesson.prose
+    passages = [bind(paragraph, language, lookup) for paragraph in ledger.paragraphs]
+    found = [list(find_numerals(span.readable, language)) for span in spans]
+    homes: Homes = defaultdict(list)
+    for span, numerals, entries in zip(
+        spans, found, pair_up([span.readable for span in spans], found, passages)
+    ):
+        for numeral, bound in zip(numerals, entries):
+            if bound:
+                record(report, "numerals", span, numeral, bound, ledger.draft)
+                homes[bound.passage] += [] if span in homes[bound.passage] else [span]
+            else:
+                detail = "bound to nothing in the ledger"
+                report.marks.append(Mark("numerals", "unchecked", detail, span, numeral.start, numeral.end))
+                report.say("error", f"{numeral.text} is {detail}", span, numeral.start)
+    for bound, span, written in match_words(spans, passages, homes, language):
+        if span and written:
+            record(report, "words", span, written, bound, ledger.draft)
+        elif span:
+            report.say("note", f"the number word for {bound.says.text} is no longer in this paragraph", span)
+    for paragraph in ledger.paragraphs:
+        if paragraph.numbers and not homes[paragraph.id]:
+            report.say("note", f"the ledger's paragraph `{paragraph.id}` is no longer in the lesson")
+    return homes
