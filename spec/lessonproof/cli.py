@@ -1,0 +1,125 @@
+"""The command line. It imports a command only to run it, so that `--help` is quick."""
+
+import argparse
+import importlib
+import os
+import sys
+
+from .errors import InputError
+from .options import GRADING, count, seconds
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str):  # type: ignore[no-untyped-def]
+        self.exit(2, f"{self.prog}: {message} (see --help)\n")
+
+
+def build_parser() -> Parser:
+    parser = Parser(prog="lessonproof", description="Checks a course's lessons, and grades its students.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str, *shared: str) -> argparse.ArgumentParser:
+        own = commands.add_parser(name, help=purpose, description=purpose)
+        for flag in shared:
+            own.add_argument(flag, **GRADING[flag])
+        return own
+
+    def runs_lessons(own: argparse.ArgumentParser) -> None:
+        own.add_argument(
+            "--lang",
+            choices=["tr", "en"],
+            help="how the prose spells numbers (default: the ledger's, or guessed)",
+        )
+        own.add_argument(
+            "--timeout",
+            type=seconds,
+            default=60,
+            metavar="SECONDS",
+            help="the limit of one run (default: 60)",
+        )
+
+    verify = command(
+        "verify", "recompute every figure and claim, and run every rule's checks on the reference", "--pack"
+    )
+    verify.add_argument("--strict", action="store_true", help="fail on known errata")
+
+    check = command("check", "check the output, prose and rules of lessons", "--pack")
+    check.add_argument(
+        "paths", nargs="+", metavar="FILE", help=".txt, .md or .ipynb files, or folders of them"
+    )
+    runs_lessons(check)
+    check.add_argument(
+        "--ledger", metavar="FILE", help="default: the one beside the lesson, or found by its title"
+    )
+    check.add_argument("--strict", action="store_true", help="fail on known errata and other warnings")
+    check.add_argument("--fix", action="store_true", help="rewrite stale output and numerals in place")
+    check.add_argument("--diff", action="store_true", help="show what --fix would change, and write nothing")
+    check.add_argument("--jobs", type=count, metavar="N", help="lessons to run at once (default: one a core)")
+    check.add_argument("--json", metavar="FILE", help="write the results as JSON")
+    check.add_argument("--html", metavar="FILE", help="write the lessons with every number marked")
+
+    adopt = command("adopt", "draft the ledger of a new lesson, beside it")
+    adopt.add_argument("path", metavar="FILE")
+    runs_lessons(adopt)
+    adopt.add_argument("--force", action="store_true", help="replace a ledger that is already there")
+
+    command("start", "write a student's starter file", "--lang", "--pack").add_argument(
+        "folder", metavar="DIR"
+    )
+
+    grade = command("grade", "grade submissions, or a whole class", *GRADING)
+    grade.add_argument(
+        "paths", nargs="*", metavar="PATH", help="each is one submission: file, folder, zip or notebook"
+    )
+    grade.add_argument(
+        "--verbose", action="store_true", help="explain every failed check, and show what the code printed"
+    )
+    grade.add_argument("--json", metavar="FILE", help="write the results as JSON")
+    whole = grade.add_argument_group("a whole class")
+    whole.add_argument(
+        "--class", dest="group", metavar="PATH", help="a folder of submissions, or a Moodle or Canvas zip"
+    )
+    whole.add_argument("--out", metavar="DIR", help="where gradebooks and pages go (default: grades)")
+    whole.add_argument(
+        "--jobs", type=count, metavar="N", help="submissions to grade at once (default: one a core)"
+    )
+    whole.add_argument(
+        "--gradebook", metavar="FILE", help="a Moodle worksheet or Canvas gradebook to fill in"
+    )
+    whole.add_argument("--column", metavar="NAME", help="the gradebook's column for the grade")
+    whole.add_argument("--scheduler", metavar="ADDRESS", help="hand the work to a Dask cluster")
+
+    gradescope = command("gradescope", "write a Gradescope autograder", "--seed", "--lang", "--pack")
+    gradescope.add_argument("path", metavar="OUT.zip")
+
+    seeds = command("seeds", "recompute the claims and headline figures on other tables", "--pack")
+    seeds.add_argument("--count", type=count, default=30, metavar="N", help="how many tables (default: 30)")
+    seeds.add_argument(
+        "--jobs", type=count, metavar="N", help="tables to compute at once (default: one a core)"
+    )
+    seeds.add_argument("--html", metavar="FILE", help="plot each figure's spread")
+
+    command("docs", "write the spec as Markdown pages", "--pack").add_argument("folder", metavar="DIR")
+    return parser
+
+
+def main(argv: list[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # A terminal that lacks Turkish letters still gets its report.
+            stream.reconfigure(errors="backslashreplace")
+    arguments = build_parser().parse_args(argv)
+    try:
+        status: int = importlib.import_module(f"lessonproof.commands.{arguments.command}").run(arguments)
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (InputError, OSError) as error:
+        from .text import printable
+
+        print(f"lessonproof: {printable(str(error))}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("lessonproof: interrupted", file=sys.stderr)
+        return 130

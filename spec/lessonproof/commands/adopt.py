@@ -1,0 +1,35 @@
+import contextlib
+from argparse import Namespace
+from pathlib import Path
+
+from ..errors import InputError
+from ..files import write_atomically
+from ..lesson.adopt import draft_ledger
+from ..lesson.check import language_of
+from ..lesson.findings import Report
+from ..lesson.ledgers import beside
+from ..lesson.output import judge_run
+from ..lesson.read import read_lesson
+from ..lesson.run import Plan, Run, Runner
+from ..report.lessons import finding_line
+
+
+def run(arguments: Namespace) -> int:
+    lesson = read_lesson(Path(arguments.path))
+    target = beside(lesson.path)
+    if target.exists() and not arguments.force:
+        raise InputError(f"{target} is already there; --force replaces it")
+    with contextlib.closing(Runner(arguments.timeout)) as runner:
+        ran = runner.start(lesson, Plan(survey=True)).result() if lesson.blocks else Run([], None, None)
+    report = Report(arguments.path)
+    judge_run(report, lesson, ran)
+    if not report.ok or not ran.seen:
+        print(*(finding_line(report.path, finding) for finding in report.findings), sep="\n")
+        print("No ledger was written: the code must run and its output be fresh first (`check --fix`).")
+        return 1
+    text, bound, listed = draft_ledger(lesson, ran, ran.seen, language_of(lesson, arguments.lang))
+    write_atomically(target, text)
+    print(
+        f"{target}: proposed bindings for {bound} of {listed} prose numbers. Read them, then delete `draft`."
+    )
+    return 0

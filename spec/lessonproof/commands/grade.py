@@ -1,0 +1,40 @@
+from argparse import Namespace
+from pathlib import Path
+
+from ..errors import InputError
+from ..files import write_json
+from ..grading.grade import grade, terms_from
+from ..grading.results import as_json
+from ..grading.submission import read_submission
+from ..kit import Cases
+from ..report.feedback import feedback
+from ..spec.pack import load_pack
+
+CLASS_ONLY = ("out", "gradebook", "column", "scheduler")
+
+
+def run(arguments: Namespace) -> int:
+    if bool(arguments.paths) == bool(arguments.group):
+        raise InputError("give either submissions or --class PATH")
+    if arguments.group:
+        from . import grade_class
+
+        return grade_class.run(arguments)
+    for option in CLASS_ONLY:
+        if getattr(arguments, option):
+            raise InputError(f"--{option} goes with --class")
+    paths = list(map(Path, arguments.paths))
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path}: no such file or folder")
+        if arguments.json and path.resolve() == Path(arguments.json).resolve():
+            raise InputError(f"{path}: the report would overwrite this submission")
+    terms = terms_from(vars(arguments), paths)
+    cases, grades = Cases(terms.seed), []
+    for path in paths:
+        grades.append(grade(read_submission(path), terms, cases))
+        text = feedback(grades[-1], load_pack(terms.pack), terms.seed, terms.language, arguments.verbose)
+        print(text, end="\n" if path is paths[-1] else "\n\n", flush=True)
+    if arguments.json:
+        write_json(Path(arguments.json), as_json(terms.seed, grades))
+    return max(2 if one.faulty else int(one.score < one.max_score) for one in grades)

@@ -1,0 +1,97 @@
+from argparse import Namespace
+from pathlib import Path
+
+from ..errors import InputError
+from ..grading.results import Outcome
+from ..lesson.binding import bind
+from ..lesson.claims import judge_claim
+from ..lesson.findings import KINDS, Kind, Mark, Report
+from ..lesson.numerals import Spelling
+from ..processes import process_pool
+from ..report.lessons import finding_line, tally
+from ..report.tables import print_table
+from ..spec.expressions import show
+from ..spec.lint import lint_pack
+from ..spec.pack import Pack, load_pack
+from ..spec.schema import Ledger, Passage
+
+
+def check_reference(pack_name: str | None) -> list[Outcome]:
+    """A check that compares with the reference proves nothing about it, and is left out."""
+    from ..grading.examiner import Examiner
+    from ..kit import Cases
+
+    pack = load_pack(pack_name)
+    examiner = Examiner(pack, pack.code("implementation"), Cases(pack.parameters["seed"]))
+    return [examiner.outcome(check.id) for _, check in pack.checks if not check.compares]
+
+
+def verify_ledger(path: Path, ledger: Ledger, pack: Pack, strict: bool) -> Report:
+    """The ledger's own transcription stands in for the lesson."""
+    report = Report(path.stem)
+    lookup = pack.lookup(own=ledger.carried_names)
+    groups: list[tuple[Kind, Spelling, list[Passage]]] = [
+        ("output", "code", ledger.outputs),
+        ("numerals", ledger.language or "en", ledger.paragraphs),
+    ]
+    for kind, spelling, passages in groups:
+        for bound in (bound for passage in passages for bound in bind(passage, spelling, lookup)):
+            verdict = bound.judge(bound.says)
+            report.marks.append(Mark(kind if bound.entry.says else "words", verdict.state, verdict.detail))
+            if finding := bound.finding(bound.says, verdict):
+                report.say(finding[0], f"{finding[1]} (`{bound.passage}`)")
+    for claim in ledger.claims:
+        if claim.kind != "note":
+            judge_claim(report, claim, lookup, [])
+    report.conclude(strict)
+    return report
+
+
+def print_rules(pack: Pack, outcomes: list[Outcome]) -> None:
+    rows = []
+    for rule in pack.rules.values():
+        passed = [outcome.status == "passed" for outcome in outcomes if outcome.rule == rule.id]
+        verdict = "FAILED" if not all(passed) else "ok, partly checkable" if rule.limit else "ok"
+        rows.append((rule.id, rule.title.en, f"{sum(passed)}/{len(passed)}", verdict))
+    print_table(["rule", "", "checks", ""], rows)
+
+
+def print_unanchored(pack: Pack) -> None:
+    carried = {name: value for name, value in pack.parameters.items() if name.startswith("carried.")}
+    groups = [pack.figures(name) for name, group in pack.manifest.figures.items() if group.ours]
+    ours = {name: value for group in groups for name, value in group.items() if name.count(".") == 1}
+    for title, figures in (
+        ("Carried from other lessons, not verified", carried),
+        ("Ours, with no course figure", ours),
+    ):
+        if figures:
+            print(f"{title}: {', '.join(f'{name} = {show(value, 4)}' for name, value in figures.items())}\n")
+
+
+def run(arguments: Namespace) -> int:
+    pack = load_pack(arguments.pack)
+    with process_pool(1) as pool:
+        checking = pool.submit(check_reference, arguments.pack)
+        if faults := lint_pack(pack):
+            raise InputError("\n".join(faults))
+        ledgers = [(path, ledger) for path, ledger in pack.ledgers.items() if ledger.stands_alone]
+        reports = [verify_ledger(path, ledger, pack, arguments.strict) for path, ledger in ledgers]
+        outcomes = checking.result()
+    head = ["lesson", "printed numerals", "prose numerals", "number words", "claims"]
+    print_table(head, [[report.path, *(tally(report, kind) for kind in KINDS)] for report in reports])
+    print_rules(pack, outcomes)
+    print_unanchored(pack)
+    for report in reports:
+        print(*(finding_line(report.path, finding) + "\n" for finding in report.findings), sep="", end="")
+    failed = [outcome for outcome in outcomes if outcome.status != "passed"]
+    for outcome in failed:
+        print(f"reference: error: [{outcome.rule}] {outcome.id}: {outcome.message}")
+    printed = [mark.state for report in reports for mark in report.marks if mark.kind == "output"]
+    verified, carried = printed.count("verified"), printed.count("carried")
+    ok = all(report.ok for report in reports) and not failed
+    print(
+        f"\n{'ok' if ok else 'FAILED'}: {verified + carried} of {len(printed)} printed numerals reproduced "
+        f"({verified} verified, {carried} carried or summed from carried); "
+        f"{len(outcomes) - len(failed)} of {len(outcomes)} checks hold"
+    )
+    return 0 if ok else 1

@@ -1,0 +1,127 @@
+"""What every model owes its caller, whatever it learns."""
+
+import math
+from collections.abc import Sequence
+from random import Random
+from typing import Any
+
+from lessonproof.kit import Cases, Text, as_list, as_number, fail, near
+from m27_reference.table import Row
+
+from .tables import Rows, expect_untouched, full, sample, unlabelled, watched
+
+Scores = list[float | None]
+NOISE = 1e-8
+
+
+def as_scores(call: str, result: Any, length: int) -> Scores:
+    """An n x 2 array is read by its second column, and NaN is no score."""
+    items = [
+        item[1] if isinstance(item, list | tuple) and len(item) == 2 else item
+        for item in as_list(call, result, length)
+    ]
+    return [
+        None if item is None or (isinstance(item, float) and math.isnan(item)) else as_number(call, item)
+        for item in items
+    ]
+
+
+def expect_scores(
+    call: str,
+    rows: Sequence[Row],
+    got: Scores,
+    expected: Sequence[Any],
+    cause: Text | None,
+    tolerance: float = NOISE,
+) -> None:
+    for row, score, right in zip(unlabelled(rows), got, expected, strict=True):
+        if not near(score, right, tolerance):
+            fail(
+                f"{call} → {Rows([row])!r}",
+                cause,
+                expected=None if right is None else float(right),
+                got=score,
+            )
+
+
+class Model:
+    """A model under test, which remembers how it was made so that a failure can say."""
+
+    def __init__(self, implementation: Any, name: str, *settings: Any) -> None:
+        self.made = self.call = f"{name}({', '.join(map(repr, settings))})"
+        self.model = getattr(implementation, name)(*settings)
+        if isinstance(self.model, list | dict | int | float | str | None):
+            fail(self.made, Text(f"{name} must be a class.", f"{name} bir sınıf olmalı."), got=self.model)
+
+    def fit(self, train: Sequence[Row]) -> "Model":
+        self.call = f"{self.made}.fit({train if isinstance(train, Rows) else Rows(train)!r})"
+        self.returned = self.model.fit(train)
+        return self
+
+    def scores(self, rows: Sequence[Row]) -> Scores:
+        return as_scores(f"{self.call}.predict_proba", self.model.predict_proba(unlabelled(rows)), len(rows))
+
+    def expect(self, rows: Sequence[Row], expected: Sequence[Any], cause: Text | None = None) -> None:
+        expect_scores(self.call, rows, self.scores(rows), expected, cause)
+
+    @property
+    def splits(self) -> float:
+        return as_number(f"{self.call}.n_splits_", self.model.n_splits_)
+
+
+def two_tables(cases: Cases, random: Random) -> tuple[Rows, Rows, Rows]:
+    """Two training sets whose edges, counts and class shares differ, and rows to score."""
+    first, other = sample(cases, random, 60), sample(cases, random, 45)
+    second = [
+        row | {name: round(row[name] * 1.6 + 1, 2) for name in ("ort_tuketim", "oynaklik", "kisi_basi")}
+        for row in other
+    ]
+    return first, Rows([*second, *(row for row in second if row["supheli"])]), Rows(cases(full)[2][:40])
+
+
+def check_batch(implementation: Any, cases: Cases, name: str, settings: tuple[Any, ...], draw: int) -> None:
+    train, _, rows = cases(two_tables)
+    cause = Text(
+        "A row's score moved when the other rows changed: predict_proba must learn nothing, edges included.",
+        "Öteki satırlar değişince bir satırın skoru oynadı: predict_proba, sınırlar dahil, hiçbir şey öğrenmemeli.",
+    )
+    model = Model(implementation, name, *settings).fit(train)
+    before = model.scores(rows)
+    places = Random(draw).sample(range(len(rows)), 1 + draw % 12)
+    chosen, expected = [rows[place] for place in places], [before[place] for place in places]
+    strangers = [
+        row | {"ort_tuketim": 60.0 + n, "oynaklik": 50.0 + n, "kisi_basi": 40.0 + n, "hane": 1 + n % 6}
+        for n, row in enumerate(rows)
+    ]
+    model.expect(chosen, expected, cause)
+    expect_scores(model.call, chosen, model.scores(strangers + chosen)[len(strangers) :], expected, cause)
+    model.expect(rows, before, cause)
+
+
+def check_manners(
+    implementation: Any, cases: Cases, name: str, settings: tuple[Any, ...], others: tuple[Any, ...]
+) -> None:
+    first, second, rows = cases(two_tables)
+    model, given, asked = Model(implementation, name, *settings), watched(first), watched(unlabelled(rows))
+    model.fit(given).call = f"{model.made}.fit({first!r})"
+    expect_untouched(model.call, given, first)
+    if model.returned != model.model:
+        fail(model.call, Text("fit must return self.", "fit, self döndürmeli."), got=model.returned)
+    before = as_scores(model.call, model.model.predict_proba(asked), len(rows))
+    expect_untouched(f"{model.call}.predict_proba", asked, unlabelled(rows))
+
+    fresh = Model(implementation, name, *settings).fit(second).scores(rows)
+    Model(implementation, name, *others).fit(second)
+    shared = Text(
+        "Its scores moved when another model was fitted: is something kept on the class or the module?",
+        "Başka bir model eğitilince skorları oynadı: sınıfta ya da modülde saklanan bir şey mi var?",
+    )
+    model.expect(rows, before, shared)
+    again = Text(
+        "A second model with the same settings and rows differs: unseeded randomness, or shared state?",
+        "Aynı ayar ve satırlarla ikinci model farklı çıktı: tohumsuz rastgelelik ya da ortak durum mu var?",
+    )
+    Model(implementation, name, *settings).fit(first).expect(rows, before, again)
+    model.fit(second).expect(
+        rows, fresh, Text("fit must forget an earlier fit.", "fit, önceki eğitimi unutmalı.")
+    )

@@ -1,0 +1,172 @@
+"""The generator, the table, the split and the threshold."""
+
+import math
+from random import Random
+from typing import Any
+
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from lessonproof.kit import Cases, Text, as_list, as_number, expect, fail, field, near, quick
+from m27_reference.table import Row
+
+from .. import implementation as reference
+from ..parameters import COURSE
+from .tables import TYPICAL, expect_untouched, far_seed, full, seeds, watched
+
+# Each of these tables has a subscriber whose hidden score is within a hair of the cutoff.
+KNIFE_EDGE_SEEDS = (0, 200006)
+LAST_DIGIT = {"ort_tuketim": 0.011, "kisi_basi": 0.011}
+
+
+def generator(implementation: Any, seed: int) -> Any:
+    rng = implementation.make_rng(seed)
+    if not callable(rng):
+        fail(f"make_rng({seed})", Text("It must return a function.", "Bir işlev döndürmeli."), got=rng)
+    return rng
+
+
+def as_rows(call: str, result: Any) -> list[Row]:
+    """Without the student's extra keys."""
+    return [{column: field(call, row, column) for column in TYPICAL} for row in as_list(call, result)]
+
+
+def split(implementation: Any, rows: list[Row], seed: int) -> tuple[str, list[list[Row]]]:
+    call = f"split_table([… {len(rows)} …], {seed})"
+    return call, [as_rows(call, part) for part in as_list(call, implementation.split_table(rows, seed), 3)]
+
+
+def test_rng_sequence(implementation: Any, cases: Cases) -> None:
+    unseen = far_seed(Random(cases.seed))
+    for seed in (COURSE.seed, 0, 1, unseen, 2**31 + unseen):
+        rng, right = generator(implementation, seed), reference.make_rng(seed)
+        for count in (3, 30):
+            got, expected = [rng() for _ in range(count)], [right() for _ in range(count)]
+            expect(f"make_rng({seed})", got, expected, tolerance=1e-13)
+
+
+@quick(10)
+@given(seed=seeds)
+def test_rng_repeats(implementation: Any, seed: int) -> None:
+    call = f"make_rng({seed})"
+    streams = [generator(implementation, start) for start in (seed, seed + 1, seed)]
+    first, other, again = zip(*([as_number(call, rng()) for rng in streams] for _ in range(3)))
+    cause = Text(
+        "Two generators with one seed must give the same numbers, even when drawn in turn.",
+        "Aynı tohumlu iki üreteç, sırayla çekilseler de aynı sayıları vermeli.",
+    )
+    expect(call, again, first, cause)
+    if first == other or not all(0 <= draw < 1 for draw in first):
+        fail(
+            call,
+            Text(
+                "Draws lie in [0, 1) and depend on the seed.", "Sayılar [0, 1) içinde ve tohuma bağlı olmalı."
+            ),
+            got=first,
+        )
+
+
+def right_tables(cases: Cases, random: Random) -> dict[int, list[Row]]:
+    return {seed: reference.make_table(seed) for seed in (COURSE.seed, far_seed(random), *KNIFE_EDGE_SEEDS)}
+
+
+def test_table_rows(implementation: Any, cases: Cases) -> None:
+    for seed, expected in cases(right_tables).items():
+        call = f"make_table({seed})"
+        got = as_rows(call, implementation.make_table(seed))
+        wrong = [
+            (place, column, right[column], row[column])
+            for place, (row, right) in enumerate(zip(got, expected))
+            if row != right
+            for column in TYPICAL
+            if row[column] != right[column]
+        ]
+        cause = None
+        if len(wrong) < len(expected) / 3 and all(
+            near(a, b, LAST_DIGIT.get(column, 0)) for _, column, a, b in wrong
+        ):
+            cause = Text(
+                "Only last digits differ, as in half cases: np.round? Use round on Python floats, and divide the rounded mean.",
+                "Yalnız son basamaklar farklı (tam yarım durumları): np.round mu? Python float'ı üzerinde round kullanın; yuvarlanmış ortalamayı bölün.",
+            )
+        for place, column, right, found in wrong[:1]:
+            fail(f"{call}[{place}][{column!r}]", cause, expected=right, got=found)
+        expect(f"len({call})", len(got), len(expected))
+
+
+@quick(1, shrink=False)
+@given(offset=seeds)
+def test_table_repeats(implementation: Any, cases: Cases, offset: int) -> None:
+    seed = cases.seed % 10**9 + offset
+    first, other, again = (
+        as_rows("make_table", implementation.make_table(n)) for n in (seed, seed + 10**6, seed)
+    )
+    if first != again or first == other:
+        cause = Text(
+            "The table must depend on the seed and on nothing else.",
+            "Tablo tohuma, yalnız tohuma bağlı olmalı.",
+        )
+        fail(f"make_table({seed})", cause)
+
+
+def numbered(cases: Cases, size: int) -> list[Row]:
+    """Rows that can be told apart, in no sorted order."""
+    everyone = [row for part in cases(full) for row in part]
+    return [row | {"oynaklik": float(place * 7919 % 2003)} for place, row in enumerate(everyone[:size])]
+
+
+@quick(10)
+@given(size=st.integers(5, 60), seed=seeds)
+@example(size=8, seed=1)
+@example(size=9, seed=1)
+@example(size=11, seed=1)
+@example(size=12, seed=1)
+@example(size=35, seed=1)
+def test_split_is_a_partition(implementation: Any, cases: Cases, size: int, seed: int) -> None:
+    rows, shares = numbered(cases, size), COURSE.split
+    call, parts = split(implementation, rows, seed)
+    sizes = [size * share // shares.parts for share in (shares.train_parts, shares.validation_parts)]
+    cause = Text("The sets have the wrong sizes.", "Kümelerin boyutları yanlış.")
+    expect(call, list(map(len, parts)), [*sizes, size - sum(sizes)], cause)
+    together = [row for part in parts for row in part]
+    if any(together.count(row) != 1 for row in rows):
+        fail(call, Text("Every row must be in exactly one set.", "Her satır tam olarak bir kümede olmalı."))
+
+
+def test_split_order(implementation: Any, cases: Cases) -> None:
+    random = Random(cases.seed)
+    trials = [
+        (5, COURSE.seed),
+        (10, 0),
+        *((5, far_seed(random)) for _ in range(20)),
+        (1200, far_seed(random)),
+    ]
+    for size, seed in trials:
+        rows = numbered(cases, size)
+        places = {row["oynaklik"]: place for place, row in enumerate(rows)}
+        given_rows = watched(rows)
+        call, parts = split(implementation, given_rows, seed)
+        expect_untouched(call, given_rows, rows)
+        got, expected = (
+            [places.get(as_number(call, row["oynaklik"])) for part in result for row in part]
+            for result in (parts, reference.split_table(rows, seed))
+        )
+        cause = Text(
+            "The rows come in another order (shown by their places).",
+            "Satırların sırası farklı (sıra numaralarıyla).",
+        )
+        expect(call, got, expected, cause)
+
+
+@quick()
+@given(
+    probability=st.tuples(st.integers(0, 99), st.integers(0, 99)).map(lambda n: (100 * n[0] + n[1]) / 9999)
+)
+@example(probability=1.0)
+@example(probability=COURSE.threshold)
+@example(probability=math.nextafter(COURSE.threshold, 0))
+@example(probability=math.nextafter(COURSE.threshold, 1))
+def test_decide(implementation: Any, probability: float) -> None:
+    right = int(probability > COURSE.threshold)
+    cause = Text(f"{probability} must give {right}.", f"{probability} için sonuç {right} olmalı.")
+    expect(f"decide({probability})", implementation.decide(probability), right, cause)
