@@ -17,9 +17,9 @@ def run(arguments: Namespace) -> int:
     if bool(arguments.paths) == bool(arguments.group):
         raise InputError("give either submissions or --class PATH")
     if arguments.group:
-        from . import grade_class
+        from .grade_class import run as grade_class
 
-        return grade_class.run(arguments)
+        return grade_class(arguments)
     for option in CLASS_ONLY:
         if getattr(arguments, option):
             raise InputError(f"--{option} goes with --class")

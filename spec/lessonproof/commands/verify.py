@@ -1,7 +1,6 @@
 from argparse import Namespace
 from pathlib import Path
 
-from ..errors import InputError
 from ..grading.results import Outcome
 from ..lesson.binding import bind
 from ..lesson.claims import judge_claim
@@ -11,7 +10,7 @@ from ..processes import process_pool
 from ..report.lessons import finding_line, tally
 from ..report.tables import print_table
 from ..spec.expressions import show
-from ..spec.lint import lint_pack
+from ..spec.lint import require_clean
 from ..spec.pack import Pack, load_pack
 from ..spec.schema import Ledger, Passage
 
@@ -72,8 +71,7 @@ def run(arguments: Namespace) -> int:
     pack = load_pack(arguments.pack)
     with process_pool(1) as pool:
         checking = pool.submit(check_reference, arguments.pack)
-        if faults := lint_pack(pack):
-            raise InputError("\n".join(faults))
+        require_clean(pack)
         ledgers = [(path, ledger) for path, ledger in pack.ledgers.items() if ledger.stands_alone]
         reports = [verify_ledger(path, ledger, pack, arguments.strict) for path, ledger in ledgers]
         outcomes = checking.result()

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -121,7 +121,11 @@ def bubblewrap_works() -> bool:
 @cache
 def choose(wanted: str | None = None) -> str:
     """The strongest method that works here, or the one asked for."""
-    works = {"bubblewrap": bubblewrap_works, "landlock": landlock.version, "none": lambda: True}
+    works: dict[str, Callable[[], int]] = {
+        "bubblewrap": bubblewrap_works,
+        "landlock": landlock.version,
+        "none": lambda: True,
+    }
     for method in [wanted] if wanted else METHODS:
         if works[method]():
             return method

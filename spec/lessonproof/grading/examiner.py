@@ -35,6 +35,16 @@ def keep_caches_out_of_sight() -> None:
     set_hypothesis_home_dir(folder.name)
 
 
+def grader_fault(error: BaseException) -> Text:
+    frames = traceback.extract_tb(error.__traceback__)[-1:]
+    what = " ".join(
+        [f"{type(error).__name__}: {error}", *(f"({Path(f.filename).name}:{f.lineno})" for f in frames)]
+    )
+    return Text(
+        f"A fault of the grader, not of the submission: {what}", f"Hata teslimde değil, notlayıcıda: {what}"
+    )
+
+
 class Examiner:
     def __init__(self, pack: Pack, implementation: Any, cases: Cases, language: Language = "en") -> None:
         keep_caches_out_of_sight()
@@ -73,13 +83,7 @@ class Examiner:
         except Flaky:
             return "failed", UNSTEADY[self.language]
         except Exception as error:
-            frame = traceback.extract_tb(error.__traceback__)[-1]
-            what = f"{type(error).__name__}: {error} ({Path(frame.filename).name}:{frame.lineno})"
-            text = Text(
-                f"A fault of the grader, not of the submission: {what}",
-                f"Hata teslimde değil, notlayıcıda: {what}",
-            )
-            return "error", text[self.language]
+            return "error", grader_fault(error)[self.language]
         return "passed", ""
 
     def call(self, name: str) -> None:

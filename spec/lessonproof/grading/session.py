@@ -1,7 +1,6 @@
 """A submission loaded in a child process, which is started again whenever it hangs or dies."""
 
 import contextlib
-import importlib.util
 import os
 import tempfile
 import time
@@ -30,9 +29,7 @@ class Session:
         self, submission: Submission, pack: Pack, timeout: float, method: str, hidden: list[Path]
     ) -> None:
         self.pack, self.timeout, self.method = pack, timeout, method
-        self.private = ["lessonproof", pack.module, *pack.manifest.private]
-        packages = filter(None, map(importlib.util.find_spec, self.private))
-        self.hidden = hidden + [Path(found.origin).parent for found in packages if found.origin]
+        self.hidden = [*hidden, *pack.packages.values()]
         self.allowance = CALLS_IN_ALL * max(timeout, 10)
         self.deadline = time.monotonic() + self.allowance
         self.folder = tempfile.TemporaryDirectory(prefix="lessonproof-", ignore_cleanup_errors=True)
@@ -83,7 +80,7 @@ class Session:
             "names": list(self.pack.subjects),
             "skip": self.skip,
             "cautious_from": self.skip[0] if len(self.skip) >= SKIPS_BEFORE_CAUTION else None,
-            "private": self.private,
+            "private": list(self.pack.packages),
             "libraries": confinement.libraries(),
             "limits": confinement.LIMITS,
             "landlock": self.method == "landlock" and confinement.landlock_rules(self.scratch, self.hidden),

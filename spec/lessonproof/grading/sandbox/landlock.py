@@ -39,10 +39,10 @@ def restrict(readable: list[str], listable: list[str], writable: list[str]) -> N
         (writable, every_right),
     ):
         for path in filter(os.path.exists, paths):
-            opened = os.open(path, os.O_PATH)
-            allowed = rights if os.path.isdir(path) else rights & FILE_RIGHTS
-            system_call(ADD_RULE, ruleset, 1, struct.pack("=Qi", allowed, opened), 0)
-            os.close(opened)
+            if allowed := rights if os.path.isdir(path) else rights & FILE_RIGHTS:
+                opened = os.open(path, os.O_PATH)
+                system_call(ADD_RULE, ruleset, 1, struct.pack("=Qi", allowed, opened), 0)
+                os.close(opened)
     ctypes.CDLL(None).prctl(NO_NEW_PRIVS, *map(ctypes.c_ulong, (1, 0, 0, 0)))
     system_call(RESTRICT_SELF, ruleset, 0)
     os.close(ruleset)

@@ -71,7 +71,7 @@ def load(job: dict[str, Any], send: Callable[[Any], None]) -> types.ModuleType:
 
 
 def answer(module: types.ModuleType, request: dict[str, Any]) -> dict[str, Any]:
-    target = module if request["handle"] is None else objects[request["handle"]]
+    target: Any = module if request["handle"] is None else objects[request["handle"]]
     if request["name"]:
         target = getattr(target, request["name"])
     arguments = request["arguments"]
@@ -98,7 +98,7 @@ def main() -> None:
     confine(job)
     exit_with_parent()
     sys.path[:] = [os.getcwd(), job["folder"], *sys.path[1:], *job["libraries"]]
-    sys.modules.update(dict.fromkeys(job["private"]))  # type: ignore[arg-type]  # None blocks an import.
+    sys.modules.update(dict.fromkeys(job["private"]))  # None blocks an import.
     send({"started": True})
     module = load(job, send)
     send({"names": [name for name in job["names"] if hasattr(module, name)]})

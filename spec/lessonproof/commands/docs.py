@@ -1,0 +1,17 @@
+from argparse import Namespace
+from pathlib import Path
+
+from ..files import write_atomically
+from ..report.spec_pages import spec_pages
+from ..spec.lint import require_clean
+from ..spec.pack import load_pack
+
+
+def run(arguments: Namespace) -> int:
+    pack = load_pack(arguments.pack)
+    require_clean(pack)
+    pages = spec_pages(pack)
+    for name, page in pages.items():
+        write_atomically(Path(arguments.folder, name), page)
+    print(f"{len(pages)} pages in {arguments.folder}")
+    return 0

@@ -1,0 +1,62 @@
+import io
+import json
+import zipfile
+from argparse import Namespace
+from collections.abc import Iterator
+from importlib.metadata import distribution
+from pathlib import Path
+
+import tomlkit
+
+from ..files import write_atomically
+from ..options import GRADING, language
+from ..report.templating import render
+from ..spec.pack import Pack, load_pack
+from ..text import Text
+
+TIMEOUT = 25  # Seconds a call; the whole submission then stays within Gradescope's ten minutes.
+UNFINISHED = Text(
+    "The grader did not finish. This is no verdict on your code: please tell your instructor.",
+    "Notlayıcı işini bitiremedi. Bu, kodunuz hakkında bir yargı değildir: lütfen hocanıza bildirin.",
+)
+
+
+def sources(pack: Pack) -> Iterator[tuple[str, bytes | str]]:
+    """The installed packages as a project that pip can build, since no index has them."""
+    for package, folder in pack.packages.items():
+        for path in sorted(folder.rglob("*")):
+            if path.is_file() and "__pycache__" not in path.parts:
+                yield f"{package}/{path.relative_to(folder).as_posix()}", path.read_bytes()
+    own = distribution("lessonproof")
+    project = {
+        "name": own.name,
+        "version": own.version,
+        "dependencies": [need for need in own.requires or [] if "extra ==" not in need],
+        "entry-points": {"lessonproof.packs": {"course": pack.module}},
+    }
+    wheel = {"hatch": {"build": {"packages": list(pack.packages), "ignore-vcs": True}}}
+    backend = {"requires": ["hatchling"], "build-backend": "hatchling.build"}
+    yield "pyproject.toml", tomlkit.dumps({"build-system": backend, "project": project, "tool": wheel})
+
+
+def run(arguments: Namespace) -> int:
+    chosen = language(arguments.lang)
+    options = {flag[2:]: None for flag in GRADING} | {
+        "seed": arguments.seed,
+        "lang": chosen,
+        "timeout": TIMEOUT,
+    }
+    fallback = json.dumps({"score": 0, "output": UNFINISHED[chosen], "tests": []})
+    scripts = {
+        name: render(f"gradescope/{name}", fallback=fallback) for name in ("setup.sh", "run_autograder")
+    }
+    files = {f"lessonproof/{name}": content for name, content in sources(load_pack(arguments.pack))}
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in {**scripts, "options.json": json.dumps(options), **files}.items():
+            info = zipfile.ZipInfo(name, (2000, 1, 1, 0, 0, 0))
+            info.create_system, info.external_attr = 3, (0o100755 if name in scripts else 0o100644) << 16
+            archive.writestr(info, content, zipfile.ZIP_DEFLATED)
+    write_atomically(Path(arguments.path), buffer.getvalue())
+    print(arguments.path)
+    return 0

@@ -1,0 +1,41 @@
+from argparse import Namespace
+from pathlib import Path
+from statistics import median
+
+from ..files import write_atomically
+from ..report.tables import print_table
+from ..report.templating import render
+from ..spec.pack import load_pack
+from ..spec.seeds import MOSTLY, STRIDE, survey
+
+
+def run(arguments: Namespace) -> int:
+    pack, count = load_pack(arguments.pack), arguments.count
+    shares, spreads = survey(pack, count, arguments.jobs)
+    seed = pack.parameters["seed"]
+    print_table(
+        ["lesson", "holds on", "belongs to", "claim"],
+        [(share.lesson, f"{share.holds}/{count}", share.verdict, share.statement) for share in shares],
+    )
+    print_table(
+        ["figure", "lesson", "least", "median", "greatest"],
+        [
+            (
+                spread.name,
+                *(
+                    f"{value:.4f}"
+                    for value in (spread.lesson, *(f(spread.values) for f in (min, median, max)))
+                ),
+            )
+            for spread in spreads
+        ],
+    )
+    print(
+        f"{count} other tables, seeds {seed} + k x {STRIDE}. "
+        f"A claim belongs to the method if it holds on {MOSTLY:.0%} of them."
+    )
+    if arguments.html:
+        write_atomically(
+            Path(arguments.html), render("seeds.html", shares=shares, spreads=spreads, count=count, seed=seed)
+        )
+    return 0
