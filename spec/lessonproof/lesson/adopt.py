@@ -149,9 +149,9 @@ def draft_ledger(lesson: Lesson, run: Run, seen: Seen, language: Language) -> tu
         document.add(tomlkit.comment(line))
     document.update({"format": 1, "draft": True, "title": shorten(lesson.title, 120), "language": language})
     document["variables"] = {figure.name: figure.variable for figure in drafter.variables if figure.used}
-    defining = [block for block in drafter.outputs if any("defines" in entry for entry in block["numbers"])]
-    document.update(
-        {"output": as_tables(drafter.outputs if defining else []), "paragraph": as_tables(paragraphs)}
-    )
+    if any("defines" in entry for block in drafter.outputs for entry in block["numbers"]):
+        document["output"] = as_tables(drafter.outputs)
+    if paragraphs:
+        document["paragraph"] = as_tables(paragraphs)
     entries = [entry for paragraph in paragraphs for entry in paragraph["numbers"]]
     return tomlkit.dumps(document), sum("is" in entry for entry in entries), len(entries)

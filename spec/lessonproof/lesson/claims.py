@@ -25,5 +25,5 @@ def judge_claim(report: Report, claim: Claim, lookup: Lookup, places: list[Span]
     if claim.kind != "note":
         report.marks.append(Mark("claims", state, claim.statement.en))
     if finding:
-        for span in places or [None]:
+        for span in places or (None,):
             report.say(*finding, span, rule=claim.rule)

@@ -99,9 +99,8 @@ def unwrapped(text: str) -> str:
 
 def drifted(written: Numeral, printed: Numeral) -> bool:
     digits = max(len(re.sub(r"\D|[eE].*", "", number.text).lstrip("0")) for number in (written, printed))
-    return digits >= FULL_PRECISION and math.isclose(
-        written.value, printed.value, rel_tol=10**-FULL_PRECISION
-    )
+    close = math.isclose(written.value, printed.value, rel_tol=10**-FULL_PRECISION)
+    return digits >= FULL_PRECISION and min(written.places, printed.places) > 0 and close
 
 
 def compare_line(written: Line | None, printed: Line | None, offset: int) -> Iterator[Difference]:

@@ -3,6 +3,7 @@
 import codecs
 import json
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -48,15 +49,19 @@ def replace_numerals(lines: list[str], edits: list[tuple[Span, Mark, str]]) -> N
         lines[index] = lines[index][:column] + right + lines[index][column + mark.end - mark.start :]
 
 
+def tidy(line: str) -> str:
+    return unicodedata.normalize("NFC", line).rstrip()
+
+
 def fix_text(text: str, lesson: Lesson, report: Report, newline: str) -> str:
     lines = LINES.findall(text)
     replace_numerals(lines, fixable(report))
     for index, (printed, _) in sorted(report.stale.items(), reverse=True):
         if span := lesson.blocks[index].shown:
             first, size = span.line - 1, span.text.count("\n") + bool(span.text)
-            fresh = [
-                (span.indent + line).rstrip() + newline for line in LINE_END.split(printed.strip("\r\n"))
-            ]
+            kept = {tidy(line): line.rstrip("\r\n") for line in lines[first : first + size]}
+            wanted = [(span.indent + line).rstrip() for line in LINE_END.split(printed.strip("\r\n"))]
+            fresh = [kept.get(tidy(line), line) + newline for line in wanted]
             if size and not lines[first + size - 1].endswith(("\n", "\r")):
                 fresh[-1] = fresh[-1].removesuffix(newline)
             lines[first : first + size] = fresh
@@ -66,7 +71,8 @@ def fix_text(text: str, lesson: Lesson, report: Report, newline: str) -> str:
 def fresh_outputs(cell: dict[str, Any], printed: str, values: list[str]) -> list[dict[str, Any]]:
     """Pictures, errors and stderr stay; a displayed value that changed loses its richer forms."""
     stream = [{"name": "stdout", "output_type": "stream", "text": LINES.findall(printed)}] if printed else []
-    pending, outputs = list(values), []
+    pending = list(values)
+    outputs: list[dict[str, Any]] = []
     for output in cell.get("outputs", []):
         if output.get("name") == "stdout":
             outputs, stream = outputs + stream, []

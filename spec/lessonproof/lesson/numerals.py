@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import Literal
 
 Spelling = Literal["en", "tr", "code"]
@@ -47,6 +48,7 @@ class Numeral:
         return sign + digits + (f"{self.mark}{part:0{self.places}}" if self.places else "")
 
 
+@lru_cache(maxsize=4096)
 def parse_numeral(text: str, spelling: Spelling, start: int = 0) -> Numeral | None:
     group, mark = MARKS[spelling]
     plain = text.replace("−", "-")

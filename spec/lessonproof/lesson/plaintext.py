@@ -6,6 +6,7 @@ Output is never found by comparing it with what the code prints, or stale output
 import ast
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby
 
 from .document import Span, as_typed, parse
@@ -33,6 +34,13 @@ def chunks(lines: list[str]) -> list[Chunk]:
     return found
 
 
+@lru_cache(maxsize=1024)
+def syntax_error(text: str) -> str:
+    tree = parse(as_typed(text))
+    return str(tree.msg) if isinstance(tree, SyntaxError) else ""
+
+
+@lru_cache(maxsize=1024)
 def is_code(text: str) -> bool:
     """`Özet` and `n: 3` are valid Python too, so it takes a real statement or a call."""
     tree = parse(as_typed(text))
@@ -81,8 +89,7 @@ class Reader:
         return "\n".join(self.lines[self.chunks[first][0] : self.chunks[last][1]])
 
     def error(self, first: int, last: int) -> str:
-        tree = parse(as_typed(self.text(first, last)))
-        return str(tree.msg) if isinstance(tree, SyntaxError) else ""
+        return syntax_error(self.text(first, last))
 
     def statement_end(self, first: int) -> int:
         """The last chunk of the statements that open in this one."""

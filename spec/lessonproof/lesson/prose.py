@@ -38,11 +38,11 @@ def judge_prose(report: Report, lesson: Lesson, ledger: Ledger, language: Langua
                 detail = "bound to nothing in the ledger"
                 report.marks.append(Mark("numerals", "unchecked", detail, span, numeral.start, numeral.end))
                 report.say("error", f"{numeral.text} is {detail}", span, numeral.start)
-    for bound, span, written in match_words(spans, passages, homes, language):
-        if span and written:
-            record(report, "words", span, written, bound, ledger.draft)
-        elif span:
-            report.say("note", f"the number word for {bound.says.text} is no longer in this paragraph", span)
+    for bound, home, written in match_words(spans, passages, homes, language):
+        if home and written:
+            record(report, "words", home, written, bound, ledger.draft)
+        elif home:
+            report.say("note", f"the number word for {bound.says.text} is no longer in this paragraph", home)
     for paragraph in ledger.paragraphs:
         if paragraph.numbers and not homes[paragraph.id]:
             report.say("note", f"the ledger's paragraph `{paragraph.id}` is no longer in the lesson")

@@ -11,6 +11,8 @@ from .document import Span
 from .numerals import Numeral, find_numerals
 from .words import Word, find_words, fold
 
+STEM = 3  # The fewest letters that can stand for a longer word.
+
 
 class Wanted(NamedTuple):
     bound: Bound
@@ -30,11 +32,14 @@ def same_value(wanted: Wanted, found: Candidate) -> bool:
 
 
 def same_noun(wanted: Wanted, found: Candidate) -> bool:
-    return bool(wanted.of and found.word.following.startswith(wanted.of))
+    """Under any suffix."""
+    shorter, longer = sorted([wanted.of or "", found.word.following], key=len)
+    return longer.startswith(shorter) and len(shorter) >= min(len(longer), STEM) > 0
 
 
 # From the surest sign to the weakest. Another value before the same noun is a changed word.
 SIGNS: list[Callable[[Wanted, Candidate], bool]] = [
+    lambda wanted, found: same_value(wanted, found) and wanted.of == found.word.following,
     lambda wanted, found: same_value(wanted, found) and same_noun(wanted, found),
     lambda wanted, found: same_noun(wanted, found) and not found.word.doubtful,
     lambda wanted, found: same_noun(wanted, found) and wanted.slot == found.slot,

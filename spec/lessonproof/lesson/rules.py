@@ -25,17 +25,16 @@ def split_fault(part: str, found: list[dict[str, Any]], pack: Pack) -> str | Non
     return None
 
 
-def learned_fault(learned: Learned, first: Seen, reruns: dict[str, Run]) -> str | None:
-    key = learned.value or learned.calls or ""
-    name = learned.value or f"what {key} returns"
-    for part, rerun in reruns.items():
-        if rerun.seen:
-            moved = rerun.seen.learned[key].value != first.learned[key].value
-            if moved and part not in learned.sources:
-                allowed = " and ".join(learned.sources)
-                return f"{name} moved when the {part} rows changed; it may learn from {allowed} only"
-            if not moved and part == learned.needs:
-                return f"{name} stayed as it was when the {part} rows changed; it must learn from them"
+def learned_fault(learned: Learned, first: Seen, reruns: dict[str, Run], leaks: dict[str, str]) -> str | None:
+    """`leaks` has the rule under which each set first leaked: whatever is built on a leak moves too."""
+    name, before = learned.value or f"what {learned.calls} returns", first.learned[learned.key].value
+    moved = {part: run.seen.learned[learned.key].value != before for part, run in reruns.items() if run.seen}
+    strays = [part for part in moved if moved[part] and part not in learned.sources]
+    if own := [part for part in strays if leaks.setdefault(part, learned.rule) == learned.rule]:
+        allowed = " and ".join(learned.sources)
+        return f"{name} moved when the {' or '.join(own)} rows changed; it may learn from {allowed} only"
+    if not moved.get(learned.needs or "", True):
+        return f"{name} stayed as it was when the {learned.needs} rows changed; it must learn from them"
     return None
 
 
@@ -61,9 +60,9 @@ def judge_rules(report: Report, lesson: Lesson, run: Run, seen: Seen, observe: O
             raised = rerun.results[-1].raised if rerun.results else None
             cause = rerun.stopped or (raised and f"the code raised {raised.type}: {raised.message}")
             report.say("error", f"the rules could not be checked: with the {part} rows changed, {cause}")
+    leaks: dict[str, str] = {}
     for learned in observe.learned:
-        answer = seen.learned[learned.value or learned.calls or ""]
-        judge(learned.rule, answer, learned_fault(learned, seen, run.reruns))
+        judge(learned.rule, seen.learned[learned.key], learned_fault(learned, seen, run.reruns, leaks))
     for probe in observe.probes:
         answer = seen.probes[probe.holds]
         judge(probe.rule, answer, None if answer.value else probe.otherwise)

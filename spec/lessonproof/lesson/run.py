@@ -121,7 +121,7 @@ class Runner:
         blocks = [(as_typed(block.code.text).rstrip(), block.raises is not None) for block in lesson.blocks]
         job = Job(str(lesson.path.absolute().parent), blocks, lesson.notebook, lesson.needs_shell, plan)
         # A plain notebook differs from a script only in showing a cell's last value, and print has none.
-        job.notebook &= not all(ends_quietly(source) for source, _ in blocks)
+        job.notebook = job.notebook and not all(ends_quietly(source) for source, _ in blocks)
         key = msgspec.json.encode(job)
         if key not in self.started:
             self.started[key] = self.pool.submit(self.observe, job)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from math import ceil, floor
 from typing import Any
 
@@ -53,11 +54,24 @@ def show(value: Any, digits: int = 6) -> str:
     return str(value)
 
 
+@lru_cache(maxsize=4096)
+def parsed(expression: str) -> ast.expr:
+    return ast.parse(expression.strip(), mode="eval").body
+
+
+def dotted(node: ast.AST) -> str:
+    return (
+        f"{dotted(node.value)}.{node.attr}"
+        if isinstance(node, ast.Attribute)
+        else getattr(node, "id", "(...)")
+    )
+
+
 def evaluate(expression: str, lookup: Lookup) -> Derivation:
     inputs = {}
 
     def resolve(node: ast.AST) -> Any:
-        name = ast.unparse(node)
+        name = dotted(node)
         try:
             inputs[name] = exact(lookup(name))
         except KeyError:
@@ -71,7 +85,7 @@ def evaluate(expression: str, lookup: Lookup) -> Derivation:
         ast.Constant: lambda node: exact(node.value),
     }
     try:
-        value = evaluator.eval(expression, ast.parse(expression.strip(), mode="eval").body)
+        value = evaluator.eval(expression, parsed(expression))
     except (
         simpleeval.InvalidExpression,
         SyntaxError,

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 from pathlib import Path
 
+from ..errors import InputError
 from ..lesson.numerals import parse_numeral
 from ..text import Text
 from .expressions import ExpressionError, Lookup, evaluate, evaluate_claim, evaluate_number, fill
@@ -123,3 +124,8 @@ def lint_pack(pack: Pack) -> list[str]:
         lookup = pack.lookup(own=ledger.carried_names) if ledger.stands_alone else None
         faults += located(path, ledger_faults(ledger, pack, lookup))
     return faults
+
+
+def require_clean(pack: Pack) -> None:
+    if faults := lint_pack(pack):
+        raise InputError("\n".join(faults))

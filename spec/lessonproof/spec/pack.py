@@ -34,6 +34,12 @@ class Pack:
         return importlib.import_module(f"{self.module}.{name}")
 
     @cached_property
+    def packages(self) -> dict[str, Path]:
+        """The checker, the pack and its reference: what an autograder carries and a submission must not see."""
+        found = map(importlib.util.find_spec, ["lessonproof", self.module, *self.manifest.private])
+        return {one.name: Path(one.origin).parent for one in found if one and one.origin}
+
+    @cached_property
     def settings(self) -> dict[str, Any]:
         return dict(msgspec.to_builtins(self.code("parameters").COURSE))
 

@@ -122,6 +122,10 @@ class Learned(Table, frozen=True):
         if (self.value is None) == (self.calls is None):
             raise ValueError("A learned thing needs one of `value` and `calls`")
 
+    @property
+    def key(self) -> str:
+        return self.value or self.calls or ""
+
 
 class Probe(Table, frozen=True):
     rule: str

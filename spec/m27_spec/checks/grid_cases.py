@@ -1,6 +1,6 @@
 """Grid searches whose validation sets are planted so that every wrong way to choose shows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from random import Random
@@ -36,16 +36,18 @@ class Search:
         return f"naive_bayes_study({self.train!r}, {self.validation!r}, {self.test!r})"
 
 
+def accuracy(scores: Sequence[float | None], rows: Rows, decide: Callable[[float], Any]) -> float:
+    guesses = [0 if score is None else decide(score) for score in scores]
+    return sum(1 for guess, label in zip(guesses, labels_of(rows)) if guess == label) / len(rows)
+
+
 def study(
     scores: dict[Candidate, Scores], validation: Rows, test: Rows, decide: Callable[[float], Any]
 ) -> dict[str, Any]:
     """The result that follows from each candidate's scores on validation and then test."""
-
-    def accuracy(own: Scores, rows: Rows) -> float:
-        guesses = [0 if score is None else decide(score) for score in own]
-        return sum(guess == label for guess, label in zip(guesses, labels_of(rows))) / len(rows)
-
-    results = {candidate: accuracy(own[: len(validation)], validation) for candidate, own in scores.items()}
+    results = {
+        candidate: accuracy(own[: len(validation)], validation, decide) for candidate, own in scores.items()
+    }
     best = max(sorted(results), key=results.__getitem__)
     final = scores[best][len(validation) :]
     return {
@@ -53,7 +55,7 @@ def study(
         "alpha": best[1],
         "candidates": len(scores),
         "validation_accuracy": results[best],
-        "test_accuracy": accuracy(final, test),
+        "test_accuracy": accuracy(final, test, decide),
         "test_scores": final,
     }
 

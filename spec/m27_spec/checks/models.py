@@ -29,7 +29,7 @@ def as_scores(call: str, result: Any, length: int) -> Scores:
 def expect_scores(
     call: str,
     rows: Sequence[Row],
-    got: Scores,
+    got: Sequence[float | None],
     expected: Sequence[Any],
     cause: Text | None,
     tolerance: float = NOISE,

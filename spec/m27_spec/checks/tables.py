@@ -11,13 +11,14 @@ from lessonproof.kit import Cases, Text, Watched, fail
 from m27_reference.table import LABEL, Row
 
 from .. import implementation as reference
+from ..parameters import COURSE
 
 TYPICAL = {
     "ort_tuketim": 20.0, "oynaklik": 5.0, "kisi_basi": 7.0, "hane": 3, "memnuniyet": 3,
     "donem": 3, "sifir_okuma": 0, "bolge": "kuzey", LABEL: 0,
 }  # fmt: skip
 LEVELS: dict[str, Sequence[Any]] = {
-    "bolge": reference.COURSE.table.regions, "hane": range(1, 7), "memnuniyet": range(1, 6),
+    "bolge": COURSE.table.regions, "hane": range(1, 7), "memnuniyet": range(1, 6),
     "donem": range(1, 4), "sifir_okuma": range(2),
 }  # fmt: skip
 # Hypothesis mixes the constants of loaded modules into integers from 100 up. Small digits keep a seed's

@@ -73,12 +73,12 @@ def test_nb_prior(implementation: Any) -> None:
     )
     for labels in ([0, 0, 0, 1], [1, 0, 1, 1, 1, 0, 1]):
         train, share = rows(supheli=labels), sum(labels) / len(labels)
-        Model(implementation, "NaiveBayes", 2, 0.0).fit(train).expect(train[:1], [share], cause)
-        smoothed, copied = (
-            Model(implementation, "NaiveBayes", 2, 4.0, copies).fit(train) for copies in (0, 1)
-        )
-        # A wrong denominator grows with each column, and is another rule's business; a wrong prior does not.
-        if near(smoothed.scores(train[:1]), copied.scores(train[:1]), NOISE):
+        # A wrong denominator grows with each column, and is left to its own rule; a wrong prior does not.
+        plain, copied = (Model(implementation, "NaiveBayes", 2, 0.0, n).fit(train) for n in (0, 1))
+        if near(plain.scores(train[:1]), copied.scores(train[:1]), NOISE):
+            plain.expect(train[:1], [share], cause)
+        smoothed = Model(implementation, "NaiveBayes", 2, 4.0).fit(train)
+        if near(smoothed.scores(train[:1]), [(sum(labels) + 4) / (len(labels) + 8)], NOISE):
             smoothed.expect(train[:1], [share], cause)
 
 
@@ -88,6 +88,10 @@ def test_nb_columns(implementation: Any, cases: Cases) -> None:
         model = Model(implementation, "NaiveBayes", 2, 1.0).fit(train)
         if len(set(model.scores(train))) == 1:
             fail(model.call, Text(f"The score ignores {name}.", f"Skor {name} sütununa bakmıyor."))
+    control = rows(ort_tuketim=[5.0, 5.0, 50.0, 5.0, 50.0, 50.0], supheli=[0, 0, 0, 1, 1, 1])
+    scores = Model(implementation, "NaiveBayes", 2, 0.0).fit(control).scores(control)
+    if scores[0] != scores[-1] and not near(scores, exact_scores(control, control, 2, 0.0, 0), NOISE):
+        return  # The arithmetic is wrong on any column, which other checks charge.
     for name, levels in LEVELS.items():
         values = [*levels, *levels, levels[0], levels[-1]]
         train = rows(**{name: values}, supheli=[0] * len(levels) + [1] * len(levels) + [0, 1])
@@ -214,7 +218,7 @@ def test_nb_manners(implementation: Any, cases: Cases) -> None:
 
 def whole_tables(cases: Cases, random: Random) -> list[tuple[Any, ...]]:
     train, _, test = cases(full)
-    trials = [
+    trials: list[tuple[Any, Rows]] = [
         ((4, 0.0), sample(cases, random, 30)),
         ((12, 0.25, 2), sample(cases, random, 100)),
         ((8, 1.0), train),

@@ -7,11 +7,10 @@ from itertools import product
 from typing import Any
 
 from lessonproof.kit import Cases, Failure, Text, expect, field, near
-from m27_reference.table import labels_of
 
 from .. import implementation as reference
 from ..parameters import COURSE
-from .grid_cases import Search, planted, study, whole
+from .grid_cases import Search, accuracy, planted, study, whole
 from .models import NOISE, Model, as_scores, expect_scores
 from .tables import expect_untouched, flipped, rows, watched
 
@@ -88,13 +87,13 @@ def test_study_threshold(implementation: Any, cases: Cases) -> None:
         scores = [score or 0.0 for score in as_scores(call, field(call, result, "test_scores"), len(test))]
         if any(0 < abs(score - COURSE.threshold) < NOISE for score in scores):
             continue
+        right = accuracy(scores, test, reference.decide)
+        excused = [right, accuracy(scores, test, own_decide(implementation))]
+        # What another threshold would give. Any other wrong figure is left to the selection's rule.
+        telltale = [accuracy(scores, test, float(cut).__lt__) for cut in (-1, *scores)]
         for key in ("test_accuracy", "validation_accuracy"):
             got = field(call, result, key)
-            right, own = (
-                sum(decide(score) == label for score, label in zip(scores, labels_of(test))) / len(test)
-                for decide in (reference.decide, own_decide(implementation))
-            )
-            if not near(got, own, NOISE):
+            if any(near(got, value, NOISE) for value in set(telltale) - set(excused)):
                 expect(f"{call}[{key!r}]", got, right, cause, NOISE)
 
 
@@ -110,8 +109,8 @@ def test_study_is_blind_to_test(implementation: Any, cases: Cases) -> None:
         for after, before in zip(given, sets):
             expect_untouched(search.call, after, before)
         second = implementation.naive_bayes_study(search.train, search.validation, flipped(search.test))
-        before, after = ([field(search.call, result, key) for key in CAUSES] for result in (first, second))
-        expect(search.call, after, before, cause)
+        chosen, again = ([field(search.call, result, key) for key in CAUSES] for result in (first, second))
+        expect(search.call, again, chosen, cause)
         old, new = (
             as_scores(search.call, field(search.call, r, "test_scores"), len(search.test))
             for r in (first, second)

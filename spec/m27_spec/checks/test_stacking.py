@@ -70,8 +70,7 @@ class Study:
 
 def small(cases: Cases, random: Random) -> Setting:
     train, (_, validation, test) = sample(cases, random, 50), cases(full)
-    # With training rows among them, a bigger model is surely better on validation, so tuning would show.
-    held_out = Rows(validation[:20] + train[:25])
+    held_out = Rows(validation[:40], f"{validation.source}[:40]")
     return Setting(train, held_out, Rows(flipped(held_out) + test[:20]), far_seed(random))
 
 
@@ -190,7 +189,7 @@ def test_ensemble_cost(implementation: Any, cases: Cases) -> None:
 
 
 def test_ensemble_tunes_nothing(implementation: Any, cases: Cases) -> None:
-    first = run(implementation, cases(small))
+    first = run(implementation, cases(course))  # On a small table the settings too often tie.
     cause = Text("The candidates are the three combinations, no more.", "Adaylar yalnız üç birleştirmedir.")
     expect(
         f"{first.call}['candidates']",

@@ -21,13 +21,17 @@ TREE, BAGGING, BOOSTING = (4,), (7, 6, 3, 11), (0.5, 3, 2)
 
 def right_answer(implementation: Any, trial: Trial) -> Bounds:
     """Bagging that draws from the student's own wrong generator is not charged for it again."""
+    if trial.name != "Bagging":
+        return trial.bounds
+    trees, features, depth, seed = trial.settings
     with contextlib.suppress(Failure):
-        if trial.name == "Bagging" and callable(rng := implementation.make_rng(trial.settings[-1])):
-            if not near(rng(), reference.make_rng(trial.settings[-1])(), 1e-6):
-                own = implementation.make_rng(trial.settings[-1])
-                return bagging_bounds(
-                    trial.train, trial.asked, *trial.settings, rng=lambda: as_number("make_rng", own()) % 1
-                )
+        first, own = implementation.make_rng(seed), implementation.make_rng(seed)
+        if callable(first) and not near(first(), reference.make_rng(seed)(), 1e-6):
+
+            def rng() -> float:
+                return as_number("make_rng", own()) % 1
+
+            return bagging_bounds(trial.train, trial.asked, trees, features, depth, seed, rng)
     return trial.bounds
 
 
@@ -65,7 +69,8 @@ def check_range(implementation: Any, cases: Cases, name: str, settings: tuple[An
     )
     model = Model(implementation, name, *settings).fit(sample(cases, Random(draw), 40))
     for score in model.scores(cases(full)[2][:30]):
-        if score is None or not -NOISE <= score <= 1 + NOISE:
+        # A few rounds of boosting cannot reach certainty.
+        if score is None or not -NOISE <= score <= 1 + NOISE or (name == "Boosting" and score in (0, 1)):
             fail(model.call, cause, got=score)
     if name != "Bagging":
         alike = rows(supheli=[0, 0, 0, 1, 1])
@@ -77,6 +82,10 @@ def check_range(implementation: Any, cases: Cases, name: str, settings: tuple[An
 @given(draw=seeds)
 def test_tree_range(implementation: Any, cases: Cases, draw: int) -> None:
     check_range(implementation, cases, "Tree", TREE, draw)
+
+
+def test_tree_corners(implementation: Any, cases: Cases) -> None:
+    check_scores(implementation, cases(tree_cases.tree_corners))
 
 
 def test_tree_features(implementation: Any) -> None:
@@ -108,16 +117,8 @@ def test_tree_features(implementation: Any) -> None:
             fail(model.call, cause, expected=[0.0] * 8 + [1.0] * 4, got=scores)
 
 
-def test_tree_corners(implementation: Any, cases: Cases) -> None:
-    check_scores(implementation, cases(tree_cases.tree_corners))
-
-
 def test_tree_tables(implementation: Any, cases: Cases) -> None:
     check_scores(implementation, cases(tree_cases.tree_tables))
-
-
-def test_tree_splits(implementation: Any, cases: Cases) -> None:
-    check_splits(implementation, cases(tree_cases.tree_corners)[:9] + cases(tree_cases.tree_tables))
 
 
 @quick(2, shrink=False)
@@ -125,6 +126,10 @@ def test_tree_splits(implementation: Any, cases: Cases) -> None:
 def test_tree_manners(implementation: Any, cases: Cases, draw: int) -> None:
     check_batch(implementation, cases, "Tree", TREE, draw)
     check_manners(implementation, cases, "Tree", TREE, (1,))
+
+
+def test_tree_splits(implementation: Any, cases: Cases) -> None:
+    check_splits(implementation, cases(tree_cases.tree_corners)[:9] + cases(tree_cases.tree_tables))
 
 
 @quick(3, shrink=False)
@@ -162,15 +167,15 @@ def test_bagging_tables(implementation: Any, cases: Cases) -> None:
     check_scores(implementation, cases(tree_cases.bagging_tables))
 
 
-def test_bagging_splits(implementation: Any, cases: Cases) -> None:
-    check_splits(implementation, cases(tree_cases.bagging_order) + cases(tree_cases.bagging_tables))
-
-
 @quick(2, shrink=False)
 @given(draw=seeds)
 def test_bagging_manners(implementation: Any, cases: Cases, draw: int) -> None:
     check_batch(implementation, cases, "Bagging", BAGGING, draw)
     check_manners(implementation, cases, "Bagging", BAGGING, (2, 3, 1, 5))
+
+
+def test_bagging_splits(implementation: Any, cases: Cases) -> None:
+    check_splits(implementation, cases(tree_cases.bagging_order) + cases(tree_cases.bagging_tables))
 
 
 @quick(3, shrink=False)
@@ -183,12 +188,12 @@ def test_boosting_tables(implementation: Any, cases: Cases) -> None:
     check_scores(implementation, cases(tree_cases.boosting_tables))
 
 
-def test_boosting_splits(implementation: Any, cases: Cases) -> None:
-    check_splits(implementation, cases(tree_cases.boosting_tables))
-
-
 @quick(2, shrink=False)
 @given(draw=seeds)
 def test_boosting_manners(implementation: Any, cases: Cases, draw: int) -> None:
     check_batch(implementation, cases, "Boosting", BOOSTING, draw)
     check_manners(implementation, cases, "Boosting", BOOSTING, (0.1, 1, 1))
+
+
+def test_boosting_splits(implementation: Any, cases: Cases) -> None:
+    check_splits(implementation, cases(tree_cases.boosting_tables))
