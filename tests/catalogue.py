@@ -1,7 +1,9 @@
 """The right solutions and the catalogue of mistakes, for the tests and the benchmarks."""
 
 import contextlib
+import io
 import tomllib
+import zipfile
 from functools import cache
 from pathlib import Path
 
@@ -28,6 +30,14 @@ def edited(text, *edits):
 
 def with_mistake(name):
     return edited(PLAIN, *MISTAKES[name]["edits"])
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
 
 
 def grader(source, seed=1, **terms):

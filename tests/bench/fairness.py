@@ -1,0 +1,39 @@
+"""Grades the right solutions on 50 seeds, and every catalogued mistake on 5."""
+
+import sys
+from concurrent.futures import ProcessPoolExecutor
+
+from catalogue import MISTAKES, SOLUTIONS, cases_for, caught_by_own_rule, grader
+
+
+def unfair(seed):
+    faults = []
+    for name, path in SOLUTIONS.items():
+        with grader(path.read_bytes(), seed) as examiner:
+            outcomes = map(examiner.outcome, examiner.names)
+            faults += [f"{name}, seed {seed}: {o.id}: {o.message}" for o in outcomes if o.status != "passed"]
+    cases_for.cache_clear()
+    return faults
+
+
+def missed(task):
+    return [] if caught_by_own_rule(*task) else ["{}, seed {}: not caught by its own rule".format(*task)]
+
+
+def count_failing(work, tasks):
+    failing = 0
+    with ProcessPoolExecutor() as pool:
+        for faults in pool.map(work, tasks):
+            failing += bool(faults)
+            for fault in faults:
+                print(fault, flush=True)
+    return failing
+
+
+if __name__ == "__main__":
+    trials = [(name, seed) for seed in range(101, 106) for name in MISTAKES]
+    blunt = count_failing(missed, trials)
+    print(f"{len(MISTAKES)} mistakes on 5 seeds: {len(trials) - blunt} of {len(trials)} caught", flush=True)
+    harsh = count_failing(unfair, range(1000, 1050))
+    print(f"{len(SOLUTIONS)} right solutions: all score 100 on {50 - harsh} of 50 seeds")
+    sys.exit(bool(blunt or harsh))

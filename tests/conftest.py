@@ -1,0 +1,83 @@
+import contextlib
+import json
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from lessonproof.cli import main
+from lessonproof.lesson.check import Checker, Options
+from lessonproof.lesson.run import Runner
+from lessonproof.spec.pack import load_pack
+
+ROOT = Path(__file__).parent.parent
+
+
+@dataclass
+class Called:
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs a command in an empty folder, in an English locale."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LANGUAGE", "en")
+
+    def call(*arguments):
+        try:
+            status = main(list(map(str, arguments)))
+        except SystemExit as stop:
+            status = stop.code
+        return Called(status, *capsys.readouterr())
+
+    return call
+
+
+@pytest.fixture
+def check_text(cli, tmp_path):
+    """Writes a lesson, checks it, and gives its JSON result."""
+
+    def check(content, *options, name="lesson.md"):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        called = cli("check", name, "--json", "result.json", *options)
+        (result,) = json.loads((tmp_path / "result.json").read_bytes())["lessons"]
+        found = {
+            severity: [finding for finding in result["findings"] if finding["severity"] == severity]
+            for severity in ("error", "warning", "note")
+        }
+        return result | found | {"status": called.status, "out": called.out + called.err}
+
+    return check
+
+
+@pytest.fixture
+def example(tmp_path):
+    """The example lesson's text, with its ledger beside lesson.md."""
+    shutil.copy(ROOT / "docs/examples/knn.ledger.toml", tmp_path / "lesson.ledger.toml")
+    return (ROOT / "docs/examples/knn.md").read_text(encoding="utf-8")
+
+
+@pytest.fixture(scope="session")
+def checker():
+    """One for the session, so that lessons with the same code run once."""
+    with contextlib.closing(Runner()) as runner:
+        yield Checker(runner, Options())
+
+
+@pytest.fixture(scope="session")
+def lessons():
+    if not (folder := os.environ.get("LESSONPROOF_LESSONS")):
+        pytest.skip(
+            "the course's lessons are not part of the project; set LESSONPROOF_LESSONS to their folder"
+        )
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def pack():
+    return load_pack()

@@ -1,0 +1,68 @@
+"""Installing outside the checkout. These download packages, so they run under `tox -e install` only."""
+
+import json
+import os
+import subprocess
+import sys
+import venv
+import zipfile
+
+import pytest
+
+from catalogue import HERE, with_mistake
+
+downloads = pytest.mark.skipif(
+    not os.environ.get("LESSONPROOF_INSTALL"), reason="it downloads; run `tox -e install`"
+)
+
+
+def run(*command, cwd):
+    ran = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stdout + ran.stderr
+    return ran.stdout
+
+
+@downloads
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_both_commands_work(tmp_path, example, source):
+    venv.create(tmp_path / "venv", with_pip=True)
+    target = f"git+{HERE.parent.as_uri()}"
+    if source == "wheel":
+        run(sys.executable, "-m", "pip", "wheel", "--no-deps", HERE.parent, cwd=tmp_path)
+        (target,) = tmp_path.glob("*.whl")
+    run("venv/bin/pip", "install", target, cwd=tmp_path)
+    (tmp_path / "lesson.md").write_text(example)
+    assert "171 of 171" in run("venv/bin/lessonproof", "verify", cwd=tmp_path)
+    assert "lesson.md: ok" in run("venv/bin/lessonproof", "check", "lesson.md", cwd=tmp_path)
+
+
+@pytest.fixture
+def autograder(cli, tmp_path):
+    """Gradescope's layout, with a submission in it."""
+    assert cli("gradescope", "autograder.zip", "--seed", "3").status == 0
+    with zipfile.ZipFile(tmp_path / "autograder.zip") as archive:
+        assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
+        archive.extractall(tmp_path / "source")
+        archive.extract("run_autograder", tmp_path)
+    (tmp_path / "submission").mkdir()
+    (tmp_path / "submission/x.py").write_text(with_mistake("decide-inverted"), encoding="utf-8")
+
+    def results():
+        run("bash", "run_autograder", cwd=tmp_path)
+        return json.loads((tmp_path / "results/results.json").read_bytes())
+
+    return results
+
+
+def test_a_broken_autograder_still_writes_results(autograder):
+    results = autograder()
+    assert results["score"] == 0 and "did not finish" in results["output"]
+
+
+@downloads
+def test_the_autograder_installs_and_grades(autograder, tmp_path):
+    run("bash", "source/setup.sh", cwd=tmp_path)
+    results = autograder()
+    assert sum(test["max_score"] for test in results["tests"]) == 100
+    assert 50 < results["score"] == sum(test["score"] for test in results["tests"]) < 100
+    assert any(test["status"] == "failed" and "DO12" in test["output"] for test in results["tests"])
