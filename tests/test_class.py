@@ -35,7 +35,10 @@ SCORES = {
     "Şule Çağlar": 20,
     "Zeki": 0,
 }
-WORKSHEET = 'Tanımlayıcı,Tam adı,Durum,Not,En yüksek not\r\nKatılımcı 12,=1+1,"a, b",,"10,00"\r\nKatılımcı 99,Yok Kişi,,4,"10,00"\r\n'
+WORKSHEET = (
+    'Tanımlayıcı,Tam adı,Durum,Not,En yüksek not\r\nKatılımcı 12,=1+1,"a, b",,"10,00"\r\n'
+    'Katılımcı 99,Yok Kişi,,4,"10,00"\r\n'
+)
 OPTIONS = ["--part", "data", "--timeout", "2"]
 
 
@@ -140,7 +143,10 @@ def test_in_a_folder_an_empty_subfolder_is_a_student_and_the_output_is_not(tmp_p
         assert ([student.id for student in roster.students], roster.ignored) == (["empty"], ["notes.txt"])
 
 
-CANVAS = 'Student,ID,Section,Quiz (1),Ödev (2),Final Score\n    Points Possible,,,5,20.00,(read only)\n"Yılmaz, Ayşe",7,A,3,{},1\n'
+CANVAS = (
+    "Student,ID,Section,Quiz (1),Ödev (2),Final Score\n    Points Possible,,,5,20.00,(read only)\n"
+    '"Yılmaz, Ayşe",7,A,3,{},1\n'
+)
 
 
 @pytest.mark.parametrize(
@@ -165,7 +171,13 @@ def test_only_the_grade_cell_is_filled(tmp_path, sheet, column, lms_id, cell):
 
 
 @pytest.mark.parametrize(
-    ("sheet", "cause"), [(CANVAS, r"--column.*Quiz \(1\)"), ("a,b,c\n1,2,3\n", "no header")]
+    ("sheet", "cause"),
+    [
+        (CANVAS, r"--column.*Quiz \(1\)"),
+        ("a,b,c\n1,2,3\n", "no header"),
+        ("Identifier,Maximum Grade,Grade\nParticipant 7,n/a,\n", "'n/a', not a number"),
+        ("Identifier,Full name,Grade\n", "no row has a student's id"),
+    ],
 )
 def test_a_gradebook_is_never_guessed_at(tmp_path, sheet, cause):
     (tmp_path / "sheet.csv").write_bytes(sheet.encode())

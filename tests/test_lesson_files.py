@@ -110,7 +110,10 @@ def test_a_missing_file_does_not_stop_the_others(cli, tmp_path):
 
 
 def test_a_hang_is_killed_with_what_it_started(check_text, tmp_path):
-    code = "import subprocess\nopen('pid', 'w').write(str(subprocess.Popen(['sleep', '99']).pid))\nwhile True: pass"
+    code = (
+        "import subprocess\nopen('pid', 'w').write(str(subprocess.Popen(['sleep', '99']).pid))\n"
+        "while True: pass"
+    )
     assert "time limit of 2 s" in check_text(markdown(code, "1"), "--timeout", "2")["error"][0]["message"]
     pid = int((tmp_path / "pid").read_text())
     assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE

@@ -52,6 +52,7 @@ def test_without_the_flag_nothing_changes(run_pytest, tmp_path):
     (tmp_path / "lesson.md").write_text("```python\nprint(1)\n```\n```\n2\n```\n")
     (tmp_path / "test_own.py").write_text(
         "import sys\ndef test_own():\n"
-        "    assert [m for m in sys.modules if m.startswith(('lessonproof.', 'm27'))] == ['lessonproof.plugin']\n"
+        "    assert [m for m in sys.modules if m.startswith(('lessonproof.', "
+        "'m27'))] == ['lessonproof.plugin']\n"
     )
     assert "= 1 passed in" in run_pytest("--seed", "3").stdout

@@ -28,7 +28,9 @@ language = "tr"
 variables = { hits = "hits", rows = "rows" }
 carried = { ratio = 19 }
 paragraph = [
-  { id = "a", numbers = [{ says = "0,7817", is = "hits / rows" }, { says = "252", is = "rows" }, { word = 6, is = "hits - 191" }] },
+  { id = "a", numbers = [
+    { says = "0,7817", is = "hits / rows" }, { says = "252", is = "rows" }, { word = 6, is = "hits - 191" },
+  ] },
   { id = "b", numbers = [{ says = "55", is = "rows - hits" }] },
   { id = "c", numbers = [{ word = 19, of = "kat", is = "carried.ratio" }] },
 ]
@@ -136,7 +138,10 @@ def test_the_example_is_adopted_again_and_then_guarded(cli, check_text, example,
 
 
 def test_adopt_binds_a_value_that_is_only_printed(cli, check_text, tmp_path):
-    lesson = "```python\nprint(3 / 8, 1 / 8)\n```\n```\n0.375 0.125\n```\nIt is 37.5%, and 0.250 more, 3.0 times.\n"
+    lesson = (
+        "```python\nprint(3 / 8, 1 / 8)\n```\n```\n0.375 0.125\n```\nIt is 37.5%, and 0.250 more, "
+        "3.0 times.\n"
+    )
     check_text(lesson)
     cli("adopt", "lesson.md")
     assert check_text(lesson)["counts"]["traced"] == 3

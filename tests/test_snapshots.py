@@ -1,4 +1,4 @@
-"""Snapshots detect drift between Pythons and releases. The anchors are the ledgers, which they never touch."""
+"""Snapshots detect drift between Pythons and releases. The ledgers are the anchors."""
 
 import hashlib
 import json

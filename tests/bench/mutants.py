@@ -2,6 +2,7 @@
 
 import ast
 import difflib
+import re
 from concurrent.futures import ProcessPoolExecutor
 
 from cosmic_ray import plugins
@@ -11,6 +12,8 @@ from cosmic_ray.mutating import mutate_code
 from catalogue import PLAIN, grader
 
 SEED = 1
+# Nobody types a shift, a power or `is` in place of a plus or a less-than.
+UNREALISTIC = re.compile(r"Operator_\w+_(Mod|Pow|[LR]Shift|Bit\w+|Is|IsNot)$")
 LINES = PLAIN.splitlines()
 
 
@@ -18,7 +21,7 @@ def mutations():
     nodes = list(ast_nodes(get_ast(PLAIN)))
     for name in plugins.operator_names():
         operator = plugins.get_operator(name)
-        if not operator.arguments():
+        if not operator.arguments() and not UNREALISTIC.search(name):
             count = sum(1 for node in nodes for _ in operator().mutation_positions(node))
             yield from ((name, occurrence) for occurrence in range(count))
 

@@ -78,7 +78,6 @@ def run(arguments: Namespace) -> int:
         write_json(Path(arguments.json), as_json(terms.seed, [grade for _, grade in graded]))
     for remark in remarks:
         print(printable(remark))
-    print(
-        f"{total} graded ({class_run.reused} unchanged since the last run) with seed {terms.seed}: {out / 'index.html'}"
-    )
+    unchanged = f"{class_run.reused} unchanged since the last run"
+    print(f"{total} graded ({unchanged}) with seed {terms.seed}: {out / 'index.html'}")
     return 0

@@ -1,4 +1,4 @@
-"""Grades a class on any `concurrent.futures.Executor`. A task carries all it needs, so workers share no disk."""
+"""Grades a class on any `Executor`. A task carries all that it needs, so workers share no disk."""
 
 import contextlib
 import pickle

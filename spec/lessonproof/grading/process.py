@@ -35,7 +35,10 @@ class Process:
     def __init__(
         self, scratch: Path, start: Path, method: str, hidden: list[Path], output: bytearray
     ) -> None:
-        launch = f"import sys; sys.path.insert(0, {str(scratch)!r}); import harness.grading.sandbox.serve as s; s.main()"
+        launch = (
+            f"import sys; sys.path.insert(0, {str(scratch)!r}); "
+            "import harness.grading.sandbox.serve as s; s.main()"
+        )
         wrapper = confinement.bubblewrap(scratch, start, hidden) if method == "bubblewrap" else []
         self.process = subprocess.Popen(
             [*wrapper, sys.executable, "-s", "-P", "-B", "-c", launch],

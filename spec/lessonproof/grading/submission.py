@@ -92,7 +92,8 @@ class Unpacker:
             self.size, self.count = self.size + item.size, self.count + 1
             if self.size > MAX_MEGABYTES * MEGABYTE or self.count > MAX_FILES or nesting > MAX_NESTING:
                 raise Refused(
-                    f"It is past the limit of {MAX_MEGABYTES} MB, {MAX_FILES} files or {MAX_NESTING} nested zips.",
+                    f"It is past the limit of {MAX_MEGABYTES} MB, "
+                    f"{MAX_FILES} files or {MAX_NESTING} nested zips.",
                     f"{MAX_MEGABYTES} MB, {MAX_FILES} dosya ya da iç içe {MAX_NESTING} zip sınırı aşılıyor.",
                 )
             content, name = item.read(), PurePosixPath(prefix, item.name)

@@ -20,7 +20,7 @@ from .trace import scale_of, stands_for
 from .words import find_words
 
 NEARBY = 12  # Differences and ratios are sought among this many of the figures last mentioned.
-HEADER = """A draft. Each `is` was proposed because the values match: read it, and bind the numbers that have none.
+HEADER = """A draft. Each `is` is only a match of values: read it, and bind the numbers that have none.
 Then delete `draft`, and the bound numbers count as verified instead of traced."""
 
 

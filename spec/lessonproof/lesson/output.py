@@ -129,5 +129,8 @@ def judge_figures(report: Report, lesson: Lesson, run: Run, ledger: Ledger, look
                 mark.state, mark.detail = verdict.state, verdict.detail
     for passage in ledger.outputs:
         if missing := [entry.says for entry in passage.numbers if entry.expression and id(entry) not in seen]:
-            message = f"{len(missing)} figures of the ledger's output `{passage.id}` are not shown, the first {missing[0]}"
+            message = (
+                f"{len(missing)} figures of the ledger's output `{passage.id}` are not shown, "
+                f"the first {missing[0]}"
+            )
             report.say("error", message)

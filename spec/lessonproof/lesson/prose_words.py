@@ -87,7 +87,7 @@ def candidates_in(span: Span, language: Language) -> list[Candidate]:
 def match_words(
     spans: list[Span], passages: list[list[Bound]], homes: dict[str, list[Span]], language: Language
 ) -> Iterator[tuple[Bound, Span | None, Numeral | None]]:
-    """Each listed word and where it stands. Paragraphs that only their words identify are added to `homes`."""
+    """Each listed word and where it stands. Paragraphs known by words alone are added to `homes`."""
     lists = {passage[0].passage: words for passage in passages if (words := wanted_words(passage, language))}
     if not lists:
         return

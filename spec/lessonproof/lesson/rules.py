@@ -21,7 +21,7 @@ def split_fault(part: str, found: list[dict[str, Any]], pack: Pack) -> str | Non
             return "its rows have none of the course's columns"
         for column in shared:
             if row[column] != right[column]:
-                return f"row {number} has {column} = {row[column]!r}, and the course's {part} set has {right[column]!r}"
+                return f"row {number} has {column} = {row[column]!r}, not {right[column]!r}"
     return None
 
 

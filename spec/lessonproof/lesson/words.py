@@ -7,9 +7,13 @@ from dataclasses import dataclass, replace
 from ..text import Language
 from .numerals import WORD
 
-TURKISH = "sıfır bir iki üç dört beş altı yedi sekiz dokuz on yirmi otuz kırk elli altmış yetmiş seksen doksan yüz bin"
-ENGLISH = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand"""
+TURKISH = (
+    "sıfır bir iki üç dört beş altı yedi sekiz dokuz on yirmi otuz kırk elli altmış yetmiş seksen doksan "
+    "yüz bin"
+)
+ENGLISH = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety
+hundred thousand"""
 VALUES = {
     "tr": dict(zip(TURKISH.split(), [*range(10), *range(10, 101, 10), 1000])) | {"dörd": 4},
     "en": dict(zip(ENGLISH.split(), [*range(20), *range(20, 101, 10), 1000])),

@@ -17,6 +17,7 @@ MAX_MEGABYTES = 20
 MOODLE_ID = ("identifier", "tanimlayici")
 MOODLE_NAME = ("fullname", "tamadi", "adisoyadi", "adsoyad")
 MOODLE_GRADE = ("grade", "not", "puan")
+MOODLE_MAXIMUM = ("maximumgrade", "enyukseknot", "maksimumnot")
 CANVAS_FIXED = re.compile(
     r"student$|(last|first)name$|id$|sis|section$|integrationid|rootaccount|notes$|.*(current|final|override)"
 )
@@ -61,6 +62,9 @@ class Gradebook:
         self.column = self.grade_column(header, column)
         self.body = [row for row in self.rows[top + 1 :] if self.lms_id(row)]
         self.possible = next((row for row in self.rows if "pointspossible" in map(folded, row)), [])
+        if not self.body:
+            raise InputError(f"{path}: no row has a student's id in the column {header[self.id_column]!r}")
+        self.unscaled = "" in list(map(self.maximum, self.body))
 
     def grade_column(self, header: list[str], wanted: str | None) -> int:
         if wanted:
@@ -80,22 +84,29 @@ class Gradebook:
         return row[column] if column < len(row) else ""
 
     def lms_id(self, row: list[str]) -> str:
-        found = re.fullmatch(r"\D*(\d+)\s*", self.cell(row, self.id_column))
+        found = re.fullmatch(r"\D*(\d+)(?:[.,]0+)?\s*", self.cell(row, self.id_column))
         return found[1] if found else ""
 
     def name(self, row: list[str]) -> str:
         return " ".join(self.cell(row, column) for column in self.name_columns)
 
+    def maximum(self, row: list[str]) -> str:
+        """Empty if the sheet states none. Moodle keeps it after the grade, in every language."""
+        named = next((n for n, name in enumerate(self.names) if name in MOODLE_MAXIMUM), None)
+        if named is None and not self.canvas:
+            following = self.cell(row, self.column + 1)
+            return following if NUMBER.fullmatch(following) else ""
+        stated = (self.cell(self.possible, self.column) if named is None else self.cell(row, named)).strip()
+        if (stated or not self.canvas) and not NUMBER.fullmatch(stated):
+            raise InputError(f"{self.path}: the maximum for {self.name(row)} is {stated!r}, not a number")
+        return stated
+
     def spelled(self, row: list[str], grade: Grade) -> str:
-        """Out of the gradebook's own maximum. Moodle keeps that in the next column, in every language."""
-        maximum = self.cell(self.possible, self.column) if self.canvas else self.cell(row, self.column + 1)
-        out_of = float(maximum.replace(",", ".")) if NUMBER.fullmatch(maximum) else 0
-        text = f"{grade.score * (out_of or grade.max_score) / grade.max_score:.2f}".removesuffix(".00")
-        return (
-            text.replace(".", ",")
-            if "," in maximum or ("." not in maximum and self.separator == ";")
-            else text
-        )
+        maximum = self.maximum(row)
+        out_of = float(maximum.replace(",", ".") or 0) or grade.max_score
+        text = f"{grade.score * out_of / grade.max_score:.2f}".removesuffix(".00")
+        comma = "," in maximum or ("." not in maximum and self.separator == ";")
+        return text.replace(".", ",") if comma else text
 
     def fill(self, graded: Sequence[tuple[Student, Grade]]) -> tuple[bytes, list[str]]:
         """The filled file, and what a person must look at. A name is used only where there is no LMS id."""
@@ -104,7 +115,8 @@ class Gradebook:
             rows[self.lms_id(row)].append(row)
             rows[name_key(self.name(row))].append(row)
         claims = Counter(student.lms_id or name_key(student.name) for student, _ in graded)
-        remarks, matched = [], set()
+        remarks = ["the gradebook states no maximum, so scores are not scaled"] * self.unscaled
+        matched = set()
         for student, grade in graded:
             key = student.lms_id or name_key(student.name)
             if len(rows[key]) != 1 or claims[key] != 1:

@@ -35,7 +35,7 @@ class Pack:
 
     @cached_property
     def packages(self) -> dict[str, Path]:
-        """The checker, the pack and its reference: what an autograder carries and a submission must not see."""
+        """The checker, pack and reference: an autograder carries them, and a submission must not see them."""
         found = map(importlib.util.find_spec, ["lessonproof", self.module, *self.manifest.private])
         return {one.name: Path(one.origin).parent for one in found if one and one.origin}
 

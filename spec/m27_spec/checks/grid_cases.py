@@ -90,7 +90,7 @@ class Pool:
         return Search(self.train, validation, test, study(scores, validation, test, reference.decide))
 
     def plant(self, random: Random, wanted: Callable[[list[Candidate]], bool], size: int) -> Iterator[Search]:
-        """A search whose tied winners are as wanted. Its test labels flatter a candidate that must not win."""
+        """A search whose tied winners are as wanted. Its test labels flatter a loser."""
         silent = [n for n in self.safe if UNSEEN.items() <= self.rows[n].items()][-3:]
         for _ in range(TRIES if len(self.disputed) >= size else 0):
             places = random.sample(self.disputed, size)

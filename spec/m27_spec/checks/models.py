@@ -83,7 +83,8 @@ def check_batch(implementation: Any, cases: Cases, name: str, settings: tuple[An
     train, _, rows = cases(two_tables)
     cause = Text(
         "A row's score moved when the other rows changed: predict_proba must learn nothing, edges included.",
-        "Öteki satırlar değişince bir satırın skoru oynadı: predict_proba, sınırlar dahil, hiçbir şey öğrenmemeli.",
+        "Öteki satırlar değişince bir satırın skoru oynadı: predict_proba, sınırlar dahil, "
+        "hiçbir şey öğrenmemeli.",
     )
     model = Model(implementation, name, *settings).fit(train)
     before = model.scores(rows)

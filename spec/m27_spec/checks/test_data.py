@@ -86,8 +86,10 @@ def test_table_rows(implementation: Any, cases: Cases) -> None:
             near(a, b, LAST_DIGIT.get(column, 0)) for _, column, a, b in wrong
         ):
             cause = Text(
-                "Only last digits differ, as in half cases: np.round? Use round on Python floats, and divide the rounded mean.",
-                "Yalnız son basamaklar farklı (tam yarım durumları): np.round mu? Python float'ı üzerinde round kullanın; yuvarlanmış ortalamayı bölün.",
+                "Only last digits differ, as in half cases: np.round? Use round on Python floats, "
+                "and divide the rounded mean.",
+                "Yalnız son basamaklar farklı (tam yarım durumları): np.round mu? "
+                "Python float'ı üzerinde round kullanın; yuvarlanmış ortalamayı bölün.",
             )
         for place, column, right, found in wrong[:1]:
             fail(f"{call}[{place}][{column!r}]", cause, expected=right, got=found)

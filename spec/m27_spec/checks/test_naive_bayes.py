@@ -113,8 +113,10 @@ def test_nb_columns(implementation: Any, cases: Cases) -> None:
 
 def test_nb_smoothing(implementation: Any) -> None:
     cause = Text(
-        "A share is (count + alpha) / (class size + alpha × levels seen in train); an unseen level has count 0.",
-        "Oran = (sayım + alfa) / (sınıf boyutu + alfa × eğitimde görülen düzey sayısı); görülmemiş düzeyin sayımı 0'dır.",
+        "A share is (count + alpha) / (class size + alpha × levels seen in train); "
+        "an unseen level has count 0.",
+        "Oran = (sayım + alfa) / (sınıf boyutu + alfa × eğitimde görülen düzey sayısı); "
+        "görülmemiş düzeyin sayımı 0'dır.",
     )
     train = rows(hane=[1, 1, 2, 2, 4, 1, 5], supheli=[0, 0, 0, 0, 0, 1, 1])
     for alpha in (1.0, 0.25, 4.0):
@@ -186,8 +188,10 @@ def test_nb_edges(implementation: Any, cases: Cases) -> None:
         implementation, (2, 1.0), train, rows(ort_tuketim=[s + d for s in steps for d in (0.0, -0.01)]), cause
     )
     cause = Text(
-        "Edge i is item i * n // bins of the sorted training values, repeats included; a value on an edge goes up.",
-        "i. sınır, sıralı eğitim değerlerinin (tekrarlar dahil) i * n // bins sıradaki öğesidir; sınıra eşit değer üste girer.",
+        "Edge i is item i * n // bins of the sorted training values, repeats included; "
+        "a value on an edge goes up.",
+        "i. sınır, sıralı eğitim değerlerinin (tekrarlar dahil) i * n // bins sıradaki öğesidir; "
+        "sınıra eşit değer üste girer.",
     )
     random = Random(cases.seed)
     trials = [

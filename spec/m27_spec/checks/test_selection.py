@@ -20,7 +20,8 @@ CHOICE = Text(
 )
 ACCURACY = Text(
     "An accuracy is the winner's, over all rows of that set; a row with no score counts as class 0.",
-    "Doğruluk, kazanan adayın o kümenin bütün satırlarındaki doğruluğudur; skoru olmayan satır sınıf 0 sayılır.",
+    "Doğruluk, kazanan adayın o kümenin bütün satırlarındaki doğruluğudur; "
+    "skoru olmayan satır sınıf 0 sayılır.",
 )
 CAUSES = {
     "candidates": Text("Every pair of the grid is a candidate.", "Izgaradaki her çift bir adaydır."),
@@ -75,7 +76,8 @@ def check_search(implementation: Any, search: Search) -> None:
 
 def test_study_threshold(implementation: Any, cases: Cases) -> None:
     cause = Text(
-        f"An accuracy counts a score above {COURSE.threshold} as class 1, and exactly {COURSE.threshold} as class 0.",
+        f"An accuracy counts a score above {COURSE.threshold} as class 1, "
+        f"and exactly {COURSE.threshold} as class 0.",
         f"Doğrulukta {COURSE.threshold} üstü skor sınıf 1, tam {COURSE.threshold} ise sınıf 0 sayılır.",
     )
     alike = rows(supheli=[0, 0, 0, 1])

@@ -116,8 +116,10 @@ def test_ensemble_bases(implementation: Any, cases: Cases, inform: Callable[[Tex
 def test_ensemble_layer(implementation: Any, cases: Cases) -> None:
     steps, rate = COURSE.stacking.steps, COURSE.stacking.rate
     learning = Text(
-        f"Learn weights and intercept from the base scores on validation: from zeros, {steps} full-batch steps of {rate} × the mean gradient.",
-        f"Ağırlıklar ve sabit, doğrulamadaki temel skorlardan öğrenilir: sıfırdan başlayıp ortalama eğimin {rate} katıyla {steps} tam adım.",
+        "Learn weights and intercept from the base scores on validation: from zeros, "
+        f"{steps} full-batch steps of {rate} × the mean gradient.",
+        "Ağırlıklar ve sabit, doğrulamadaki temel skorlardan öğrenilir: "
+        f"sıfırdan başlayıp ortalama eğimin {rate} katıyla {steps} tam adım.",
     )
     scoring = Text(
         "'stacking' is the sigmoid of the weighted base scores plus the intercept.",
@@ -152,7 +154,8 @@ def test_ensemble_is_blind_to_test(implementation: Any, cases: Cases) -> None:
     second = Study(implementation, replace(first.setting, test=Rows(cases(full)[2][20:50])))
     cause = Text(
         "The layer moved when only the test rows changed: it learns from test, or is not the same twice.",
-        "Yalnız sınama satırları değişince katman oynadı: sınamadan öğreniyor ya da her seferinde farklı çıkıyor.",
+        "Yalnız sınama satırları değişince katman oynadı: "
+        "sınamadan öğreniyor ya da her seferinde farklı çıkıyor.",
     )
     expect(first.call, tuple(second.layer), tuple(first.layer), cause, NOISE)
 

@@ -96,8 +96,10 @@ def tree_tables(cases: Cases, random: Random) -> list[Trial]:
 def bagging_draws(cases: Cases, random: Random) -> list[Trial]:
     """With every feature in every tree, the features' order cannot matter."""
     cause = Text(
-        "One make_rng(seed) serves a fit: each tree draws its n rows, then min(features, 11) features, and thresholds come from all of train.",
-        "Bir eğitim tek make_rng(seed) kullanır: her ağaç önce n satırını, sonra min(features, 11) özniteliğini çeker; eşikler bütün eğitimden gelir.",
+        "One make_rng(seed) serves a fit: each tree draws its n rows, then min(features, 11) features, "
+        "and thresholds come from all of train.",
+        "Bir eğitim tek make_rng(seed) kullanır: her ağaç önce n satırını, sonra min(features, "
+        "11) özniteliğini çeker; eşikler bütün eğitimden gelir.",
     )
     asked = cases(full)[2][:100]
     settings = [(1, 11, 1, far_seed(random)), (7, 11, 2, 0), (6, 20, 3, far_seed(random))]
@@ -131,7 +133,8 @@ def boosting_tables(cases: Cases, random: Random) -> list[Trial]:
     train, _, test = cases(full)
     cause = Text(
         "Start at the training log-odds; a leaf is sum(y - p) / sum(p(1 - p)), and is added times the rate.",
-        "Eğitimin log-oranından başlayın; yaprak değeri sum(y - p) / sum(p(1 - p)) olur ve adımla çarpılıp eklenir.",
+        "Eğitimin log-oranından başlayın; "
+        "yaprak değeri sum(y - p) / sum(p(1 - p)) olur ve adımla çarpılıp eklenir.",
     )
     tiny = rows(hane=[1, 1, 1, 2, 2], supheli=[0, 0, 1, 0, 1])
     rare = rows(hane=[1] * 200 + [2] * 4, supheli=[0] * 199 + [1, 0, 0, 0, 1])

@@ -1,0 +1,40 @@
+"""The manual's commands give the output that it shows, and the generated pages are fresh."""
+
+import os
+import re
+import shutil
+import subprocess
+import sysconfig
+
+import pytest
+
+from catalogue import HERE
+from lessonproof.report.spec_pages import spec_pages
+
+ROOT = HERE.parent
+CONSOLE = re.compile(r"^```console\n(.*?)^```", re.MULTILINE | re.DOTALL)
+PAGES = [
+    path
+    for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+    if CONSOLE.search(path.read_text("utf-8"))
+]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
+def test_console_blocks(page, tmp_path):
+    for folder in ("docs/examples", "tests/solutions", "tests/packs"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    environment = os.environ | {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]}
+    for step in "".join(CONSOLE.findall(page.read_text("utf-8"))).split("$ ")[1:]:
+        command, *shown = step.splitlines()
+        ran = subprocess.run(
+            command, shell=True, cwd=tmp_path, env=environment, capture_output=True, encoding="utf-8"
+        )
+        pattern = "".join(r"(?:.*\n)*" if line == "..." else re.escape(line) + r" *\n" for line in shown)
+        assert re.fullmatch(pattern, ran.stdout + ran.stderr), f"{command}\n{ran.stdout}{ran.stderr}"
+
+
+def test_the_spec_pages_are_fresh(pack):
+    folder = ROOT / "docs/spec"
+    stored = {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in folder.rglob("*.md")}
+    assert stored == spec_pages(pack), "run `lessonproof docs docs/spec`"
