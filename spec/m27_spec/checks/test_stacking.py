@@ -79,6 +79,12 @@ def course(cases: Cases, random: Random) -> Setting:
     return Setting(train, validation, Rows(flipped(validation) + test), COURSE.seed)
 
 
+def tiny(cases: Cases, random: Random) -> Setting:
+    """Adding the learned numbers to its splits carries a bit, so no bitwise operator passes for the sum."""
+    train, validation, test = (Rows(rows[:28], f"{rows.source}[:28]") for rows in split_of(COURSE.seed))
+    return Setting(train, validation, test, COURSE.seed)
+
+
 @lru_cache(maxsize=4)
 def run(implementation: Any, setting: Setting) -> Study:
     """A study is slow, so the checks share one."""
@@ -172,7 +178,7 @@ def test_ensemble_probabilities(implementation: Any, cases: Cases) -> None:
 
 
 def test_ensemble_cost(implementation: Any, cases: Cases) -> None:
-    for setting in (cases(small), cases(course)):
+    for setting in (cases(small), cases(course), cases(tiny)):
         study = run(implementation, setting)
         for name in BASES:
             own, got = study.own(name), study.cost(name)
