@@ -50,6 +50,11 @@ def test_both_hold_in_every_format(recheck, suffix):
     assert all(fixed_content(report.lesson, report) == report.lesson.content for report in reports)
 
 
+def test_a_lesson_under_another_title_is_told_of_its_ledger(recheck):
+    report = recheck("naive-bayes.md", lambda text: "# Yeni" + text[text.index("\n") :])
+    assert report.ledger is None and "the ledger `naive-bayes`" in report.findings[0].message
+
+
 @pytest.mark.parametrize("kind", ["output", "numerals", "words"])
 @pytest.mark.parametrize("name", NAMES)
 def test_any_one_changed_number_fails_at_its_line(recheck, name, kind):

@@ -1,6 +1,7 @@
 """Reading text and Markdown lessons, running them, and comparing their output."""
 
 import json
+import re
 import subprocess
 import sys
 import unicodedata
@@ -150,3 +151,57 @@ def test_lessons_are_pytest_items_on_request(tmp_path):
         [sys.executable, "-m", "pytest", "--check-lessons"], cwd=tmp_path, capture_output=True, text=True
     )
     assert "1 failed, 1 passed" in ran.stdout and "written 2, computed 1" in ran.stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "verified"),
+    [
+        ("a.txt", "Ders\n\nprint(1)\n\nÇıktı:\n1\n", 1),
+        ("a.txt", "Ders\n\nprint(1)\n\nThe code prints this table:\n\n1\n", 1),
+        ("a.txt", 'Ders\n\nprint("Output:")\nprint(1)\n\nOutput:\n1\n', 1),
+        ("a.txt", "Ders\n\nprint(1)\n\n1\n\nÖzet:\n• kısa\n• öz\n", 1),
+        ("a.md", "```python\n1 + 1\n```\n```\n2\n```", 1),
+        ("a.md", "```python\nprint(2)\nrange(3)\n```\n```\n2\n```", 1),
+        (
+            "a.md",
+            "```pycon\n>>> x = [1,\n...      2]\n>>> x\n[1, 2]\n>>> print('\\n3')\n<BLANKLINE>\n3\n```",
+            3,
+        ),
+        (
+            "a.md",
+            "```python\nprint(1)\nraise KeyError(2)\n```\n```\n1\nTraceback (most recent call last):\n"
+            '  File "a.py", line 2\nKeyError: 2\n```\n```python\nprint(3)\n```\n```\n3\n```',
+            2,
+        ),
+    ],
+    ids=["label", "lead-in", "printed label", "list", "value", "no value", "prompts", "traceback"],
+)
+def test_output_as_authors_show_it(check_text, name, content, verified):
+    result = check_text(content, name=name)
+    assert (result["findings"], result["counts"]["verified"]) == ([], verified)
+
+
+def test_prompts_are_fixed_in_place(check_text, tmp_path):
+    lesson = "```pycon\n>>> 1 + 1\n{}\n>>> print('a\\n\\nb')\n{}>>> x = 1\n```\n"
+    assert check_text(lesson.format(3, ""), "--fix")["ok"]
+    assert (tmp_path / "lesson.md").read_text() == lesson.format(2, "a\n<BLANKLINE>\nb\n")
+
+
+def test_a_formula_after_silent_code_is_not_its_output(check_text):
+    result = check_text(markdown("print(1)", "1") + "```python\nx = 1\n```\nSo:\n```\ny = 2 x\n```", "--fix")
+    assert result["ok"] and "not compared" in result["warning"][-1]["message"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.md", markdown("x = 1", "keep me"), "prints nothing"),
+        ("a.md", markdown("print('`' * 3)", "keep me"), "prints a fence"),
+        ("a.md", "```python\nrange(3)\n```\nIn general:\n```\nkeep me\n```", "may be prose"),
+        ("a.txt", "Ders\n\nprint(1)\n\n2\n\nkeep me\n", "may be prose"),
+    ],
+)
+def test_fix_leaves_what_may_be_the_authors_text(check_text, tmp_path, name, content, cause):
+    result = check_text(content, "--fix", name=name)
+    assert result["status"] == 1 and re.search(f"needs a person: .*{cause}", result["out"])
+    assert (tmp_path / name).read_text(encoding="utf-8") == content

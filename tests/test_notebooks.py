@@ -50,6 +50,11 @@ CASES = {
     "stderr": ("import sys; print('new', file=sys.stderr)", printed("old\n", name="stderr"), []),
     "displayed value": ("display(1)\n2 + 2", shown("1") + shown("5"), ["error"]),
     "value not stored": ("2 + 2", [], ["error"]),
+    "rich text": (
+        "from IPython.display import HTML\nHTML('b')",
+        shown("<IPython.core.display.Latex object>"),
+        [],
+    ),
     "semicolon": ("2 + 2;", [], []),
 }
 

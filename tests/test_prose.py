@@ -64,6 +64,7 @@ def test_every_number_ends_in_a_state(turkish):
         ("On dokuz", "On sekiz", 16, "written On sekiz, computed 19"),
         ("On dokuz", "Bir", 16, "written Bir, computed 19"),
         ("55'tir.", "55'tir, oranı 0,2.", 14, "0,2 is bound to nothing"),
+        ("0,7817’dir", "$0{,}7818$", 12, "written 0{,}7818, computed 0{,}7817"),
     ],
 )
 def test_a_changed_number_fails_at_its_line(turkish, old, new, line, message):
@@ -85,12 +86,33 @@ def test_swapped_numbers_fail(turkish):
         [("eder.\n\nYanlış", "eder. Yanlış")],
         [("Doğruluk 0,7817’dir. ", ""), ("fark eder.", "fark eder. Doğruluk 0,7817’dir.")],
         [("; altı abone fark eder", ""), ("Yanlış sayısı 55'tir.\n\n", "")],
+        [("# Ders", "# 3.1 Ders"), ("55'tir.", "55'tir (Şekil 2, Tablo 4). Python 3.12 ile de öyle.")],
     ],
-    ids=["moved", "re-wrapped", "reworded", "split", "merged", "sentence moved", "deleted"],
+    ids=["moved", "re-wrapped", "reworded", "split", "merged", "sentence moved", "deleted", "labels"],
 )
 def test_an_edit_that_changes_no_number_raises_no_error(turkish, edits):
     result = turkish(*edits)
     assert (result["error"], result["counts"]["unchecked"]) == ([], 0)
+
+
+def test_swapped_number_words_fail(check_text, tmp_path):
+    (tmp_path / "lesson.ledger.toml").write_text(
+        'paragraph = [{ id = "a", numbers = [{ word = 6, of = "rows", is = "6" }, '
+        '{ says = "5", is = "5" }, { word = 7, of = "rows", is = "7" }] }]'
+    )
+    lesson = "```python\nprint(5)\n```\n```\n5\n```\nIt gains {} rows at 5 and loses {} rows."
+    assert check_text(lesson.format("six", "seven"))["ok"]
+    assert len(check_text(lesson.format("seven", "six"))["error"]) == 2
+
+
+def test_a_later_block_may_reuse_a_name(turkish):
+    result = turkish(("On dokuz", "```python\nhits = 0\n```\n\nOn dokuz"))
+    assert result["ok"] and [note["line"] for note in result["note"]] == [17]
+
+
+def test_a_small_value_is_not_fixed_to_zero(turkish):
+    result = turkish(("197, 252\n", "0.001, 252\n"))
+    assert "written 0,7817, computed 0,000004 " in result["out"]
 
 
 def test_fix_rewrites_numerals_and_lists_what_needs_a_person(turkish, tmp_path):

@@ -21,7 +21,7 @@ def run(arguments: Namespace) -> int:
         raise InputError(f"{target} is already there; --force replaces it")
     with contextlib.closing(Runner(arguments.timeout)) as runner:
         ran = runner.start(lesson, Plan(survey=True)).result() if lesson.blocks else Run([], None, None)
-    report = Report(arguments.path)
+    report, ran = Report(arguments.path), ran.as_shown_in(lesson)
     judge_run(report, lesson, ran)
     if not report.ok or not ran.seen:
         print(*(finding_line(report.path, finding) for finding in report.findings), sep="\n")

@@ -29,7 +29,7 @@ def fix(checker: Checker, report: Report, write: bool) -> Report:
             raise InputError(f"{report.path}: it changed while it was being checked, so it was left alone")
         write_atomically(lesson.path, content)
         print(printable(f"{report.path}: fixed"))
-    for span, offset, task in for_a_person(report):
+    for span, offset, task in for_a_person(lesson, report):
         print(printable(f"{locate(report.path, span.line_at(offset), span.cell)}: needs a person: {task}"))
     return checker.check(report.path) if write and content != lesson.content else report
 

@@ -12,6 +12,7 @@ from .align import match_numbers
 from .findings import Severity, State
 from .numerals import Numeral, Spelling, parse_numeral
 
+NOISE = 1e-9
 SENTENCE_END = re.compile(r"[.!?]\s")
 
 
@@ -52,8 +53,11 @@ class Bound:
         if written.fits(value) and not coarse:
             return Verdict("carried" if self.derivation.carried else "verified", str(self.derivation))
         style = written if written.places >= self.says.places > 0 else self.says
-        right = replace(style, grouped=written.grouped or self.says.grouped).respell(value)
-        detail = f"computed {right} ({self.derivation})"
+        style = replace(style, grouped=written.grouped or self.says.grouped)
+        while self.entry.says and abs(value) > NOISE and 2 * abs(value) < Fraction(10) ** -style.places:
+            style = replace(style, places=style.places + 1)  # A small value is not written as zero.
+        right = style.respell(value)
+        detail = f"computed {right} ({self.derivation})" + "; too few digits" * written.fits(value)
         if unchanged and self.entry.erratum:
             return Verdict("errata", f"{detail}. {self.entry.erratum.en}")
         return Verdict("wrong", detail, right)
@@ -66,7 +70,7 @@ class Bound:
             case "errata":
                 return "warning", f"known erratum: {message}"
             case "unchecked":
-                return "note", f"unchecked: {message}"
+                return "warning" if written.places > 0 else "note", f"unchecked: {message}"
         stale = f"stale erratum: {written.text} is right now; take the erratum out of the ledger"
         return ("warning", stale) if self.entry.erratum else None
 

@@ -13,7 +13,7 @@ from ..text import Language
 from .claims import judge_claim
 from .document import Lesson
 from .findings import Mark, Report
-from .ledgers import Source, find_ledger
+from .ledgers import Source, find_ledger, lookalike
 from .numerals import find_numerals
 from .output import defined_figures, judge_figures, judge_run
 from .prose import judge_prose
@@ -36,7 +36,9 @@ def language_of(lesson: Lesson, *stated: Language | None) -> Language:
     return next(filter(None, stated), None) or guess_language(" ".join(span.text for span in lesson.prose))
 
 
-def own_figures(report: Report, run: Run, seen: Seen, ledger: Ledger) -> dict[str, Any] | None:
+def own_figures(
+    report: Report, lesson: Lesson, run: Run, seen: Seen, ledger: Ledger
+) -> dict[str, Any] | None:
     """The figures that the ledger takes from the lesson itself; None if some are gone."""
     defined = defined_figures(run, ledger)
     lost = [f"variable `{name}`: {answer.error}" for name, answer in seen.variables.items() if answer.error]
@@ -48,6 +50,10 @@ def own_figures(report: Report, run: Run, seen: Seen, ledger: Ledger) -> dict[st
     ]
     for cause in lost:
         report.say("error", f"the prose was not checked for want of the ledger's {cause}")
+    for name, answer in seen.variables.items():
+        if answer.changes_in is not None:
+            message = f"this code changes the ledger's variable `{name}`, which keeps its first value"
+            report.say("note", message, lesson.blocks[answer.changes_in].code)
     variables = {name: answer.value for name, answer in seen.variables.items()}
     return None if lost else ledger.carried_names | variables | defined
 
@@ -57,7 +63,7 @@ def judge_with_ledger(report: Report, lesson: Lesson, run: Run, source: Source, 
     if run.seen:
         if ledger.observe:
             judge_rules(report, lesson, run, run.seen, ledger.observe, pack)
-        own = own_figures(report, run, run.seen, ledger)
+        own = own_figures(report, lesson, run, run.seen, ledger)
     else:
         own = ledger.carried_names if ledger.stands_alone else None
     if own is None:
@@ -123,7 +129,7 @@ class Checker:
         report, source, lesson = opened.report, opened.source, opened.report.lesson
         if lesson is None or not report.usable:
             return report
-        run = started.result() if (started := self.start(opened)) else Run([], None, None)
+        run = started.result().as_shown_in(lesson) if (started := self.start(opened)) else Run([], None, None)
         language = language_of(lesson, self.options.language, source.ledger.language if source else None)
         judge_run(report, lesson, run)
         try:
@@ -131,6 +137,9 @@ class Checker:
                 judge_with_ledger(report, lesson, run, source, language)
             else:
                 trace_prose(report, lesson, [result.text for result in run.results], language)
+                if path := lookalike(lesson, self.options.pack):
+                    advice = f"if it is that lesson under another title, pass --ledger {path}"
+                    report.say("warning", f"its numbers are those of the ledger `{path.stem}`; {advice}")
         except InputError as error:
             return refused(report, error)
         report.conclude(self.options.strict)

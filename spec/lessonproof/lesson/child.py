@@ -45,7 +45,8 @@ class Capture(io.BytesIO):
 
 def is_picture(data: Mapping[str, Any]) -> bool:
     drawn = any(kind.startswith("image/") or "widget" in kind for kind in data)
-    return drawn or "text/plain" not in data or "".join(map(str, data["text/plain"])).startswith("<Figure ")
+    caption = "".join(map(str, data.get("text/plain", "")))
+    return drawn or "text/plain" not in data or caption.startswith(("<Figure ", "<IPython."))
 
 
 def show_results(printed: str, values: list[str]) -> str:
@@ -66,11 +67,11 @@ class Stepper(ast.NodeTransformer):
         return ast.fix_missing_locations(ast.Module(body, []))
 
 
-def plain_engine(namespace: dict[str, Any], notebook: bool) -> Engine:
+def plain_engine(namespace: dict[str, Any]) -> Engine:
     def run(source: str, name: str) -> tuple[list[str], BaseException | None]:
         try:
             tree = Stepper().visit(ast.parse(source, name))
-            displays = notebook and tree.body and isinstance(tree.body[-1], ast.Expr)
+            displays = tree.body and isinstance(tree.body[-1], ast.Expr)
             last = ast.Expression(tree.body.pop().value) if displays else None
             exec(compile(tree, name, "exec"), namespace)
             value = eval(compile(last, name, "eval"), namespace) if last else None
@@ -103,7 +104,7 @@ def main(job_path: str, results_path: str) -> None:
 
         engine = shell_engine(module, Stepper(), Path(job_path).parent)
     else:
-        engine = plain_engine(vars(module), job["notebook"])
+        engine = plain_engine(vars(module))
     sys.modules["__main__"], sys.argv = module, ["lesson"]
     sys.path.insert(0, os.getcwd())
     capture = Capture()
@@ -119,6 +120,8 @@ def main(job_path: str, results_path: str) -> None:
             results.write(json.dumps({"printed": capture.take(), "values": values, "raised": raised}) + "\n")
             if raised and not expects_error:
                 break
+            observer.leave()
+            capture.take()  # What the ledger's expressions print is not the lesson's.
         else:
             sys.stdout = io.StringIO()
             results.write(json.dumps({"seen": observer.finish()}, default=str) + "\n")

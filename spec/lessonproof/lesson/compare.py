@@ -42,12 +42,13 @@ class Line:
         cells = list(CELL.finditer(self.raw))
         own = next(cell for cell in cells if cell.end() >= numeral.end)
         label = re.split(r"\s[-+]?[0-9.]+(?:\s|$)", self.raw[own.start() : numeral.start])[-1].strip(" :=->")
-        if not re.search(r"[^\W\d]", label) and self.header:
+        if self.header and not re.search(r"[^\W\d]", label):
             middle = (numeral.start + numeral.end) / 2
             heads = CELL.finditer(self.header.raw)
-            label = min(heads, key=lambda head: max(head.start() - middle, middle - head.end()), default=own)[
-                0
-            ]
+            head = min(heads, key=lambda head: max(head.start() - middle, middle - head.end()), default=own)
+            label = head[0]
+        elif own is cells[0]:
+            return f"row '{shorten(label or self.text, 40)}'"
         return f"row '{shorten(cells[0][0], 40)}', column '{shorten(label or own[0], 40)}'"
 
 

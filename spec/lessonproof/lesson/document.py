@@ -12,11 +12,20 @@ from typing import Literal
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 STRAIGHT = str.maketrans("‘’“”\xa0", "''\"\" ")
-# Not prose: list and section numbers, link targets, addresses, footnote marks, tags and entities.
+SECTION = r"[1-9][0-9]?(?:\.[0-9]{1,2})*(?![0-9]|[.,][0-9])"
+LABEL = (
+    rf"\b(?:Figure|Table|Section|Chapter|Lesson|Exercise|Python|Şekil|Bölüm|Alıştırma) {SECTION}"
+    rf"|\b(?:Step|Tablo|Ders|Adım) {SECTION}(?=[.:)’'])"  # These words also stand before a quantity.
+)
+# Not prose: list and section numbers, labels, link targets, addresses, footnote marks, tags and entities.
 MARKUP = re.compile(
-    r"\A[\s>#*•-]*(?:[0-9]{1,2}[.)])+(?=\s)|\]\([^)\s]*\)|https?://\S+|\[\^\w+\]"
-    r"|<!--.*?-->|</?[a-zA-Z][^<>\n]*>|&#?\w+;",
+    rf"\A[\s>#*•-]*(?:[0-9]{{1,2}}[.)])+(?=\s)|\A#+ (?=[0-9]+\.){SECTION}"
+    rf"|{LABEL}|{unicodedata.normalize('NFD', LABEL)}"
+    r"|\]\([^)\s]*\)|https?://\S+|\[\^\w+\]|<!--.*?-->|</?[a-zA-Z][^<>\n]*>|&#?\w+;",
     re.DOTALL,
+)
+TRACEBACK = re.compile(
+    r"(?:\A|\n)Traceback \(most recent call last\):.*\n(?:\W.*\n)*(?:\w+\.)*(\w+):? ?((?s:.*))"
 )
 
 
@@ -27,6 +36,7 @@ class Span:
     line: int
     cell: int | None = None
     indent: str = ""  # What the file has before each line of an output block.
+    blank: str = ""  # What it has for an empty line of one.
 
     @cached_property
     def breaks(self) -> list[int]:
@@ -47,8 +57,9 @@ class Block:
 
     code: Span
     shown: Span | None = None
-    raises: tuple[str, str] | None = None  # A notebook's stored exception: type and message.
+    raises: tuple[str, str] | None = None  # A stored exception: type and message.
     pictures: int = 0
+    apart: bool = False  # Prose stands between the code and its output.
 
 
 @dataclass
@@ -58,6 +69,7 @@ class Lesson:
     spans: list[Span] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
     notebook: bool = False
+    fenced: bool = False
     needs_shell: bool = False
     stored_with: str | None = None
 
@@ -71,11 +83,14 @@ class Lesson:
 
     def add(self, span: Span) -> None:
         """Output belongs to the code before it."""
-        self.spans.append(span)
         if span.kind == "code":
             self.blocks.append(Block(span))
         elif span.kind == "output":
-            self.blocks[-1].shown = span
+            block = self.blocks[-1]
+            block.shown, block.apart = span, self.spans[-1] is not block.code
+            if not self.notebook and (stored := TRACEBACK.search(span.text)):
+                span.text, block.raises = span.text[: stored.start()], (stored[1], stored[2].strip())
+        self.spans.append(span)
 
 
 def parse(code: str) -> ast.Module | SyntaxError:

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..notebook import joined
-from .child import is_picture
-from .document import LINE_END, Lesson, Span
+from .child import is_picture, show_results
+from .compare import skeleton, split_lines
+from .document import LINE_END, Block, Lesson, Span
 from .findings import Mark, Report
 
 LINES = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
@@ -30,8 +31,33 @@ def fixable(report: Report) -> list[tuple[Span, Mark, str]]:
     ]
 
 
-def for_a_person(report: Report) -> Iterator[tuple[Span, int, str]]:
+def hazard(lesson: Lesson, block: Block, fresh: str) -> str | None:
+    """Why rewriting this output might destroy the author's own text."""
+    if lesson.notebook or block.shown is None:
+        return None
+    if not fresh.strip():
+        return "the code prints nothing"
+    if lesson.fenced and re.search(r"^\s*(?:```|~~~)", fresh, re.MULTILINE):
+        return "the code prints a fence"
+    shapes = {skeleton(line.text) for line in split_lines(fresh)}
+    pieces = [block.shown.text] if lesson.fenced else re.split(r"\n\s*\n", block.shown.text)
+    alien = any(all(skeleton(line.text) not in shapes for line in split_lines(piece)) for piece in pieces)
+    return "some of it may be prose" if alien and (block.apart or len(pieces) > 1) else None
+
+
+def stale_outputs(lesson: Lesson, report: Report) -> Iterator[tuple[Span, str, str | None]]:
+    """Each with what it should be, and any hazard. The last comes first, so that line numbers hold."""
+    for index, result in sorted(report.stale.items(), reverse=True):
+        block, fresh = lesson.blocks[index], show_results(*result)
+        if block.shown:
+            yield block.shown, fresh, hazard(lesson, block, fresh)
+
+
+def for_a_person(lesson: Lesson, report: Report) -> Iterator[tuple[Span, int, str]]:
     """What a fix leaves to be done by hand."""
+    for span, _, cause in stale_outputs(lesson, report):
+        if cause:
+            yield span, 0, f"this output was left as it is: {cause}"
     for mark in report.marks:
         if mark.span and mark.right:
             written, rest = mark.span.text[mark.start : mark.end], mark.span.text[mark.end :]
@@ -56,11 +82,12 @@ def tidy(line: str) -> str:
 def fix_text(text: str, lesson: Lesson, report: Report, newline: str) -> str:
     lines = LINES.findall(text)
     replace_numerals(lines, fixable(report))
-    for index, (printed, _) in sorted(report.stale.items(), reverse=True):
-        if span := lesson.blocks[index].shown:
+    for span, printed, cause in stale_outputs(lesson, report):
+        if not cause:
             first, size = span.line - 1, span.text.count("\n") + bool(span.text)
             kept = {tidy(line): line.rstrip("\r\n") for line in lines[first : first + size]}
-            wanted = [(span.indent + line).rstrip() for line in LINE_END.split(printed.strip("\r\n"))]
+            rows = LINE_END.split(printed.strip("\r\n"))
+            wanted = [(span.indent + (row.rstrip() or span.blank)).rstrip() for row in rows]
             fresh = [kept.get(tidy(line), line) + newline for line in wanted]
             if size and not lines[first + size - 1].endswith(("\n", "\r")):
                 fresh[-1] = fresh[-1].removesuffix(newline)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from ..spec.lint import ledger_faults, located
 from ..spec.pack import Pack, installed, load_pack
 from ..spec.schema import Ledger
 from .document import Lesson
+from .numerals import find_numerals
 
 TITLE_WITHIN = 5  # Paragraphs from the top; a course name or a date may stand above the title.
 
@@ -36,6 +38,11 @@ def letters(title: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", title.replace("ı", "i")).lower())
 
 
+def in_packs(pack_name: str | None) -> Iterator[Source]:
+    for pack in map(load_pack, [pack_name] if pack_name else installed()):
+        yield from (Source(path, ledger, pack) for path, ledger in pack.ledgers.items())
+
+
 def find_ledger(lesson: Lesson, given: Path | None, pack_name: str | None) -> Source | None:
     path = given or beside(lesson.path)
     if given or path.exists():
@@ -43,8 +50,16 @@ def find_ledger(lesson: Lesson, given: Path | None, pack_name: str | None) -> So
         return Source(path, ledger, load_pack(ledger.pack or pack_name))
     top = [span.text for span in lesson.prose[:TITLE_WITHIN]]
     titles = {letters(title) for text in top for title in (text, *text.split("\n"))} - {""}
-    for pack in map(load_pack, [pack_name] if pack_name else installed()):
-        for path, ledger in pack.ledgers.items():
-            if letters(ledger.title) in titles:
-                return Source(path, ledger, pack)
+    return next((source for source in in_packs(pack_name) if letters(source.ledger.title) in titles), None)
+
+
+def lookalike(lesson: Lesson, pack_name: str | None) -> Path | None:
+    """An installed ledger most of whose paragraphs are here. A new lesson may be a copy of an old one."""
+    for source in in_packs(pack_name):
+        language = source.ledger.language or "en"
+        found = {tuple(n.text for n in find_numerals(span.readable, language)) for span in lesson.prose}
+        listed = {tuple(e.says for e in passage.numbers if e.says) for passage in source.ledger.paragraphs}
+        telling = {numbers for numbers in listed if len(numbers) > 1}
+        if 2 * len(telling & found) > len(telling):
+            return source.path
     return None

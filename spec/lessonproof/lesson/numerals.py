@@ -12,11 +12,13 @@ Spelling = Literal["en", "tr", "code"]
 MARKS = {"en": (",", "."), "tr": (".", ","), "code": (",", ".")}  # Between thousands, before decimals.
 WORD = r"[^\W\d_][\w\u0300-\u036f]*"
 DIGITS = r"[0-9]{1,300}"
-SIGN = r"(?:(?<![\w)\]%+−-])[+−-])?"
+# An en dash also sets off an aside, so it is a minus only before a decimal.
+SIGN = r"(?:(?<![\w)\]%+−-])(?:[+−-]|–(?=[0-9]+[.,{]+[0-9}])))?"
+LATEX_MARK = r"\{[.,]\}"
 EXPONENT = r"(?:[eE][+-]?[0-9]{1,3}(?![0-9]))?"
 # Names such as DO9 or v1.2, and addresses, are matched first so that their digits are passed over.
 NAMES = rf"0x[0-9a-fA-F]+|{WORD}(?:\.[0-9]+)*"
-IN_PROSE = re.compile(rf"{NAMES}|(?P<numeral>{SIGN}{DIGITS}(?:[.,]{DIGITS})*{EXPONENT})")
+IN_PROSE = re.compile(rf"{NAMES}|(?P<numeral>{SIGN}{DIGITS}(?:(?:[.,]|{LATEX_MARK}){DIGITS})*{EXPONENT})")
 IN_OUTPUT = re.compile(rf"{NAMES}|(?P<numeral>{SIGN}{DIGITS}(?:\.{DIGITS})?{EXPONENT})")
 
 
@@ -39,19 +41,21 @@ class Numeral:
 
     def respell(self, value: Fraction | float) -> str:
         """Another value, with this numeral's precision, marks and sign."""
-        sign = "-" if value < 0 else "+" if self.text.startswith("+") else ""
+        minus = self.text[0] if self.text[0] in "−–" else "-"
+        sign = minus if value < 0 else "+" if self.text.startswith("+") else ""
         if "e" in self.text.lower():
             places = len(re.split("[eE]", self.text)[0].partition(self.mark)[2])
             return sign + f"{abs(float(value)):.{places}e}".replace(".", self.mark)
         whole, part = divmod(int(abs(Fraction(value)) * 10**self.places + Fraction(1, 2)), 10**self.places)
         digits = f"{whole:,}".replace(",", "." if self.mark == "," else ",") if self.grouped else str(whole)
-        return sign + digits + (f"{self.mark}{part:0{self.places}}" if self.places else "")
+        text = sign + digits + (f"{self.mark}{part:0{self.places}}" if self.places else "")
+        return text.replace(",", "{,}") if "{" in self.text else text
 
 
 @lru_cache(maxsize=4096)
 def parse_numeral(text: str, spelling: Spelling, start: int = 0) -> Numeral | None:
     group, mark = MARKS[spelling]
-    plain = text.replace("−", "-")
+    plain = text.translate(str.maketrans("−–", "--", "{}"))
     grouped = bool(re.fullmatch(rf"[+-]?[1-9][0-9]{{0,2}}(\{group}[0-9]{{3}})+(\{mark}[0-9]+)?", plain))
     if grouped:
         plain = plain.replace(group, "")

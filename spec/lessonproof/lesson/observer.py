@@ -61,10 +61,24 @@ class Observer:
         self.wrapped: dict[str, Any] = {}
         self.table: list[Any] = []
         self.table_step = 0
+        self.variables: dict[str, dict[str, Any]] = {}
+        self.survey: dict[str, int | float] = {}
 
     def enter(self, block: int) -> None:
         self.step(1)
         self.at = (block, 1)
+
+    def leave(self) -> None:
+        """A figure keeps the first value that a block leaves it, as later blocks often reuse a name."""
+        for name, source in self.plan["variables"].items():
+            first, now = self.variables.get(name, {}), self.answer(source, as_number)
+            if "value" not in first:
+                self.variables[name] = now
+            elif now.get("value") != first["value"]:
+                first.setdefault("changes_in", self.at[0])
+        for name, value in self.namespace.items() if self.plan["survey"] else ():
+            for source, number in survey(name, value) if name[0] != "_" else ():
+                self.survey.setdefault(source, number)
 
     def step(self, line: int) -> None:
         """The statement at `self.at` has run, and the one at `line` is next."""
@@ -137,12 +151,11 @@ class Observer:
             learned[value] = self.answer(value, lambda it: hashlib.sha256(pickle.dumps(it)).hexdigest())
         if not first_run:
             return {"learned": learned}
-        own = {name: value for name, value in self.namespace.items() if plan["survey"] and name[0] != "_"}
         return {
             "learned": learned,
             "table_step": self.table_step,
             "splits": {part: self.answer(name, self.locate) for part, name in plan["splits"].items()},
-            "variables": {name: self.answer(source, as_number) for name, source in plan["variables"].items()},
+            "variables": self.variables,
             "probes": {probe: self.answer(probe, bool) for probe in plan["probes"]},
-            "survey": dict(found for name, value in own.items() for found in survey(name, value)),
+            "survey": self.survey,
         }

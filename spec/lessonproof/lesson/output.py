@@ -41,13 +41,17 @@ def without_timings(block: Block, text: str) -> list[Line]:
     return [line for line in split_lines(text) if not (timed and TIMING.match(line.raw))]
 
 
-def judge_block(report: Report, index: int, block: Block, result: Result) -> None:
+def judge_block(report: Report, lesson: Lesson, index: int, block: Block, result: Result) -> bool:
+    """Whether any output was compared."""
     span, printed = block.shown, without_timings(block, result.text)
     report.marks += [Mark("output", "unchecked", "a picture") for _ in range(block.pictures)]
     if span is None:
         if printed:
             report.say("warning", "this code prints, but the lesson shows no output for it", block.code)
-        return
+        return False
+    if block.apart and not printed and not lesson.notebook:
+        report.say("warning", "this block was not compared: the code before it prints nothing", span)
+        return False
     written = without_timings(block, span.text)
     wrong = {}
     for difference in compare(written, printed):
@@ -65,14 +69,14 @@ def judge_block(report: Report, index: int, block: Block, result: Result) -> Non
                 report.marks.append(Mark("output", "wrong", wrong[start], span, start, end))
             else:
                 report.marks.append(Mark("output", "verified", "the code prints it", span, start, end))
+    return bool(written)
 
 
 def judge_run(report: Report, lesson: Lesson, run: Run) -> None:
     compared = False
     for index, (block, result) in enumerate(zip(lesson.blocks, run.results)):
         if judge_exception(report, lesson, block, result):
-            judge_block(report, index, block, result)
-            compared |= bool(block.raises or (block.shown and without_timings(block, block.shown.text)))
+            compared |= judge_block(report, lesson, index, block, result) or bool(block.raises)
     if run.stopped:
         report.say("error", run.stopped, lesson.blocks[min(len(run.results), len(lesson.blocks) - 1)].code)
     marked = {mark.span for mark in report.marks}
@@ -80,7 +84,7 @@ def judge_run(report: Report, lesson: Lesson, run: Run) -> None:
         if span.kind == "output" and span not in marked:
             for numeral in find_numerals(span.text, "code"):
                 report.marks.append(
-                    Mark("output", "unchecked", "its code did not run", span, numeral.start, numeral.end)
+                    Mark("output", "unchecked", "it was not compared", span, numeral.start, numeral.end)
                 )
     if report.ok and not compared:
         report.say("error", "nothing was compared: the lesson shows no output of its code")

@@ -21,14 +21,21 @@ OPENS_LIKE_CODE = re.compile(
 CONTINUES = re.compile(r"[ \t\xa0]|[)\]}]|(?:else|elif|except|finally)\b.*:")
 UNFINISHED = re.compile("never closed|unterminated triple|expected an indented|expected 'except'")
 BULLET = re.compile(r"\s*(?:[•◦▪*–-]|[0-9]{1,2}[.)])\s+\S")
+OUTPUT_LABEL = re.compile(r"(?:output|result|çıktı|sonuç):\s*", re.IGNORECASE)
 LOOKAHEAD = 50  # Chunks that one bracket or string may span.
+
+
+def is_label(text: str) -> bool:
+    return bool(OUTPUT_LABEL.fullmatch(as_typed(text)))
 
 
 def chunks(lines: list[str]) -> list[Chunk]:
     found, start = [], 0
     for filled, run in groupby(lines, key=lambda line: bool(line.strip())):
         end = start + len(list(run))
-        if filled:
+        if filled and end > start + 1 and is_label(lines[start]):
+            found += [(start, start + 1), (start + 1, end)]
+        elif filled:
             found.append((start, end))
         start = end
     return found
@@ -76,6 +83,13 @@ def is_heading(text: str) -> bool:
     )
 
 
+def is_prose(text: str, after_print: bool) -> bool:
+    """Just after a print, a short sentence or a list is likelier to be what was printed."""
+    if after_print:
+        return is_sentence(text) and (len(text.split()) >= 6 or text[0] == "•")
+    return is_sentence(text) or any(BULLET.match(line) and is_sentence(line) for line in text.split("\n"))
+
+
 def is_report(text: str) -> bool:
     """`n = 756` is valid code, but after a print it is far likelier to be what was printed."""
     return all(re.fullmatch(r"[\w ]+ = [-+\d.e]+\s*", line) for line in text.splitlines())
@@ -114,17 +128,23 @@ class Reader:
         return bool(re.search(keyword, self.text(chunk, chunk), re.MULTILINE))
 
     def kinds(self) -> Iterator[tuple[str, int, int]]:
-        place, previous, printing = 0, "", False
+        place, previous, printing, code = 0, "", False, ""
         while place < len(self.chunks):
             text, last = self.text(place, place), place
             after_print = previous == "code" and printing
             code_follows = place + 1 < len(self.chunks) and is_code(self.text(place + 1, place + 1))
+            leads_in = is_label(text) or (is_sentence(text) and text.rstrip().endswith(":"))
+            if after_print and leads_in and not is_code(text) and as_typed(text).strip() not in code:
+                yield "prose", place, place  # The output is still to come.
+                place += 1
+                continue
             if after_print and is_report(text) and not code_follows:
                 kind = "output"
             elif is_code(text) and (code_follows or previous == "code" or not re.fullmatch("#.*", text)):
                 kind, last = "code", self.statement_end(place)
-                printing = after_print or bool(re.search(r"print|\.write", self.text(place, last)))
-            elif is_sentence(text) and not (after_print and len(text.split()) < 6 and text[-1] != ":"):
+                code = code * after_print + as_typed(self.text(place, last))
+                printing = bool(re.search(r"print|\.write", code))
+            elif is_prose(text, after_print):
                 kind = "prose"
             elif is_heading(text) and not after_print:
                 kind = "heading"
@@ -136,7 +156,7 @@ class Reader:
     def items(self, chunk: int) -> Iterator[Span]:
         """Each bullet is a paragraph. A wrapped line may open with a dash or a number by chance."""
         first, end = self.chunks[chunk]
-        listed = BULLET.match(self.lines[first])
+        listed = BULLET.match(self.lines[first]) or self.lines[first].rstrip().endswith(":")
         starts = [
             n
             for n in range(first, end)

@@ -27,9 +27,15 @@ def judge_prose(report: Report, lesson: Lesson, ledger: Ledger, language: Langua
     passages = [bind(paragraph, language, lookup) for paragraph in ledger.paragraphs]
     found = [list(find_numerals(span.readable, language)) for span in spans]
     homes: Homes = defaultdict(list)
-    for span, numerals, entries in zip(
-        spans, found, pair_up([span.readable for span in spans], found, passages)
-    ):
+    paired = pair_up([span.readable for span in spans], found, passages)
+    placed = {id(bound) for entries in paired for bound in entries}
+    spare = {
+        b.says.value: b.passage
+        for passage in passages
+        for b in passage
+        if b.entry.says and id(b) not in placed
+    }
+    for span, numerals, entries in zip(spans, found, paired):
         for numeral, bound in zip(numerals, entries):
             if bound:
                 record(report, "numerals", span, numeral, bound, ledger.draft)
@@ -37,12 +43,17 @@ def judge_prose(report: Report, lesson: Lesson, ledger: Ledger, language: Langua
             else:
                 detail = "bound to nothing in the ledger"
                 report.marks.append(Mark("numerals", "unchecked", detail, span, numeral.start, numeral.end))
-                report.say("error", f"{numeral.text} is {detail}", span, numeral.start)
+                advice = f'list it as {{ says = "{numeral.text}", is = "..." }}'
+                if numeral.value in spare:
+                    advice = f"its paragraph `{spare[numeral.value]}` has it in another order"
+                report.say("error", f"{numeral.text} is {detail}; {advice}", span, numeral.start)
     for bound, home, written in match_words(spans, passages, homes, language):
         if home and written:
             record(report, "words", home, written, bound, ledger.draft)
         elif home:
-            report.say("note", f"the number word for {bound.says.text} is no longer in this paragraph", home)
+            report.say(
+                "warning", f"the number word for {bound.says.text} is no longer in this paragraph", home
+            )
     for paragraph in ledger.paragraphs:
         if paragraph.numbers and not homes[paragraph.id]:
             report.say("note", f"the ledger's paragraph `{paragraph.id}` is no longer in the lesson")

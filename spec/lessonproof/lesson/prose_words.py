@@ -37,8 +37,19 @@ def same_noun(wanted: Wanted, found: Candidate) -> bool:
     return longer.startswith(shorter) and len(shorter) >= min(len(longer), STEM) > 0
 
 
+def swallowed_noun(wanted: Wanted, found: Candidate) -> bool:
+    """With its first word changed, "on dokuzda biri" may read as one number: "otuz biri"."""
+    return found.span.text[found.word.start : found.word.end].split()[1:] == [wanted.of]
+
+
 # From the surest sign to the weakest. Another value before the same noun is a changed word.
 SIGNS: list[Callable[[Wanted, Candidate], bool]] = [
+    lambda wanted, found: (
+        same_value(wanted, found) and same_noun(wanted, found) and wanted.slot == found.slot
+    ),
+    lambda wanted, found: (
+        wanted.of == found.word.following and wanted.slot == found.slot and not found.word.doubtful
+    ),
     lambda wanted, found: same_value(wanted, found) and wanted.of == found.word.following,
     lambda wanted, found: same_value(wanted, found) and same_noun(wanted, found),
     lambda wanted, found: same_noun(wanted, found) and not found.word.doubtful,
@@ -46,6 +57,7 @@ SIGNS: list[Callable[[Wanted, Candidate], bool]] = [
     lambda wanted, found: same_value(wanted, found) and wanted.slot == found.slot,
     lambda wanted, found: wanted.of is None and wanted.slot == found.slot and not found.word.doubtful,
     same_value,
+    swallowed_noun,
 ]
 
 

@@ -47,8 +47,8 @@ def read_lesson(path: Path, content: bytes | None = None) -> Lesson:
         read_notebook(lesson)
         return lesson
     refuse_if_long(path, len(text))
-    fenced = path.suffix.lower() != ".txt" or re.search(r"^```py", text, re.MULTILINE)
-    for span in markdown(text) if fenced else read_plain(LINE_END.split(text)):
+    lesson.fenced = path.suffix.lower() != ".txt" or bool(re.search(r"^```py", text, re.MULTILINE))
+    for span in markdown(text) if lesson.fenced else read_plain(LINE_END.split(text)):
         lesson.add(span)
     return lesson
 

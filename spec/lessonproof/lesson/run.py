@@ -1,6 +1,5 @@
 """Running a lesson's code in a child process, with a time limit."""
 
-import ast
 import json
 import os
 import subprocess
@@ -16,7 +15,7 @@ import msgspec
 from ..processes import ending, kill
 from ..spec.schema import Ledger
 from .child import show_results
-from .document import LINE_END, Lesson, as_typed, parse
+from .document import LINE_END, Lesson, as_typed
 
 ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "MPLBACKEND": "Agg"}
 
@@ -45,6 +44,7 @@ class Answer(msgspec.Struct):
     value: Any = None
     error: str | None = None
     at: tuple[int, int] | None = None
+    changes_in: int | None = None  # The first block after which it has another value.
 
 
 class Seen(msgspec.Struct):
@@ -61,6 +61,16 @@ class Run(msgspec.Struct):
     seen: Seen | None  # None if the code did not run to its end.
     stopped: str | None  # Why the process ended in the middle of a block.
     reruns: dict[str, "Run"] = {}  # By the set whose rows were changed.
+
+    def as_shown_in(self, lesson: Lesson) -> "Run":
+        """Outside a notebook, a block's last value is its result only if it prints nothing."""
+        if lesson.notebook:
+            return self
+        results = [
+            result if block.shown and not result.printed else Result(result.printed, [], result.raised)
+            for block, result in zip(lesson.blocks, self.results)
+        ]
+        return msgspec.structs.replace(self, results=results)
 
 
 class Plan(msgspec.Struct):
@@ -81,7 +91,6 @@ class Plan(msgspec.Struct):
 class Job(msgspec.Struct):
     folder: str
     blocks: list[tuple[str, bool]]
-    notebook: bool
     shell: bool
     plan: Plan
 
@@ -119,9 +128,7 @@ class Runner:
 
     def start(self, lesson: Lesson, plan: Plan) -> Future[Run]:
         blocks = [(as_typed(block.code.text).rstrip(), block.raises is not None) for block in lesson.blocks]
-        job = Job(str(lesson.path.absolute().parent), blocks, lesson.notebook, lesson.needs_shell, plan)
-        # A plain notebook differs from a script only in showing a cell's last value, and print has none.
-        job.notebook = job.notebook and not all(ends_quietly(source) for source, _ in blocks)
+        job = Job(str(lesson.path.absolute().parent), blocks, lesson.needs_shell, plan)
         key = msgspec.json.encode(job)
         if key not in self.started:
             self.started[key] = self.pool.submit(self.observe, job)
@@ -169,11 +176,3 @@ class Runner:
         results = msgspec.convert(lines, list[Result])
         failed = results and results[-1].raised and not job.blocks[len(results) - 1][1]
         return Run(results, seen, None if seen or failed else stopped)
-
-
-def ends_quietly(source: str) -> bool:
-    tree = parse(source)
-    if isinstance(tree, SyntaxError) or not tree.body:
-        return True
-    last = tree.body[-1]
-    return not isinstance(last, ast.Expr) or ast.unparse(last).startswith("print(")

@@ -13,7 +13,7 @@ from .numerals import Numeral, find_numerals
 def scale_of(span: Span, numeral: Numeral) -> int:
     """100 for a percentage: %78,2 or yüzde 78,2 in Turkish, 78.2% in English."""
     before = span.text[max(numeral.start - 8, 0) : numeral.start].rstrip().lower()
-    after = span.text[numeral.end : numeral.end + 10].lstrip()
+    after = span.text[numeral.end : numeral.end + 10].lstrip(" \xa0\n\\$*")
     return 100 if before.endswith(("%", "yüzde")) or after.startswith(("%", "percent", "per cent")) else 1
 
 
