@@ -202,6 +202,14 @@ def test_a_broken_rule_fails_though_the_output_is_fresh(check_text, example, edi
     assert {error["rule"] for error in result["error"]} - {None} == {rule}
 
 
+def test_a_section_may_build_the_table_again(check_text, example):
+    code = example[example.index("```python") : example.index("One neighbour")]
+    assert check_text(edited(example, ("## The test", f"{code}## The test")))["findings"] == []
+    leak = edited(code, ("pstdev(r[c] for r in train)", "pstdev(r[c] for r in table)"))
+    result = check_text(edited(example, ("## The test", f"{leak}## The test")))
+    assert {error["rule"] for error in result["error"]} - {None} == {"DO10"}
+
+
 def test_the_page_marks_each_number_and_keeps_text_as_text(turkish, tmp_path):
     turkish(("55'tir.", "56'dır <script>alert()</script>"), options=["--html", "page.html"])
     page = (tmp_path / "page.html").read_text(encoding="utf-8")

@@ -60,7 +60,7 @@ class Observer:
         self.returns = {name: hashlib.sha256() for name in plan["calls"]}
         self.wrapped: dict[str, Any] = {}
         self.table: list[Any] = []
-        self.table_step = 0
+        self.table_step, self.unaltered = 0, ""
         self.variables: dict[str, dict[str, Any]] = {}
         self.survey: dict[str, int | float] = {}
 
@@ -91,12 +91,22 @@ class Observer:
             if callable(names.get(name)) and names[name] is not self.wrapped.get(name):
                 names[name] = self.wrapped[name] = self.recording(name, names[name])
         table = names.get(plan["table"])
-        if isinstance(table, list) and not all(name in names for name in plan["splits"].values()):
+        if not isinstance(table, list):
+            return
+        if plan["alter"]:
+            self.interfere(table, *plan["alter"])
+        elif not all(name in names for name in plan["splits"].values()):
             # Rows are changed as soon as the table is whole: a leak may come before the split.
-            if plan["alter"] is None and list(map(id, table)) != list(map(id, self.table)):
-                self.table, self.table_step = list(table), self.steps
-            if plan["alter"] and plan["alter"][0] == self.steps:
-                alter(table, plan["alter"][1])
+            same = list(map(id, table)) == list(map(id, self.table))
+            self.table, self.table_step = list(table), self.table_step if same else self.steps
+
+    def interfere(self, table: list[Any], step: int, places: list[int]) -> None:
+        """A later section may build the same table anew, and its rows are then changed too."""
+        if self.steps == step:
+            self.unaltered = repr(table)
+        if self.unaltered and table is not self.table and repr(table) == self.unaltered:
+            alter(table, places)
+            self.table = table
 
     def recording(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(function)
