@@ -11,9 +11,10 @@ import psutil
 
 from catalogue import MISTAKES, PLAIN, with_mistake
 
-from .timing import LESSONPROOF, row
+from .timing import LESSONPROOF, report
 
 MIX = [PLAIN] * 5 + [with_mistake(name) for name in list(MISTAKES)[::63]]
+SIZES = [(20, 2), (20, 1), (200, 2)]
 
 
 def grade_class(students, jobs):
@@ -35,9 +36,6 @@ def grade_class(students, jobs):
 
 
 if __name__ == "__main__":
-    small, _ = grade_class(20, 2)
-    row("20 submissions, two jobs", small, small, "itself")
-    row("20 submissions, one job", grade_class(20, 1)[0], small, "two jobs")
-    large, memory = grade_class(200, 2)
-    row("200 submissions, two jobs", large, small, "20")
-    print(f"the parent's peak memory with 200: {memory:.0f} MB")
+    runs = {f"{count} submissions, --jobs {jobs}": grade_class(count, jobs) for count, jobs in SIZES}
+    report({name: seconds for name, (seconds, _) in runs.items()})
+    print(f"the parent's peak memory: {max(memory for _, memory in runs.values()):.0f} MB")

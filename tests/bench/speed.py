@@ -19,7 +19,7 @@ from lessonproof.lesson.run import Runner
 from lessonproof.spec.pack import load_pack
 
 from .peers import SYBIL, set_up_check50, set_up_otter
-from .timing import BIN, LESSONPROOF, row, seconds
+from .timing import BIN, LESSONPROOF, race, timer
 
 NAMES = ["naive-bayes", "ensembles"]
 WRONG = ["prior-smoothed", "tree-one-level-too-deep", "top-ties-reversed", "layer-learned-from-train"]
@@ -46,54 +46,45 @@ def write_lessons(source, folder, times):
         shutil.copy(folder / f"{name}.md", folder / "sybil")
 
 
-def own_time(folder):
+def own_timer(checker, folder):
     """Reading and judging, once the lessons' code has run and the figures are known."""
-    with contextlib.closing(Runner(300)) as runner:
-        checker, times = Checker(runner, Options()), []
-        for _ in range(8):
-            start = time.process_time()
-            assert all(checker.check(str(folder / f"{name}.md")).ok for name in NAMES)
-            times.append(time.process_time() - start)
-    return min(times[1:])
+
+    def seconds():
+        start = time.process_time()
+        assert all(checker.check(str(folder / f"{name}.md")).ok for name in NAMES)
+        return time.process_time() - start
+
+    seconds()
+    return seconds
 
 
-def lessons(folder, label, runs):
-    bare = sum(seconds(sys.executable, f"{name}.py", cwd=folder, runs=runs) for name in NAMES)
-    row(f"both lessons as bare scripts{label}", bare, bare, "bare")
+def checkers(folder):
     notebooks = [f"{name}.ipynb" for name in NAMES]
-    for name, command, cwd in [
-        ("`check` on both notebooks", [LESSONPROOF, "check", *notebooks], folder),
-        ("nbval", [BIN / "pytest", "--nbval", *notebooks], folder),
-        ("Sybil", [BIN / "pytest"], folder / "sybil"),
-    ]:
-        row(name + label, seconds(*command, cwd=cwd, runs=runs), bare, "bare")
-    return bare
+    return {
+        "both lessons as bare scripts": timer(*([sys.executable, f"{n}.py"] for n in NAMES), cwd=folder),
+        "`check`": timer([LESSONPROOF, "check", *notebooks], cwd=folder),
+        "nbval": timer([BIN / "pytest", "--nbval", *notebooks], cwd=folder),
+        "Sybil": timer([BIN / "pytest"], cwd=folder / "sybil"),
+    }
 
 
-def graders(folder, bare):
-    (folder / "right.py").write_text(PLAIN, "utf-8")
-    right = seconds(LESSONPROOF, "grade", "right.py", cwd=folder)
-    row("`grade`, a right submission", right, bare, "bare")
-    wrong = []
-    for name in WRONG:
-        (folder / "wrong.py").write_text(with_mistake(name), "utf-8")
-        wrong.append(seconds(LESSONPROOF, "grade", "wrong.py", cwd=folder, status=1))
-    row("`grade`, the slowest of four wrong ones", max(wrong), right, "a right one")
-    row(
-        "`grade`, ten right ones in one call",
-        seconds(LESSONPROOF, "grade", *["right.py"] * 10, cwd=folder, runs=1),
-        bare,
-        "bare",
-    )
-    for set_up in (set_up_check50, set_up_otter):
-        command, cwd = set_up(folder)
-        row(f"{command[0]}, five trivial checks", seconds(*command, cwd=cwd), bare, "bare")
-        row(
-            f"{command[0]}, ten submissions",
-            sum(seconds(*command, cwd=cwd, runs=1) for _ in range(10)),
-            bare,
-            "bare",
-        )
+def graders(folder, count):
+    (folder / "class").mkdir()
+    for number in range(count):
+        (folder / f"class/{number}.py").write_text(PLAIN, "utf-8")
+    ours = [LESSONPROOF, "grade", *(folder / "class").iterdir()]
+    timers = {f"`grade`, {count} right": timer(ours, cwd=folder)}
+    for command, cwd in (set_up_check50(folder), set_up_otter(folder)):
+        timers[f"{command[0]}, {count} of five trivial checks"] = timer(*[command] * count, cwd=cwd)
+    return timers
+
+
+def right_and_wrong(folder):
+    timers = {}
+    for name, source in {"right": PLAIN, **{name: with_mistake(name) for name in WRONG}}.items():
+        (folder / f"{name}.py").write_text(source, "utf-8")
+        timers[name] = timer([LESSONPROOF, "grade", f"{name}.py"], cwd=folder, status=int(name != "right"))
+    return timers
 
 
 if __name__ == "__main__":
@@ -101,21 +92,13 @@ if __name__ == "__main__":
         os.environ.get("LESSONPROOF_LESSONS") or sys.exit("set LESSONPROOF_LESSONS to the lessons' folder")
     )
     os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
-    with tempfile.TemporaryDirectory() as name:
-        usual, long = Path(name, "usual"), Path(name, "long")
+    with tempfile.TemporaryDirectory() as name, contextlib.closing(Runner(300)) as runner:
+        usual, long, checker = Path(name, "usual"), Path(name, "long"), Checker(runner, Options())
         write_lessons(source, usual, 1)
         write_lessons(source, long, 10)
-        start = seconds(sys.executable, "-c", "", cwd=name, runs=21)
-        row(
-            "`lessonproof --help`",
-            seconds(LESSONPROOF, "--help", cwd=name, runs=21),
-            start,
-            "an interpreter's start",
-        )
-        bare = lessons(usual, "", 5)
-        row("`verify`", seconds(LESSONPROOF, "verify", cwd=name), bare, "bare")
-        graders(usual, bare)
-        lessons(long, ", ten times as long", 1)
-        short = own_time(usual)
-        row("the checker's own time", short, bare, "bare")
-        row("the checker's own time, ten times as long", own_time(long), short, "the usual")
+        starts = {"python -c ''": [sys.executable, "-c", ""], "`lessonproof --help`": [LESSONPROOF, "--help"]}
+        race({label: timer(command, cwd=name) for label, command in starts.items()}, 21)
+        race(checkers(usual) | {"`verify`": timer([LESSONPROOF, "verify"], cwd=name)} | graders(usual, 1), 5)
+        race(right_and_wrong(usual), 3)
+        race(checkers(long) | graders(long, 10), 1)
+        race({"own time": own_timer(checker, usual), "ten times as long": own_timer(checker, long)}, 9)

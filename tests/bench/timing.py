@@ -10,16 +10,27 @@ BIN = Path(sys.executable).parent
 LESSONPROOF = BIN / "lessonproof"
 
 
-def seconds(*command, cwd, status=0, runs=3):
-    """The median. A command that ends otherwise than expected has measured nothing."""
-    times = []
-    for _ in range(runs):
+def timer(*commands, cwd, status=0):
+    """A function that runs the commands in turn. One that ends otherwise than expected measures nothing."""
+
+    def seconds():
         start = time.perf_counter()
-        ran = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
-        times.append(time.perf_counter() - start)
-        assert ran.returncode == status, f"{command}\n{ran.stdout[-2000:]}{ran.stderr[-2000:]}"
-    return statistics.median(times)
+        for command in commands:
+            ran = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
+            assert ran.returncode == status, f"{command}\n{ran.stdout[-2000:]}{ran.stderr[-2000:]}"
+        return time.perf_counter() - start
+
+    return seconds
 
 
-def row(name, value, base, against):
-    print(f"| {name} | {value:.3f} s | {value / base:.2f} x {against} |", flush=True)
+def race(timers, rounds):
+    """Prints medians beside the first. They take turns, so that a slow spell hits all alike."""
+    times = zip(*([seconds() for seconds in timers.values()] for _ in range(rounds)))
+    report(dict(zip(timers, map(statistics.median, times))))
+
+
+def report(times):
+    first = next(iter(times.values()))
+    for name, value in times.items():
+        print(f"| {name} | {value:.3f} s | {value / first:.2f} |")
+    print(flush=True)
