@@ -46,6 +46,10 @@ def test_a_mistake_fails_its_own_rule(mistake):
     assert caught_by_own_rule(mistake, seed=1)
 
 
+def test_levels_learned_from_a_batch_show_where_the_sample_has_every_level():
+    assert caught_by_own_rule("levels-counted-with-the-batch", seed=104) == "nb_batch"
+
+
 def test_the_catalogue_applies_and_covers_every_rule_and_name(pack):
     assert all(compile(with_mistake(name), name, "exec") for name in MISTAKES)
     assert {mistake["rule"] for mistake in MISTAKES.values()} == set(pack.rules)
