@@ -135,6 +135,9 @@ def test_fix_rewrites_numerals_and_lists_what_needs_a_person(turkish, tmp_path):
     ("old", "new", "status", "message"),
     [
         ('"rows - hits"', '"rows - hit"', 2, "paragraph[1].numbers[0].is: unknown name `hit`"),
+        ('"rows - hits"', '""', 2, "paragraph[1].numbers[0].is: `` cannot be computed"),
+        ('"rows - hits"', '"10 ** 400 / 3"', 2, "too large for a float"),
+        pytest.param('"rows - hits"', f'"{"-" * 2000}1"', 2, "cannot be computed", id="too deep"),
         ('id = "b"', 'id = "b", colour = 1', 2, "unknown field `colour`"),
         ('language = "tr"', "format = 2", 2, "$.format"),
         ('rows = "rows"', 'rows = "ROWS"', 1, "the lesson does not define ROWS"),

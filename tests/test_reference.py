@@ -72,7 +72,8 @@ def test_boosting_is_histogram_gradient_boosting():
 def test_the_layer_converges_to_logistic_regression():
     outputs = [[row[name] / 5 - 0.6 for row in TRAIN[:60]] for name in ("hane", "memnuniyet")]
     layer = stacking.fit_layer(outputs, LABELS[:60], steps=2000, rate=4.0)
-    oracle = linear_model.LogisticRegression(C=1e12, tol=1e-10).fit(np.transpose(outputs), LABELS[:60])
+    # Heavy rows drown the penalty, whose own argument differs between scikit-learn's versions.
+    oracle = linear_model.LogisticRegression(tol=1e-10).fit(np.transpose(outputs), LABELS[:60], [1e12] * 60)
     assert [*layer.weights, layer.intercept] == pytest.approx(
         [*oracle.coef_[0], *oracle.intercept_], abs=1e-4
     )

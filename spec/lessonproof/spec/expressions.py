@@ -86,11 +86,14 @@ def evaluate(expression: str, lookup: Lookup) -> Derivation:
     }
     try:
         value = evaluator.eval(expression, parsed(expression))
+        if isinstance(value, int | Fraction):
+            float(value)  # A number past a float's range could not be shown later.
     except (
         simpleeval.InvalidExpression,
         SyntaxError,
         ArithmeticError,
         LookupError,
+        RecursionError,
         TypeError,
         ValueError,
     ) as error:

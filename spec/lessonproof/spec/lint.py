@@ -28,7 +28,9 @@ def repeated(key: str, names: Iterable[str]) -> Faults:
 def failing(
     key: str, compute: Callable[[str, Lookup], object], source: str | Text | None, lookup: Lookup
 ) -> Faults:
-    for text in (source.en, source.tr) if isinstance(source, Text) else filter(None, [source]):
+    if source is None:
+        return
+    for text in (source.en, source.tr) if isinstance(source, Text) else [source]:
         try:
             compute(text, lookup)
         except ExpressionError as error:
