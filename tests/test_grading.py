@@ -33,6 +33,15 @@ def test_no_grade_depends_on_a_tie(edit):
     assert lost(edited(PLAIN, edit), ["Tree", "Bagging", "Boosting"]) == set()
 
 
+@pytest.mark.parametrize(
+    "spelling", ["np.longdouble(x)", "np.array(x, np.longdouble)", "np.float64(x)", "Fraction(x)"]
+)
+def test_any_kind_of_number_counts(spelling):
+    wrapped = f"import numpy as np\nfrom fractions import Fraction\n{PLAIN}wrap = lambda x: {spelling}\n"
+    source = edited(wrapped, ("return right / len(labels)", "return wrap(right / len(labels))"))
+    assert lost(source, ["pattern_ceiling"]) == set()
+
+
 def sampled_mistakes():
     """Every sixth of each rule and name; bench/fairness.py runs them all."""
     groups = {}
@@ -62,7 +71,7 @@ def test_the_catalogue_applies_and_covers_every_rule_and_name(pack):
         ("table-ignores-seed", ["split_table", "NaiveBayes", "Tree"]),
         ("rng-skips-last-mixing-step", ["Bagging"]),
         ("prior-smoothed", ["naive_bayes_study"]),
-        ("decide-half-is-positive", ["naive_bayes_study"]),
+        ("decide-half-is-positive", ["naive_bayes_study", "Bagging"]),
         ("boosting-starts-at-zero", ["ensemble_study"]),
     ],
 )

@@ -103,6 +103,14 @@ class Pool:
                 yield self.search(places + silent, labels, test + silent, flattering)
                 return
 
+    def photo_finish(self) -> Iterator[Search]:
+        """A search that the first candidate loses by one row in hundreds, which rounding would hide."""
+        first = self.guesses[min(self.guesses)]
+        agreed = [n for n in self.safe if n not in self.disputed]
+        for row, filler in zip(self.disputed[:1], agreed):
+            places, labels = [row] + [filler] * 210, [1 - first[row]] + [first[filler]] * 210
+            yield self.search(places, labels, places[:2], labels[:2])
+
 
 def planted(cases: Cases, random: Random) -> list[Search]:
     """Each value of the grid wins once, and each wrong tie order loses once."""
@@ -123,7 +131,7 @@ def planted(cases: Cases, random: Random) -> list[Search]:
                 missed += [] if found else [(wanted, size)]
         if not (goals := missed):
             break
-    return searches
+    return [*searches, *pool.photo_finish()]
 
 
 def tie_differs(order: Callable[[Candidate], Any], tied: list[Candidate]) -> bool:

@@ -1,13 +1,16 @@
 """What every model owes its caller, whatever it learns."""
 
+import contextlib
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from random import Random
 from typing import Any
 
-from lessonproof.kit import Cases, Text, as_list, as_number, fail, near
+from lessonproof.kit import Cases, Failure, Text, as_list, as_number, fail, near
 from m27_reference.table import Row
 
+from .. import implementation as reference
 from .tables import Rows, expect_untouched, full, sample, unlabelled, watched
 
 Scores = list[float | None]
@@ -42,6 +45,14 @@ def expect_scores(
                 expected=None if right is None else float(right),
                 got=score,
             )
+
+
+def own_decide(implementation: Any) -> Callable[[float], Any]:
+    """A wrong `decide` has cost its points already, so what uses it is not charged again."""
+    with contextlib.suppress(Failure):
+        implementation.decide(0.0)
+        return cache(lambda score: implementation.decide(score))
+    return reference.decide
 
 
 class Model:

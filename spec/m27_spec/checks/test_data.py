@@ -133,6 +133,9 @@ def test_split_is_a_partition(implementation: Any, cases: Cases, size: int, seed
     together = [row for part in parts for row in part]
     if any(together.count(row) != 1 for row in rows):
         fail(call, Text("Every row must be in exactly one set.", "Her satır tam olarak bir kümede olmalı."))
+    call, parts = split(implementation, [*rows, dict(rows[0])], seed)
+    cause = Text("Equal rows are different subscribers.", "Özdeş satırlar ayrı abonelerdir.")
+    expect(call, sum(map(len, parts)), size + 1, cause)
 
 
 def test_split_order(implementation: Any, cases: Cases) -> None:

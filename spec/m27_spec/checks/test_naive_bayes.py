@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import product
 from random import Random
 from typing import Any
 
@@ -133,6 +134,9 @@ def test_nb_vetoes(implementation: Any) -> None:
     )
     train = rows(hane=[1, 2, 1, 4], donem=[1, 2, 1, 3], supheli=[0, 0, 1, 1])
     expect_exact(implementation, (2, 0.0), train, rows(hane=[2, 4, 2, 6, 1], donem=[1, 1, 3, 1, 1]), cause)
+    train = rows(ort_tuketim=[5.0, 15.0, 15.0, 50.0], supheli=[0, 0, 1, 1])
+    for copies in (0, 2):
+        expect_exact(implementation, (2, 0.0, copies), train, rows(ort_tuketim=[5.0, 50.0, 30.0]), cause)
 
 
 @quick(6, shrink=False)
@@ -200,11 +204,10 @@ def test_nb_edges(implementation: Any, cases: Cases) -> None:
     ]
     trials += [(3, [1.0, 2.0, 3.0, 5.0, 8.0, 13.0, 21.0, 34.0], [0, 0, 1, 0, 0, 1, 1, 1])]
     trials += [(bins, [random.randrange(40) / 4 for _ in range(22)], [0, 1] * 11) for bins in (6, 12)]
-    for place, (bins, values, labels) in enumerate(trials * 2):
-        name, asked = (
-            COLUMNS.binned[place % 2],
-            sorted({max(value + shift, 0) for value in values for shift in (-0.01, 0, 0.01)}),
-        )
+    # Each i * n / bins is whole here, and an index computed in floats can fall just short of it.
+    trials += [(12, [float(n) for n in range(36)], [0, 0, 1, 1, 1, 0, 0, 1, 0] * 4)]
+    for (bins, values, labels), name in product(trials, COLUMNS.binned):
+        asked = sorted({max(value + shift, 0) for value in values for shift in (-0.01, 0, 0.01)})
         expect_exact(
             implementation, (bins, 1.0), rows(**{name: values}, supheli=labels), rows(**{name: asked}), cause
         )

@@ -58,6 +58,7 @@ def test_top_hits(implementation: Any, pairs: list[tuple[float, int]], k: int) -
 @example(rows=[((0, 0, 0), 0), ((0, 0, 0), 0), ((1, 0, 0), 0), ((1, 0, 1), 1)])
 @example(rows=[((1, 1), 0), ((0, 0), 1), ((1, 1), 1)])
 @example(rows=[((1, 0, 1, 1, 0), 0)])
+@example(rows=[((1,) * 11, 0)])
 def test_error_counts(implementation: Any, rows: Votes) -> None:
     wrong = [sum(vote != label for vote in pattern) for pattern, label in rows]
     cause = Text(
@@ -73,6 +74,8 @@ def test_error_counts(implementation: Any, rows: Votes) -> None:
 @example(rows=[((1, 1, 1), 0), ((1, 1, 1), 0), ((1, 1, 1), 1), ((0, 0, 0), 1)])
 @example(rows=[((1, 0), 0), ((0, 1), 1), ((1, 1), 0), ((1, 1), 1)])
 @example(rows=[((0, 0, 0, 0), 0), ((0, 0, 0, 1), 1)])
+@example(rows=[((0,) * 11, 0), ((0,) * 10 + (1,), 1)])
+@example(rows=[((0,), 0), ((0,), 0), ((0,), 1)])
 def test_pattern_ceiling(implementation: Any, rows: Votes) -> None:
     patterns = sorted({pattern for pattern, _ in rows})
     rules = (dict(zip(patterns, answers)) for answers in product((0, 1), repeat=len(patterns)))

@@ -1,8 +1,5 @@
 """The grid search of the naive Bayes lesson."""
 
-import contextlib
-from collections.abc import Callable
-from functools import cache
 from itertools import product
 from typing import Any
 
@@ -11,7 +8,7 @@ from lessonproof.kit import Cases, Failure, Text, expect, field, near
 from .. import implementation as reference
 from ..parameters import COURSE
 from .grid_cases import Search, accuracy, planted, study, whole
-from .models import NOISE, Model, as_scores, expect_scores
+from .models import NOISE, Model, as_scores, expect_scores, own_decide
 from .tables import expect_untouched, flipped, rows, watched
 
 CHOICE = Text(
@@ -33,14 +30,6 @@ NOT_REFITTED = Text(
     "test_scores are the winner's, as fitted on train alone.",
     "test_scores, kazanan adayın yalnız eğitimle kurulmuş halinin skorlarıdır.",
 )
-
-
-def own_decide(implementation: Any) -> Callable[[float], Any]:
-    """A wrong `decide` has cost its points already, so a study that uses it is not charged again."""
-    with contextlib.suppress(Failure):
-        implementation.decide(0.0)
-        return cache(lambda score: implementation.decide(score))
-    return reference.decide
 
 
 def compare(search: Search, result: Any, expected: dict[str, Any]) -> None:

@@ -85,14 +85,20 @@ def tiny(cases: Cases, random: Random) -> Setting:
     return Setting(train, validation, test, COURSE.seed)
 
 
-@lru_cache(maxsize=4)
+def seed_zero(cases: Cases, random: Random) -> list[Setting]:
+    """One seed and one size, but other rows: nothing may be kept from the first for the second."""
+    _, validation, test = (Rows(rows[:20], f"{rows.source}[:20]") for rows in cases(full))
+    return [Setting(sample(cases, random, 40), validation, test, 0) for _ in range(2)]
+
+
+@lru_cache(maxsize=8)
 def run(implementation: Any, setting: Setting) -> Study:
     """A study is slow, so the checks share one."""
     return Study(implementation, setting)
 
 
 def test_ensemble_bases(implementation: Any, cases: Cases, inform: Callable[[Text], None]) -> None:
-    for setting in (cases(small), cases(course)):
+    for setting in (cases(small), *cases(seed_zero), cases(course)):
         study = run(implementation, setting)
         for name, settings in reference.base_settings(setting.seed).items():
             own, got = study.own(name), study.scores(name)

@@ -7,11 +7,12 @@ from typing import Any
 from hypothesis import given
 
 from lessonproof.kit import Cases, Failure, Text, as_number, expect, fail, near, quick
+from m27_reference.rng import Rng
 
 from .. import implementation as reference
 from ..parameters import COURSE
 from . import tree_cases
-from .models import NOISE, Model, check_batch, check_manners
+from .models import NOISE, Model, check_batch, check_manners, own_decide
 from .tables import full, rows, sample, seeds
 from .ties import Bounds, bagging_bounds
 from .tree_cases import Trial, expect_within
@@ -19,19 +20,21 @@ from .tree_cases import Trial, expect_within
 TREE, BAGGING, BOOSTING = (4,), (7, 6, 3, 11), (0.5, 3, 2)
 
 
-def right_answer(implementation: Any, trial: Trial) -> Bounds:
-    """Bagging that draws from the student's own wrong generator is not charged for it again."""
-    if trial.name != "Bagging":
-        return trial.bounds
-    trees, features, depth, seed = trial.settings
+def own_rng(implementation: Any, seed: int) -> Rng:
     with contextlib.suppress(Failure):
         first, own = implementation.make_rng(seed), implementation.make_rng(seed)
         if callable(first) and not near(first(), reference.make_rng(seed)(), 1e-6):
+            return lambda: as_number("make_rng", own()) % 1
+    return reference.make_rng(seed)
 
-            def rng() -> float:
-                return as_number("make_rng", own()) % 1
 
-            return bagging_bounds(trial.train, trial.asked, trees, features, depth, seed, rng)
+def right_answer(implementation: Any, trial: Trial) -> Bounds:
+    """Bagging that uses the student's own wrong generator or `decide` is not charged for it again."""
+    if trial.name == "Bagging":
+        trees, features, depth, seed = trial.settings
+        with contextlib.suppress(Failure):
+            rng, decide = own_rng(implementation, seed), own_decide(implementation)
+            return bagging_bounds(trial.train, trial.asked, trees, features, depth, seed, rng, decide)
     return trial.bounds
 
 
@@ -146,8 +149,8 @@ def test_bagging_votes(implementation: Any, cases: Cases, draw: int) -> None:
             Text("The score is the share of trees that vote 1.", "Skor, 1 oyu veren ağaçların payıdır."),
             got=share,
         )
-    if share > 0.45:
-        even = COURSE.threshold
+    even = COURSE.threshold
+    if share > 0.45 and own_decide(implementation)(even) != 1:
         fail(
             model.call,
             Text(f"A leaf of exactly {even} votes 0.", f"Değeri tam {even} olan yaprak 0 oyu verir."),

@@ -4,7 +4,7 @@ Gains tie exactly and often, and float noise then picks the winner, so a right a
 reference. Here a score is a range that holds every such answer; on most rows the range is a point.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -89,6 +89,7 @@ def bagging_bounds(
     depth: int,
     seed: int,
     rng: Rng | None = None,
+    decide: Callable[[float], Any] = reference.decide,
 ) -> Bounds:
     samples, asked = prepare(train, rows)
     bags = draw_bags(rng or reference.make_rng(seed), trees, len(train), features, len(FEATURES))
@@ -96,7 +97,7 @@ def bagging_bounds(
     ranges = []
     for buckets in asked:
         leaves = [sure_leaf(root, buckets) for root in roots]
-        votes = sum(map(reference.decide, leaves))
+        votes = sum(decide(leaf) == 1 for leaf in leaves if leaf is not None)
         ranges.append((votes / trees, (votes + leaves.count(None)) / trees))
     return Bounds(ranges, sure_splits(roots))
 

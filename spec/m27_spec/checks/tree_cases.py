@@ -73,6 +73,16 @@ def tree_corners(cases: Cases, random: Random) -> list[Trial]:
         (3, rows(hane=[1, 2, 3, 4, 5, 6], supheli=[0, 0, 0, 0, 1, 1]), GAIN),
         (2, rows(hane=[1, 1, 2, 2] * 2, donem=[1, 2] * 4, supheli=[0, 1, 1, 0] * 2), GAIN),
         (1, rows(hane=[1] * 21 + [2] * 23, supheli=[1] * 10 + [0] * 23 + [1] * 11), GAIN),
+        # Every first split gains exactly 0, which the usual formulas round to just above it.
+        (
+            2,
+            rows(
+                hane=[1] * 15 + [2] * 20,
+                donem=[1] * 9 + [2] * 6 + [1] * 6 + [2] * 14,
+                supheli=[1] * 9 + [0] * 14 + [1] * 12,
+            ),
+            GAIN,
+        ),
     ]
     trials = [trial("Tree", (depth,), train, train, cause) for depth, train, cause in tables]
     for distinct in (MOST, MOST + 1, MOST + 2, 60):
@@ -103,7 +113,12 @@ def bagging_draws(cases: Cases, random: Random) -> list[Trial]:
     )
     asked = cases(full)[2][:100]
     settings = [(1, 11, 1, far_seed(random)), (7, 11, 2, 0), (6, 20, 3, far_seed(random))]
-    return [trial("Bagging", own, sample(cases, random, 70), asked, cause) for own in settings]
+    # Most bags of these rows hold one class or constant features, and must draw all the same.
+    few = rows(hane=[1, 1, 1, 1, 2, 2], supheli=[0, 0, 0, 0, 1, 1])
+    return [
+        *(trial("Bagging", own, sample(cases, random, 70), asked, cause) for own in settings),
+        *(trial("Bagging", (40, 11, 1, seed), few, few, cause) for seed in (1, 2)),
+    ]
 
 
 def bagging_order(cases: Cases, random: Random) -> list[Trial]:

@@ -25,10 +25,10 @@ def plain(value: Any, path: tuple[int, ...] = ()) -> Any:
             return str(value)
         if isinstance(value, Sequence) and not isinstance(value, bytes):
             return [item if type(item) in PLAIN else plain(item, inner) for item in value]
-        if hasattr(kind, "tolist"):  # NumPy's arrays and scalars, and pandas' Series, by position.
-            return plain(value.tolist(), inner)
-        if isinstance(value, numbers.Real | Decimal):
+        if isinstance(value, numbers.Real | Decimal):  # Before tolist, which leaves a longdouble as it is.
             return int(value) if isinstance(value, numbers.Integral) else float(value)
+        if hasattr(kind, "tolist"):  # NumPy's arrays and booleans, and pandas' Series, by position.
+            return plain(value.tolist(), inner)
         if kind.__name__ == "NAType":
             return None
     objects[id(value)] = value
