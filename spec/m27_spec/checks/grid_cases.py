@@ -107,7 +107,8 @@ class Pool:
         """A search that the first candidate loses by one row in hundreds, which rounding would hide."""
         first = self.guesses[min(self.guesses)]
         agreed = [n for n in self.safe if n not in self.disputed]
-        for row, filler in zip(self.disputed[:1], agreed):
+        if self.disputed and agreed:
+            row, filler = self.disputed[0], agreed[0]
             places, labels = [row] + [filler] * 210, [1 - first[row]] + [first[filler]] * 210
             yield self.search(places, labels, places[:2], labels[:2])
 

@@ -68,9 +68,13 @@ class Study:
         return self.models[name]
 
 
+def head(rows: Rows, size: int) -> Rows:
+    return Rows(rows[:size], f"{rows.source}[:{size}]")
+
+
 def small(cases: Cases, random: Random) -> Setting:
     train, (_, validation, test) = sample(cases, random, 50), cases(full)
-    held_out = Rows(validation[:40], f"{validation.source}[:40]")
+    held_out = head(validation, 40)
     return Setting(train, held_out, Rows(flipped(held_out) + test[:20]), far_seed(random))
 
 
@@ -81,13 +85,13 @@ def course(cases: Cases, random: Random) -> Setting:
 
 def tiny(cases: Cases, random: Random) -> Setting:
     """Adding the learned numbers to its splits carries a bit, so no bitwise operator passes for the sum."""
-    train, validation, test = (Rows(rows[:28], f"{rows.source}[:28]") for rows in split_of(COURSE.seed))
+    train, validation, test = (head(rows, 28) for rows in split_of(COURSE.seed))
     return Setting(train, validation, test, COURSE.seed)
 
 
 def seed_zero(cases: Cases, random: Random) -> list[Setting]:
     """One seed and one size, but other rows: nothing may be kept from the first for the second."""
-    _, validation, test = (Rows(rows[:20], f"{rows.source}[:20]") for rows in cases(full))
+    _, validation, test = (head(rows, 20) for rows in cases(full))
     return [Setting(sample(cases, random, 40), validation, test, 0) for _ in range(2)]
 
 
