@@ -7,8 +7,8 @@ import zipfile
 from functools import cache
 from pathlib import Path
 
-from lessonproof.grading.grade import Grader, Terms
-from lessonproof.grading.submission import Submission
+from lessonproof.grading.exam.grader import Grader, Terms
+from lessonproof.grading.submission.unpack import Submission
 from lessonproof.kit import Cases
 
 HERE = Path(__file__).parent

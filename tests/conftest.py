@@ -9,8 +9,8 @@ import pytest
 
 from lessonproof.cli import main
 from lessonproof.lesson.check import Checker, Options
-from lessonproof.lesson.run import Runner
-from lessonproof.spec.pack import load_pack
+from lessonproof.lesson.execution.runner import Runner
+from lessonproof.pack.loader import load_pack
 
 ROOT = Path(__file__).parent.parent
 

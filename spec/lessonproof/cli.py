@@ -5,8 +5,8 @@ import importlib
 import os
 import sys
 
-from .errors import InputError
-from .options import GRADING, count, seconds
+from .commands.options import GRADING, count, seconds
+from .system.errors import InputError
 
 
 class Parser(argparse.ArgumentParser):
@@ -116,7 +116,7 @@ def main(argv: list[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (InputError, OSError) as error:
-        from .text import printable
+        from .language.text import printable
 
         print(f"lessonproof: {printable(str(error))}", file=sys.stderr)
         return 2

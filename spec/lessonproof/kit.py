@@ -9,8 +9,9 @@ from typing import Any, NoReturn, TypeVar
 
 from hypothesis import HealthCheck, Phase, settings
 
-from .grading.failure import Failure, Watched
-from .text import Text
+from .language.messages import say
+from .language.text import Text
+from .pack.failure import Failure, Watched
 
 __all__ = [
     "Cases",
@@ -86,24 +87,22 @@ def expect(call: str, got: Any, expected: Any, cause: Text | None = None, tolera
 
 def as_list(call: str, value: Any, length: int | None = None) -> list[Any]:
     if not isinstance(value, list | tuple):
-        fail(call, Text("The result must be a list.", "Sonuç bir liste olmalı."), got=value)
+        fail(call, say("The result must be a list."), got=value)
     if length is not None:
-        expect(call, len(value), length, Text("The result has the wrong length.", "Sonucun uzunluğu yanlış."))
+        expect(call, len(value), length, say("The result has the wrong length."))
     return list(value)
 
 
 def as_number(call: str, value: Any) -> float:
     if not isinstance(value, Real) or not abs(float(value)) < 1e100:
-        fail(call, Text("A number is needed here.", "Burada bir sayı gerekiyor."), got=value)
+        fail(call, say("A number is needed here."), got=value)
     return float(value)
 
 
 def field(call: str, result: Any, *keys: str) -> Any:
     for key in keys:
         if not isinstance(result, dict) or key not in result:
-            cause = Text(
-                f"A dict with the key '{key}' is needed.", f"'{key}' anahtarı olan bir sözlük gerekiyor."
-            )
+            cause = say("A dict with the key '{key}' is needed.", key=key)
             fail(call, cause, got=list(result) if isinstance(result, dict) else result)
         result = result[key]
     return result

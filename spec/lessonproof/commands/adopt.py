@@ -2,16 +2,16 @@ import contextlib
 from argparse import Namespace
 from pathlib import Path
 
-from ..errors import InputError
-from ..files import write_atomically
-from ..lesson.adopt import draft_ledger
 from ..lesson.check import language_of
+from ..lesson.execution.runner import Plan, Run, Runner
 from ..lesson.findings import Report
+from ..lesson.formats.read import read_lesson
 from ..lesson.ledgers import beside
-from ..lesson.output import judge_run
-from ..lesson.read import read_lesson
-from ..lesson.run import Plan, Run, Runner
-from ..report.lessons import finding_line
+from ..lesson.output.judge import judge_run
+from ..lesson.prose.adopt import draft_ledger
+from ..report.lesson_text import finding_line
+from ..system.errors import InputError
+from ..system.files import write_atomically
 
 
 def run(arguments: Namespace) -> int:

@@ -4,15 +4,15 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from ..errors import InputError
-from ..files import write_atomically, write_json
+from ..language.text import printable
 from ..lesson.check import Checker, Options
+from ..lesson.execution.runner import Runner
 from ..lesson.findings import Report
 from ..lesson.fix import fixed_content, for_a_person
-from ..lesson.read import find_lessons
-from ..lesson.run import Runner
-from ..report.lessons import as_json, describe, locate
-from ..text import printable
+from ..lesson.formats.read import find_lessons
+from ..report.lesson_text import as_json, describe, locate
+from ..system.errors import InputError
+from ..system.files import write_atomically, write_json
 
 
 def fix(checker: Checker, report: Report, write: bool) -> Report:

@@ -1,10 +1,10 @@
 from argparse import Namespace
 from pathlib import Path
 
-from ..files import write_atomically
+from ..pack.lint import require_clean
+from ..pack.loader import load_pack
 from ..report.spec_pages import spec_pages
-from ..spec.lint import require_clean
-from ..spec.pack import load_pack
+from ..system.files import write_atomically
 
 
 def run(arguments: Namespace) -> int:

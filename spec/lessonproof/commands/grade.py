@@ -1,14 +1,14 @@
 from argparse import Namespace
 from pathlib import Path
 
-from ..errors import InputError
-from ..files import write_json
-from ..grading.grade import grade, terms_from
-from ..grading.results import as_json
-from ..grading.submission import read_submission
+from ..grading.exam.grader import grade, terms_from
+from ..grading.exam.results import as_json
+from ..grading.submission.unpack import read_submission
 from ..kit import Cases
+from ..pack.loader import load_pack
 from ..report.feedback import feedback
-from ..spec.pack import load_pack
+from ..system.errors import InputError
+from ..system.files import write_json
 
 CLASS_ONLY = ("out", "gradebook", "column", "scheduler")
 

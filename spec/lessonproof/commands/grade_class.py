@@ -6,21 +6,21 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import track
 
-from ..errors import InputError
-from ..files import write_atomically, write_json
-from ..grading import confinement
-from ..grading.classroom import ClassRun, Executors, dask_executor
-from ..grading.grade import Terms, terms_from
-from ..grading.results import Grade, as_json
-from ..grading.roster import Student, open_roster
-from ..grading.store import Store, recorded_seed
-from ..processes import process_pool
+from ..grading.classroom.batch import ClassRun, Executors, dask_executor
+from ..grading.classroom.roster import Student, open_roster
+from ..grading.classroom.store import Store, recorded_seed
+from ..grading.exam.grader import Terms, terms_from
+from ..grading.exam.results import Grade, as_json
+from ..grading.sandbox import confinement
+from ..language.text import printable
+from ..pack.loader import load_pack
 from ..report.class_pages import class_page, page_name, student_page
 from ..report.feedback import UNCONFINED
 from ..report.gradebook import Gradebook
 from ..report.spreadsheet import grades_csv
-from ..spec.pack import load_pack
-from ..text import printable
+from ..system.errors import InputError
+from ..system.files import write_atomically, write_json
+from ..system.processes import process_pool
 
 CLUSTER_WINDOW = 64
 FILLED = "gradebook.csv"

@@ -8,17 +8,14 @@ from pathlib import Path
 
 import tomlkit
 
-from ..files import write_atomically
-from ..options import GRADING, language
+from ..language.messages import reader_language, say
+from ..pack.loader import Pack, load_pack
 from ..report.templating import render
-from ..spec.pack import Pack, load_pack
-from ..text import Text
+from ..system.files import write_atomically
+from .options import GRADING
 
 TIMEOUT = 25  # Seconds a call; the whole submission then stays within Gradescope's ten minutes.
-UNFINISHED = Text(
-    "The grader did not finish. This is no verdict on your code: please tell your instructor.",
-    "Notlayıcı işini bitiremedi. Bu, kodunuz hakkında bir yargı değildir: lütfen hocanıza bildirin.",
-)
+UNFINISHED = say("The grader did not finish. This is no verdict on your code: please tell your instructor.")
 
 
 def sources(pack: Pack) -> Iterator[tuple[str, bytes | str]]:
@@ -40,7 +37,7 @@ def sources(pack: Pack) -> Iterator[tuple[str, bytes | str]]:
 
 
 def run(arguments: Namespace) -> int:
-    chosen = language(arguments.lang)
+    chosen = reader_language(arguments.lang)
     options = {flag[2:]: None for flag in GRADING} | {
         "seed": arguments.seed,
         "lang": chosen,

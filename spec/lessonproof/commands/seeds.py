@@ -2,11 +2,11 @@ from argparse import Namespace
 from pathlib import Path
 from statistics import median
 
-from ..files import write_atomically
+from ..lesson.rules.seeds import MOSTLY, STRIDE, survey
+from ..pack.loader import load_pack
 from ..report.tables import print_table
 from ..report.templating import render
-from ..spec.pack import load_pack
-from ..spec.seeds import MOSTLY, STRIDE, survey
+from ..system.files import write_atomically
 
 
 def run(arguments: Namespace) -> int:

@@ -1,23 +1,23 @@
 from argparse import Namespace
 from pathlib import Path
 
-from ..grading.results import Outcome
-from ..lesson.binding import bind
-from ..lesson.claims import judge_claim
+from ..grading.exam.results import Outcome
+from ..language.numerals import Spelling
 from ..lesson.findings import KINDS, Kind, Mark, Report
-from ..lesson.numerals import Spelling
-from ..processes import process_pool
-from ..report.lessons import finding_line, tally
+from ..lesson.prose.binding import bind
+from ..lesson.prose.claims import judge_claim
+from ..pack.expressions import show
+from ..pack.lint import require_clean
+from ..pack.loader import Pack, load_pack
+from ..pack.schema import Ledger, Passage
+from ..report.lesson_text import finding_line, tally
 from ..report.tables import print_table
-from ..spec.expressions import show
-from ..spec.lint import require_clean
-from ..spec.pack import Pack, load_pack
-from ..spec.schema import Ledger, Passage
+from ..system.processes import process_pool
 
 
 def check_reference(pack_name: str | None) -> list[Outcome]:
     """A check that compares with the reference proves nothing about it, and is left out."""
-    from ..grading.examiner import Examiner
+    from ..grading.exam.examiner import Examiner
     from ..kit import Cases
 
     pack = load_pack(pack_name)

@@ -7,21 +7,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from ..spec.schema import Ledger
-from ..text import Language
-from .claims import judge_claim
+from ..language.numerals import find_numerals
+from ..language.text import Language
+from ..language.words import guess_language
+from ..pack.schema import Ledger
+from ..system.errors import InputError
 from .document import Lesson
+from .execution.runner import Plan, Run, Runner, Seen, plan_for
 from .findings import Mark, Report
+from .formats.read import read_lesson
 from .ledgers import Source, find_ledger, lookalike
-from .numerals import find_numerals
-from .output import defined_figures, judge_figures, judge_run
-from .prose import judge_prose
-from .read import read_lesson
-from .rules import judge_rules
-from .run import Plan, Run, Runner, Seen, plan_for
-from .trace import trace_prose
-from .words import guess_language
+from .output.judge import defined_figures, judge_figures, judge_run
+from .prose.claims import judge_claim
+from .prose.listed import judge_prose
+from .prose.trace import trace_prose
+from .rules.observed import judge_rules
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,14 @@
 """A lesson as positioned regions, whatever its file format."""
 
-import ast
 import re
 import unicodedata
-import warnings
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
+
+from ..system.syntax import parse
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 STRAIGHT = str.maketrans("‘’“”\xa0", "''\"\" ")
@@ -91,16 +91,6 @@ class Lesson:
             if not self.notebook and (stored := TRACEBACK.search(span.text)):
                 span.text, block.raises = span.text[: stored.start()], (stored[1], stored[2].strip())
         self.spans.append(span)
-
-
-def parse(code: str) -> ast.Module | SyntaxError:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(code)
-    except SyntaxError as error:
-        return error
-    except (ValueError, RecursionError, MemoryError) as error:
-        return SyntaxError(str(error))
 
 
 def as_typed(code: str) -> str:

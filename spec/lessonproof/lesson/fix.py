@@ -8,11 +8,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from ..notebook import joined
-from .child import is_picture, show_results
-from .compare import skeleton, split_lines
+from ..system.notebook import joined
 from .document import LINE_END, Block, Lesson, Span
+from .execution.child import is_picture, show_results
 from .findings import Mark, Report
+from .output.compare import skeleton, split_lines
 
 LINES = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 

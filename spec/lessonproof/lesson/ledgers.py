@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import InputError
-from ..spec.expressions import Lookup
-from ..spec.files import read_toml
-from ..spec.lint import ledger_faults, located
-from ..spec.pack import Pack, installed, load_pack
-from ..spec.schema import Ledger
+from ..language.numerals import find_numerals
+from ..pack.expressions import Lookup
+from ..pack.lint import ledger_faults, located
+from ..pack.loader import Pack, installed, load_pack
+from ..pack.schema import Ledger
+from ..pack.toml import read_toml
+from ..system.errors import InputError
 from .document import Lesson
-from .numerals import find_numerals
 
 TITLE_WITHIN = 5  # Paragraphs from the top; a course name or a date may stand above the title.
 

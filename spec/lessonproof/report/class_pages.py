@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import median
 
-from ..grading.results import Grade, Outcome
-from ..grading.roster import folded
-from ..spec.pack import Pack
-from ..text import Language, printable
+from ..grading.classroom.roster import folded
+from ..grading.exam.results import Grade, Outcome
+from ..language.text import Language, printable
+from ..pack.loader import Pack
 from .spreadsheet import rules_in
 from .templating import render
 

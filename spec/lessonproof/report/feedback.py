@@ -3,20 +3,15 @@
 import textwrap
 from collections import defaultdict
 
-from ..grading.results import Grade, Outcome
-from ..spec.pack import Pack
-from ..text import Language, Text, printable, shorten
+from ..grading.exam.results import Grade, Outcome
+from ..language.messages import say
+from ..language.text import Language, printable, shorten
+from ..pack.loader import Pack
 
 IN_FULL = 3  # Failures explained in full; more would not fit a screen.
-UNCONFINED = Text(
-    "No confinement here: the code could read and write your files and use the network.",
-    "Burada yalıtım yok: kod dosyalarınızı okuyup yazabilir ve ağı kullanabilirdi.",
-)
-FAULTY = Text(
-    "The grader itself failed on a check, so this score may be too low.",
-    "Notlayıcı bir denetimde hata verdi; puan eksik olabilir.",
-)
-MORE = Text("--verbose explains every failed check.", "--verbose, geçmeyen her denetimi açıklar.")
+UNCONFINED = say("No confinement here: the code could read and write your files and use the network.")
+FAULTY = say("The grader itself failed on a check, so this score may be too low.")
+MORE = say("--verbose explains every failed check.")
 
 
 def explain(outcome: Outcome, pack: Pack, language: Language) -> str:
@@ -31,10 +26,8 @@ def summary(grade: Grade, seed: int, language: Language) -> str:
     parts = ", ".join(
         f"{part} {earned}/{possible}" for part, (earned, possible) in grade.totals("part").items()
     )
-    lines = [f"{Text('Note', 'Not')[language]}: {note}" for note in grade.notes] + grade.information
-    lines.append(
-        f"{Text('Protections', 'Korumalar')[language]} ({grade.confinement}): {', '.join(grade.protections)}"
-    )
+    lines = [f"{say('Note')[language]}: {note}" for note in grade.notes] + grade.information
+    lines.append(f"{say('Protections')[language]} ({grade.confinement}): {', '.join(grade.protections)}")
     lines += [UNCONFINED[language]] * (grade.confinement == "none") + [FAULTY[language]] * grade.faulty
     lines.append(f"{grade.id}: {grade.score}/{grade.max_score} ({parts}), --seed {seed}")
     return printable("\n".join(lines))
@@ -56,7 +49,7 @@ def failures(grade: Grade, pack: Pack, language: Language) -> list[str]:
             lines.append(explain(first, pack, language))
             if others:
                 also = ", ".join(f"{outcome.rule} {outcome.id}" for outcome in others)
-                lines.append(f"    {Text('also failed', 'ayrıca geçmedi')[language]}: {also}")
+                lines.append(f"    {say('also failed')[language]}: {also}")
         else:
             rules = ", ".join(dict.fromkeys(outcome.rule for outcome in (first, *others)))
             lines.append(printable(shorten(f"{name} ({rules}): {first.message.splitlines()[0]}", 160)))
@@ -67,9 +60,7 @@ def failures(grade: Grade, pack: Pack, language: Language) -> list[str]:
 def feedback(grade: Grade, pack: Pack, seed: int, language: Language, verbose: bool) -> str:
     if verbose:
         lines = [explain(outcome, pack, language) for outcome in grade.checks if outcome.status != "passed"]
-        lines += [printable(f"{Text('Printed', 'Yazdırılan')[language]}:\n{grade.output.rstrip()}")] * bool(
-            grade.output
-        )
+        lines += [printable(f"{say('Printed')[language]}:\n{grade.output.rstrip()}")] * bool(grade.output)
     else:
         lines = failures(grade, pack, language)
     return "\n".join([*lines, summary(grade, seed, language)])

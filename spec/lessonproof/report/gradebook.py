@@ -8,10 +8,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..errors import InputError
-from ..files import decode, read_bytes
-from ..grading.results import Grade
-from ..grading.roster import Student, folded
+from ..grading.classroom.roster import Student, folded
+from ..grading.exam.results import Grade
+from ..system.errors import InputError
+from ..system.files import decode, read_bytes
 
 MAX_MEGABYTES = 20
 MOODLE_ID = ("identifier", "tanimlayici")

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from ..spec.expressions import Lookup, evaluate, fill, show
-from ..spec.pack import Pack
-from ..text import Language, Text
+from ..language.text import Language, Text
+from ..pack.expressions import Lookup, evaluate, fill, show
+from ..pack.loader import Pack
 from .templating import render
 
 

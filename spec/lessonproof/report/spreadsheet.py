@@ -4,9 +4,9 @@ import csv
 import io
 from collections.abc import Sequence
 
-from ..grading.results import Grade
-from ..grading.roster import Student
-from ..spec.pack import Pack
+from ..grading.classroom.roster import Student
+from ..grading.exam.results import Grade
+from ..pack.loader import Pack
 
 
 def as_text(cell: str) -> str:

@@ -5,7 +5,8 @@ from typing import Any
 
 import jinja2
 
-from ..text import Language
+from ..language.messages import say
+from ..language.text import Language
 
 
 @cache
@@ -21,6 +22,10 @@ def environment() -> jinja2.Environment:
 
 
 def render(template: str, language: Language = "en", **values: Any) -> str:
-    """In a template, `say("English", "Türkçe")` picks the reader's language."""
+    """In a template, `say` gives a message in the reader's language."""
     page = environment().get_template(template)
-    return page.render(language=language, say=lambda en, tr: tr if language == "tr" else en, **values)
+
+    def say_to_reader(message: str, /, **filling: object) -> str:
+        return say(message, **filling)[language]
+
+    return page.render(language=language, say=say_to_reader, **values)

@@ -1,1 +1,1 @@
-"""The schema of a course pack, its loader and lint, and the expressions of its ledgers."""
+"""A released import path. The code is in `pack`."""

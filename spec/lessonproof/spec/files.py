@@ -1,35 +1,5 @@
-"""TOML files, read against a schema."""
+"""Packs import `read_toml` from here."""
 
-import tomllib
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any, TypeVar
+from ..pack.toml import read_toml
 
-import msgspec
-
-from ..errors import InputError
-from ..files import decode, read_bytes
-
-T = TypeVar("T")
-MAX_MEGABYTES = 5
-
-
-def flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Nested tables as one table of dotted names."""
-    flat = {}
-    for key, value in table.items():
-        flat.update(flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value})
-    return flat
-
-
-def read_toml(path: Path, schema: type[T]) -> T:
-    try:
-        raw = tomllib.loads(decode(read_bytes(path, MAX_MEGABYTES), path))
-        value = msgspec.convert(raw, schema)
-    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
-        raise InputError(f"{path}: {error}") from error
-    # msgspec lets a dataclass ignore keys that it does not know.
-    if not isinstance(value, msgspec.Struct):
-        for key in sorted(flatten(raw).keys() - flatten(msgspec.to_builtins(value)).keys()):
-            raise InputError(f"{path}: unknown key `{key}`")
-    return value
+__all__ = ["read_toml"]

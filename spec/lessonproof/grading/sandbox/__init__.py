@@ -1,1 +1,1 @@
-"""What runs inside the confined child. Standard library only: these files are copied there."""
+"""Confinement, the child that holds a submission, and the wire to it."""

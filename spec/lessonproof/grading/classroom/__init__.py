@@ -1,0 +1,1 @@
+"""LMS downloads, stored grades, and many submissions at once."""

@@ -1,0 +1,1 @@
+"""What runs inside the confined child. Standard library only: these files are copied there."""

@@ -1,0 +1,1 @@
+"""Numerals, number words and messages: pure functions of text."""

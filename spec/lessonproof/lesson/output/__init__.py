@@ -1,0 +1,1 @@
+"""What a lesson shows, against what its code gives."""

@@ -1,0 +1,109 @@
+"""A ledger's entries with their values, and the verdict on a number that stands in their place."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from ...language.numerals import Numeral, Spelling, parse_numeral
+from ...pack.expressions import Derivation, Lookup, evaluate_number
+from ...pack.schema import Entry, Passage
+from ..findings import Severity, State
+from .align import match_numbers
+
+NOISE = 1e-9
+SENTENCE_END = re.compile(r"[.!?]\s")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    state: State
+    detail: str
+    right: str | None = None
+
+
+@dataclass(frozen=True)
+class Bound:
+    passage: str
+    entry: Entry
+    says: Numeral
+    spelling: Spelling
+    derivation: Derivation | None
+
+    @property
+    def current(self) -> Fraction:
+        """The numeral that would be right today."""
+        right = self.derivation and parse_numeral(self.says.respell(self.derivation.value), self.spelling)
+        return (right or self.says).value
+
+    def too_coarse(self, written: Numeral) -> bool:
+        """0,78 may stand for 0,7817; 1 may not, though it rounds so."""
+        if written.places >= self.says.places or written.value == self.current:
+            return False
+        return written.places < 2 or abs(written.value) * 10**written.places < 10
+
+    def judge(self, written: Numeral) -> Verdict:
+        unchanged = written.value == self.says.value
+        if self.derivation is None:
+            if unchanged:
+                return Verdict("unchecked", "the ledger binds it to nothing")
+            return Verdict("wrong", f"the ledger recorded {self.says.text} here, bound to nothing")
+        value, coarse = self.derivation.value, self.too_coarse(written)
+        if written.fits(value) and not coarse:
+            return Verdict("carried" if self.derivation.carried else "verified", str(self.derivation))
+        style = written if written.places >= self.says.places > 0 else self.says
+        style = replace(style, grouped=written.grouped or self.says.grouped)
+        while self.entry.says and abs(value) > NOISE and 2 * abs(value) < Fraction(10) ** -style.places:
+            style = replace(style, places=style.places + 1)  # A small value is not written as zero.
+        right = style.respell(value)
+        detail = f"computed {right} ({self.derivation})" + "; too few digits" * written.fits(value)
+        if unchanged and self.entry.erratum:
+            return Verdict("errata", f"{detail}. {self.entry.erratum.en}")
+        return Verdict("wrong", detail, right)
+
+    def finding(self, written: Numeral, verdict: Verdict) -> tuple[Severity, str] | None:
+        message = f"written {' '.join(written.text.split())}, {verdict.detail}"
+        match verdict.state:
+            case "wrong":
+                return "error", message
+            case "errata":
+                return "warning", f"known erratum: {message}"
+            case "unchecked":
+                return "warning" if written.places > 0 else "note", f"unchecked: {message}"
+        stale = f"stale erratum: {written.text} is right now; take the erratum out of the ledger"
+        return ("warning", stale) if self.entry.erratum else None
+
+
+def bind(passage: Passage, spelling: Spelling, lookup: Lookup | None) -> list[Bound]:
+    """Without a lookup, only what the entries say is known."""
+    bound = []
+    for entry in passage.numbers:
+        text = entry.says or str(entry.word)
+        says = parse_numeral(text, spelling) or parse_numeral(text, "tr") or parse_numeral(text, "en")
+        assert says, "the lint refuses a `says` that is no numeral"
+        derivation = evaluate_number(entry.expression, lookup) if entry.expression and lookup else None
+        bound.append(Bound(passage.id, entry, says, spelling, derivation))
+    return bound
+
+
+def pair_up(
+    texts: Sequence[str], found: Sequence[list[Numeral]], passages: Sequence[list[Bound]]
+) -> list[list[Bound | None]]:
+    """For each numeral of each text, the entry that it stands for."""
+    known = [[bound for bound in passage if bound.entry.says] for passage in passages]
+    sentences = defaultdict(list)
+    for i, (text, numerals) in enumerate(zip(texts, found)):
+        sentence = position = 0
+        for k, numeral in enumerate(numerals):
+            sentence += bool(SENTENCE_END.search(text, position, numeral.start))
+            sentences[i, sentence].append((i, k))
+            position = numeral.end
+    matched = match_numbers(
+        [tuple(numeral.value for numeral in numerals) for numerals in found],
+        [tuple(bound.says.value for bound in passage) for passage in known],
+        [tuple(bound.current for bound in passage) for passage in known],
+        list(sentences.values()),
+    )
+    entries = {place: known[j][k] for place, (j, k) in matched.items()}
+    return [[entries.get((i, k)) for k in range(len(numerals))] for i, numerals in enumerate(found)]

@@ -1,0 +1,1 @@
+"""The course's rules and the seed, held against a lesson."""

@@ -1,0 +1,133 @@
+"""Faults of a pack or a ledger that its schema cannot see. Each names its file and key."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import takewhile
+from pathlib import Path
+
+from ..language.numerals import parse_numeral
+from ..language.text import Text
+from ..system.errors import InputError
+from .expressions import ExpressionError, Lookup, evaluate, evaluate_claim, evaluate_number, fill
+from .loader import Pack
+from .schema import Ledger, Observe, Rule
+
+Faults = Iterator[tuple[str, str]]
+FULL_MARKS = 100
+
+
+def unknown(key: str, names: Iterable[str | None], known: Iterable[str]) -> Faults:
+    allowed = {None, *known}
+    return ((key, f"unknown name `{name}`") for name in names if name not in allowed)
+
+
+def repeated(key: str, names: Iterable[str]) -> Faults:
+    return ((key, f"`{name}` is used twice") for name, count in Counter(names).items() if count > 1)
+
+
+def failing(
+    key: str, compute: Callable[[str, Lookup], object], source: str | Text | None, lookup: Lookup
+) -> Faults:
+    if source is None:
+        return
+    for text in (source.en, source.tr) if isinstance(source, Text) else [source]:
+        try:
+            compute(text, lookup)
+        except ExpressionError as error:
+            yield key, str(error)
+            return
+
+
+def rule_faults(rule: Rule, pack: Pack) -> Faults:
+    if not rule.checks:
+        yield "check", "the rule has no check"
+    elif all(check.compares for check in rule.checks):
+        yield "check", "every check compares with the reference, so none can test the reference"
+    dotted = [name.split(".") for name in pack.parameters]
+    tables = {".".join(parts[: size + 1]) for parts in dotted for size in range(len(parts))}
+    yield from unknown("parameters", rule.parameters, tables)
+    for figure in rule.figures:
+        yield from failing("figures", evaluate, figure, pack.lookup())
+    for key in ("statement", "why", "mistake", "limit"):
+        yield from failing(key, fill, getattr(rule, key), pack.parameters.__getitem__)
+    for place, check in enumerate(rule.checks):
+        yield from unknown(f"check[{place}].id", [check.id], pack.check_files)
+        yield from unknown(f"check[{place}].subject", [check.subject], pack.subjects)
+        yield from failing(f"check[{place}].statement", fill, check.statement, pack.parameters.__getitem__)
+        earlier = takewhile(check.id.__ne__, pack.check_files)
+        yield from unknown(f"check[{place}].after", check.after, earlier)
+
+
+def observe_faults(observe: Observe, pack: Pack) -> Faults:
+    yield from unknown("observe.rule", [observe.rule], pack.rules)
+    for place, learned in enumerate(observe.learned):
+        key = f"observe.learned[{place}]"
+        yield from unknown(f"{key}.rule", [learned.rule], pack.rules)
+        yield from unknown(f"{key}.from", learned.sources, observe.splits)
+        yield from unknown(f"{key}.needs", [learned.needs], learned.sources)
+    for place, probe in enumerate(observe.probes):
+        yield from unknown(f"observe.probe[{place}].rule", [probe.rule], pack.rules)
+
+
+def ledger_faults(ledger: Ledger, pack: Pack, lookup: Lookup | None) -> Faults:
+    """Without a lookup, the expressions are left for later."""
+    for kind, passages in (("output", ledger.outputs), ("paragraph", ledger.paragraphs)):
+        yield from repeated(f"{kind}.id", [passage.id for passage in passages])
+        for place, passage in enumerate(passages):
+            for order, entry in enumerate(passage.numbers):
+                key = f"{kind}[{place}].numbers[{order}]"
+                if entry.says is not None and parse_numeral(entry.says, "en") is parse_numeral(
+                    entry.says, "tr"
+                ):
+                    yield f"{key}.says", f"`{entry.says}` is not a numeral"
+                if lookup:
+                    yield from failing(f"{key}.is", evaluate_number, entry.expression, lookup)
+    yield from repeated("claim.id", [claim.id for claim in ledger.claims])
+    paragraphs = [paragraph.id for paragraph in ledger.paragraphs]
+    for place, claim in enumerate(ledger.claims):
+        yield from unknown(f"claim[{place}].paragraphs", claim.paragraphs, paragraphs)
+        yield from unknown(f"claim[{place}].rule", [claim.rule], pack.rules)
+        if lookup:
+            yield from failing(f"claim[{place}].holds", evaluate_claim, claim.holds, lookup)
+            yield from failing(f"claim[{place}].evidence", fill, claim.evidence, lookup)
+    if ledger.observe:
+        yield from observe_faults(ledger.observe, pack)
+
+
+def located(path: Path, faults: Faults) -> list[str]:
+    return [f"{path}: {key}: {message}" for key, message in faults]
+
+
+def lint_pack(pack: Pack) -> list[str]:
+    defined = pack.check_files
+    checks = [check for rule in pack.rule_files.values() for check in rule.checks]
+    faults = located(pack.folder / "rules", repeated("id", [rule.id for rule in pack.rule_files.values()]))
+    faults += located(pack.folder / "rules", repeated("check.id", [check.id for check in checks]))
+    for path, rule in pack.rule_files.items():
+        faults += located(path, rule_faults(rule, pack))
+    for name in sorted(defined.keys() - {check.id for check in checks}):
+        faults.append(f"{defined[name]}: test_{name}: no rule lists this check")
+    if (points := sum(check.points for check in checks)) != FULL_MARKS:
+        faults.append(f"{pack.folder / 'rules'}: check.points: they add up to {points}, not {FULL_MARKS}")
+    for figure in pack.manifest.headline:
+        faults += located(
+            pack.folder / "pack.toml", failing("headline", evaluate_number, figure, pack.lookup())
+        )
+    for place, subject in enumerate(pack.contract.subjects):
+        faults += located(
+            pack.folder / "contract.toml", failing(f"subject[{place}].doc", fill, subject.doc, pack.lookup())
+        )
+    for place, algorithm in enumerate(pack.algorithms):
+        faults += located(
+            pack.folder / "algorithms.toml",
+            failing(f"algorithm[{place}].body", fill, algorithm.body, pack.lookup()),
+        )
+    for path, ledger in pack.ledgers.items():
+        lookup = pack.lookup(own=ledger.carried_names) if ledger.stands_alone else None
+        faults += located(path, ledger_faults(ledger, pack, lookup))
+    return faults
+
+
+def require_clean(pack: Pack) -> None:
+    if faults := lint_pack(pack):
+        raise InputError("\n".join(faults))

@@ -1,0 +1,75 @@
+"""The checks of a submission as pytest items."""
+
+import argparse
+import contextlib
+import warnings
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from ..commands.options import GRADING
+from ..grading.exam.grader import Grader, terms_from
+from ..grading.submission.unpack import read_submission
+from ..report.feedback import explain, summary
+from ..system.errors import InputError
+
+
+def add_options(parser: pytest.Parser) -> None:
+    group = parser.getgroup("lessonproof")
+    group.addoption("--submission", metavar="PATH", help="grade this file, folder, zip or notebook")
+    for flag, settings in GRADING.items():
+        with contextlib.suppress(
+            ValueError, argparse.ArgumentError
+        ):  # Another plugin's; the long form remains.
+            group.addoption(flag, dest=f"lessonproof_{flag[2:]}", **settings)
+        group.addoption(f"--submission-{flag[2:]}", dest=f"lessonproof_{flag[2:]}", **settings)
+
+
+class CheckItem(pytest.Item):
+    def __init__(self, *, grader: Grader, check: str, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.grader, self.check = grader, check
+        subject = grader.pack.subjects[grader.checks[check][1].subject]
+        self.extra_keyword_matches.update([subject.name, subject.part])
+
+    def runtest(self) -> None:
+        with warnings.catch_warnings(action="ignore"):  # An ini file's filters could make one an error.
+            outcome = self.grader.outcome(self.check)
+        self.user_properties += [("rule", outcome.rule), ("points", outcome.points)]
+        if outcome.status == "skipped":
+            pytest.skip(outcome.message)
+        if outcome.status != "passed":
+            pytest.fail(explain(outcome, self.grader.pack, self.grader.language), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+
+class GradingPlugin:
+    def pytest_configure(self, config: pytest.Config) -> None:
+        self.path = Path(config.getoption("submission"))
+        options = {flag[2:]: config.getoption(f"lessonproof_{flag[2:]}") for flag in GRADING}
+        try:
+            self.terms = terms_from(options, [self.path])
+            self.grader = Grader(read_submission(self.path), self.terms)
+        except InputError as error:
+            raise pytest.UsageError(str(error)) from error
+        config.add_cleanup(self.grader.close)
+        config.args = []
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> pytest.CollectReport:
+        items: list[pytest.Item | pytest.Collector] = []
+        for check in self.grader.names:
+            name = f"{self.grader.checks[check][0].id}-{check}"
+            place = {"nodeid": f"{self.path.name}::{name}", "path": self.path.absolute()}
+            items.append(
+                CheckItem.from_parent(collector, name=name, grader=self.grader, check=check, **place)
+            )
+        return pytest.CollectReport(collector.nodeid, "passed", None, items)
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        if self.grader.outcomes:
+            terminalreporter.section("lessonproof")
+            terminalreporter.write_line(summary(self.grader.grade(), self.terms.seed, self.terms.language))

@@ -1,0 +1,1 @@
+"""Plumbing: errors, safe reads and writes, child processes."""

@@ -1,0 +1,120 @@
+"""The course's own two lessons. Their text is their author's, so these tests need LESSONPROOF_LESSONS."""
+
+import json
+import random
+import re
+import textwrap
+
+import pytest
+
+from lessonproof.language.numerals import parse_numeral
+from lessonproof.lesson.fix import fixed_content
+
+NAMES = ["naive-bayes", "ensembles"]
+
+
+def errors(report):
+    return [finding for finding in report.findings if finding.severity == "error"]
+
+
+@pytest.fixture
+def recheck(checker, lessons):
+    def check(name, change=lambda text: text):
+        path = lessons / name
+        return checker.check(str(path), change(path.read_text(encoding="utf-8")).encode())
+
+    return check
+
+
+def replacing(mark, new):
+    def change(text):
+        start = text.index(mark.span.text, len("\n".join(text.split("\n")[: mark.span.line - 1])))
+        return text[: start + mark.start] + new + text[start + mark.end :]
+
+    return change
+
+
+@pytest.mark.parametrize("suffix", ["txt", "md", "ipynb"])
+def test_both_hold_in_every_format(recheck, suffix):
+    reports = [recheck(f"{name}.{suffix}") for name in NAMES]
+    assert [errors(report) for report in reports] == [[], []]
+    assert [(report.counts()["unchecked"], report.counts()["errata"]) for report in reports] == [
+        (0, 3),
+        (0, 3),
+    ]
+    totals = [
+        sum(sum(report.counts(kind).values()) for report in reports)
+        for kind in ("output", "numerals", "words")
+    ]
+    assert totals == [171, 150, 66]
+    assert all(fixed_content(report.lesson, report) == report.lesson.content for report in reports)
+
+
+def test_a_lesson_under_another_title_is_told_of_its_ledger(recheck):
+    report = recheck("naive-bayes.md", lambda text: "# Yeni" + text[text.index("\n") :])
+    assert report.ledger is None and "the ledger `naive-bayes`" in report.findings[0].message
+
+
+@pytest.mark.parametrize("kind", ["output", "numerals", "words"])
+@pytest.mark.parametrize("name", NAMES)
+def test_any_one_changed_number_fails_at_its_line(recheck, name, kind):
+    marks = [mark for mark in recheck(f"{name}.txt").marks if mark.kind == kind]
+    texts = [mark.span.text[mark.start : mark.end] for mark in marks]
+    chance = random.Random(1)
+    for mark, old in zip(marks, texts):
+        if kind == "words":
+            changes = ["otuz"]
+        else:
+            changes = [old[:-1] + str((int(old[-1]) + 1) % 10)]
+            if kind == "numerals":
+                value = parse_numeral(old, "tr").value
+                changes.append(
+                    chance.choice([text for text in texts if parse_numeral(text, "tr").value != value])
+                )
+        for new in changes:
+            found = errors(recheck(f"{name}.txt", replacing(mark, new)))
+            assert [error.line for error in found] == [mark.span.line_at(mark.start)], (old, new)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_moving_and_rewrapping_paragraphs_changes_nothing(recheck, name):
+    clean = recheck(f"{name}.md")
+    prose = [
+        span.text for span in clean.lesson.spans if span.kind == "prose" and not span.text.startswith("- ")
+    ]
+    swaps = dict(zip(prose, random.Random(1).sample(prose, len(prose))))
+    moved = recheck(f"{name}.md", lambda text: "\n".join(swaps.get(line, line) for line in text.split("\n")))
+    assert (errors(moved), moved.counts()) == ([], clean.counts())
+
+    long = {span.text for span in recheck(f"{name}.txt").lesson.prose}
+    for width in (40, 72):
+        wrapped = recheck(
+            f"{name}.txt",
+            lambda text, width=width: "\n".join(
+                textwrap.fill(line, width) if line in long and len(line) > 72 else line
+                for line in text.split("\n")
+            ),
+        )
+        assert (errors(wrapped), wrapped.counts()) == ([], clean.counts())
+
+
+@pytest.mark.parametrize(
+    ("name", "pattern", "new", "rule"),
+    [
+        ("naive-bayes", r"kesimler\(EGT", "kesimler(VERI", "DO10"),
+        ("naive-bayes", r"degerlendir\(E2, S2", "degerlendir(E2 + D2, S2", "DO10"),
+        ("naive-bayes", r"\+ 90000", "+ 90001", "DO9"),
+        ("naive-bayes", r"o > 0\.5", "o >= 0.5", "DO12"),
+        ("naive-bayes", r"IZGARA\[a\]\[0\], -a", "IZGARA[a][1], -a", "DO14"),
+        ("ensembles", r"in EGT\}", "in K}", "DO46"),
+        ("ensembles", r"b\) > 0\.5", "b) > 0.4", "DO47"),
+        ("ensembles", r"ikinci_katman\(1\)", "ikinci_katman(2)", "DO48"),
+        ("ensembles", r"756:1008\], K\[1008", "756:1000], K[1000", "DO45"),
+    ],
+)
+def test_a_broken_rule_is_named(cli, lessons, tmp_path, name, pattern, new, rule):
+    text, count = re.subn(pattern, new, (lessons / f"{name}.txt").read_text(encoding="utf-8"))
+    (tmp_path / "copy.txt").write_text(text, encoding="utf-8")
+    assert count and cli("check", "copy.txt", "--fix", "--json", "out.json").status == 1
+    findings = json.loads((tmp_path / "out.json").read_bytes())["lessons"][0]["findings"]
+    assert {finding["rule"] for finding in findings if finding["severity"] == "error"} - {None} == {rule}

@@ -1,0 +1,1 @@
+"""The smallest whole pack: one rule, one figure, one check."""

@@ -1,0 +1,2 @@
+def outcomes(tosses):
+    return 2**tosses
