@@ -5,7 +5,7 @@ import importlib
 import os
 import sys
 
-from .commands.options import GRADING, count, seconds
+from .commands.options import EXAM, GRADING, SPEC, count, seconds
 from .system.errors import InputError
 
 
@@ -43,7 +43,7 @@ def build_parser() -> Parser:
     )
     verify.add_argument("--strict", action="store_true", help="fail on known errata")
 
-    check = command("check", "check the output, prose and rules of lessons", "--pack")
+    check = command("check", "check the output, prose and rules of lessons", *SPEC)
     check.add_argument(
         "paths", nargs="+", metavar="FILE", help=".txt, .md or .ipynb files, or folders of them"
     )
@@ -63,9 +63,7 @@ def build_parser() -> Parser:
     runs_lessons(adopt)
     adopt.add_argument("--force", action="store_true", help="replace a ledger that is already there")
 
-    command("start", "write a student's starter file", "--lang", "--pack").add_argument(
-        "folder", metavar="DIR"
-    )
+    command("start", "write a student's starter file", "--lang", *EXAM).add_argument("folder", metavar="DIR")
 
     grade = command("grade", "grade submissions, or a whole class", *GRADING)
     grade.add_argument(
@@ -87,9 +85,10 @@ def build_parser() -> Parser:
         "--gradebook", metavar="FILE", help="a Moodle worksheet or Canvas gradebook to fill in"
     )
     whole.add_argument("--column", metavar="NAME", help="the gradebook's column for the grade")
+    whole.add_argument("--keep-grades", action="store_true", help="leave filled gradebook cells as they are")
     whole.add_argument("--scheduler", metavar="ADDRESS", help="hand the work to a Dask cluster")
 
-    gradescope = command("gradescope", "write a Gradescope autograder", "--seed", "--lang", "--pack")
+    gradescope = command("gradescope", "write a Gradescope autograder", "--seed", "--lang", *EXAM)
     gradescope.add_argument("path", metavar="OUT.zip")
 
     seeds = command("seeds", "recompute the claims and headline figures on other tables", "--pack")
@@ -99,7 +98,7 @@ def build_parser() -> Parser:
     )
     seeds.add_argument("--html", metavar="FILE", help="plot each figure's spread")
 
-    command("docs", "write the spec as Markdown pages", "--pack").add_argument("folder", metavar="DIR")
+    command("docs", "write the spec as Markdown pages", *SPEC).add_argument("folder", metavar="DIR")
     return parser
 
 

@@ -27,6 +27,8 @@ def seconds(text: str) -> float:
     return float(text)
 
 
+SPEC = ("--pack",)  # Where the rules come from.
+EXAM = SPEC  # What students hand in.
 GRADING: dict[str, dict[str, Any]] = {
     "--seed": {"type": whole_number, "metavar": "N", "help": "replay this seed (default: a fresh one)"},
     "--part": {"metavar": "NAME", "help": "grade one part only"},
