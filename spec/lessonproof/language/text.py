@@ -14,6 +14,9 @@ class Text(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def __getitem__(self, language: Language) -> str:
         return self.tr if language == "tr" else self.en
 
+    def __str__(self) -> str:
+        return self.en
+
 
 def printable(text: str) -> str:
     """Users' text with its control characters spelled out, so that it cannot drive a terminal."""

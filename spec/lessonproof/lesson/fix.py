@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from ..system.notebook import joined
+from ..system.notebook import is_picture, joined
 from .document import LINE_END, Block, Lesson, Span
-from .execution.child import is_picture, show_results
+from .execution.child import show_results
 from .findings import Mark, Report
 from .output.compare import skeleton, split_lines
 

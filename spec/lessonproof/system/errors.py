@@ -1,2 +1,2 @@
 class InputError(Exception):
-    """A bad call or a file that cannot be used. The message is one line and names the cause."""
+    """A bad call or a file that cannot be used. Its one argument, a `Text` or a string, names the cause."""

@@ -1,6 +1,7 @@
 """Jupyter notebooks (nbformat 4)."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -37,6 +38,12 @@ class Metadata(msgspec.Struct):
 class Notebook(msgspec.Struct):
     cells: list[Cell]
     metadata: Metadata = msgspec.field(default_factory=Metadata)
+
+
+def is_picture(data: Mapping[str, Any]) -> bool:
+    drawn = any(kind.startswith("image/") or "widget" in kind for kind in data)
+    caption = "".join(map(str, data.get("text/plain", "")))
+    return drawn or "text/plain" not in data or caption.startswith(("<Figure ", "<IPython."))
 
 
 def joined(text: str | list[str]) -> str:

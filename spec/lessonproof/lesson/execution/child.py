@@ -11,7 +11,7 @@ import os
 import sys
 import traceback
 import types
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -41,12 +41,6 @@ class Capture(io.BytesIO):
         self.seek(0)
         self.truncate()
         return text
-
-
-def is_picture(data: Mapping[str, Any]) -> bool:
-    drawn = any(kind.startswith("image/") or "widget" in kind for kind in data)
-    caption = "".join(map(str, data.get("text/plain", "")))
-    return drawn or "text/plain" not in data or caption.startswith(("<Figure ", "<IPython."))
 
 
 def show_results(printed: str, values: list[str]) -> str:

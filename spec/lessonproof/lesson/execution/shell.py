@@ -8,10 +8,10 @@ from typing import Any
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from .child import Engine, is_picture
+from ...system.notebook import is_picture
 
 
-def shell_engine(module: types.ModuleType, stepper: ast.NodeTransformer, scratch: Path) -> Engine:
+def shell_engine(module: types.ModuleType, stepper: ast.NodeTransformer, scratch: Path) -> Any:
     config = Config({"HistoryManager": {"enabled": False}})
     shell = InteractiveShell.instance(config=config, user_module=module, ipython_dir=str(scratch))
     shell.ast_transformers.append(stepper)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from ...system.errors import InputError
 from ...system.files import decode, read_bytes
-from ...system.notebook import Cell, Output, joined, parse_notebook
+from ...system.notebook import Cell, Output, is_picture, joined, parse_notebook
 from ...system.syntax import parse
 from ..document import LINE_END, Lesson, Span, as_typed
-from ..execution.child import is_picture, show_results
+from ..execution.child import show_results
 from .plaintext import read_plain
 
 SUFFIXES = (".txt", ".md", ".markdown", ".ipynb")
