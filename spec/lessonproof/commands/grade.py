@@ -36,5 +36,5 @@ def run(arguments: Namespace) -> int:
         text = feedback(grades[-1], load_pack(terms.pack), terms.seed, terms.language, arguments.verbose)
         print(text, end="\n" if path is paths[-1] else "\n\n", flush=True)
     if arguments.json:
-        write_json(Path(arguments.json), as_json(terms.seed, grades))
+        write_json(Path(arguments.json), as_json(terms.seed, grades, terms.pack))
     return max(2 if one.faulty else int(one.score < one.max_score) for one in grades)

@@ -4,10 +4,12 @@ from typing import Any, Literal
 
 import msgspec
 
+from .versions import versions
+
 SCHEMA = 1
 
 
-class Outcome(msgspec.Struct):
+class Outcome(msgspec.Struct, frozen=True):
     id: str
     rule: str
     part: str
@@ -18,7 +20,7 @@ class Outcome(msgspec.Struct):
     max_points: int
 
 
-class Grade(msgspec.Struct):
+class Grade(msgspec.Struct, frozen=True):
     id: str
     score: int
     max_score: int
@@ -31,7 +33,7 @@ class Grade(msgspec.Struct):
 
     @property
     def faulty(self) -> bool:
-        """Whether the grader failed somewhere, so that the score may be too low."""
+        """Whether the grader or its machine failed somewhere, so that the score may be too low."""
         return any(outcome.status == "error" for outcome in self.checks)
 
     def totals(self, key: Literal["part", "rule", "name"]) -> dict[str, tuple[int, int]]:
@@ -43,5 +45,6 @@ class Grade(msgspec.Struct):
         return totals
 
 
-def as_json(seed: int, grades: list[Grade]) -> dict[str, Any]:
-    return {"schema": SCHEMA, "seed": seed, "submissions": msgspec.to_builtins(grades)}
+def as_json(seed: int, grades: list[Grade], pack: str | None = None) -> dict[str, Any]:
+    submissions = [msgspec.to_builtins(grade) | {"faulty": grade.faulty} for grade in grades]
+    return {"schema": SCHEMA, "seed": seed, "versions": versions(pack), "submissions": submissions}
