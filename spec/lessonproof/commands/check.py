@@ -12,7 +12,7 @@ from ..lesson.fix import fixed_content, for_a_person
 from ..lesson.formats.read import find_lessons
 from ..report.lesson_text import as_json, describe, locate
 from ..system.errors import InputError
-from ..system.files import write_atomically, write_json
+from ..system.files import require_replaceable, write_atomically, write_json
 
 
 def fix(checker: Checker, report: Report, write: bool) -> Report:
@@ -37,9 +37,10 @@ def fix(checker: Checker, report: Report, write: bool) -> Report:
 def run(arguments: Namespace) -> int:
     ledger = Path(arguments.ledger) if arguments.ledger else None
     files = list(dict.fromkeys(find_lessons(arguments.paths)))
-    for output in filter(None, (arguments.json, arguments.html)):
-        if Path(output).resolve() in {Path(name).resolve() for name, _ in files}:
-            raise InputError(f"{output}: the report would overwrite this lesson")
+    if arguments.json:
+        require_replaceable(Path(arguments.json), "lessons")
+    if arguments.html:
+        require_replaceable(Path(arguments.html), "html")
     with contextlib.closing(Runner(arguments.timeout, arguments.jobs)) as runner:
         checker = Checker(runner, Options(ledger, arguments.pack, arguments.lang, arguments.strict))
         reports = checker.check_all(files)

@@ -6,10 +6,12 @@ from ..lesson.rules.seeds import MOSTLY, STRIDE, survey
 from ..pack.loader import load_pack
 from ..report.tables import print_table
 from ..report.templating import render
-from ..system.files import write_atomically
+from ..system.files import require_replaceable, write_atomically
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.html:
+        require_replaceable(Path(arguments.html), "html")
     pack, count = load_pack(arguments.pack), arguments.count
     shares, spreads = survey(pack, count, arguments.jobs)
     seed = pack.parameters["seed"]

@@ -5,10 +5,17 @@ import os
 import shutil
 import uuid
 from pathlib import Path
+from typing import Literal
 
 from .errors import InputError
 
 MEGABYTE = 2**20
+# The first pages had no generator tag, and are known by their first style rule.
+PAGE_SIGNS = (
+    b'<meta name="generator" content="lessonproof">',
+    b"body { font: 16px/1.55 system-ui, sans-serif; color: #1c2128",
+)
+ReportKind = Literal["html", "lessons", "submissions"]  # A page, or JSON results by the key of their list.
 
 
 def read_bytes(path: Path, megabytes: int) -> bytes:
@@ -39,6 +46,12 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         if path.exists() and not path.is_file():  # A device or a pipe cannot be replaced.
             path.write_bytes(data)
             return
+        if target.exists():
+            target.open(
+                "r+b"
+            ).close()  # Replacing needs no leave to write, so a read-only file is tried first.
+            if not target.stat().st_mode & 0o222:
+                raise InputError(f"{path}: cannot be written: the file is read-only")
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             draft.write_bytes(data)
@@ -49,6 +62,27 @@ def write_atomically(path: Path, content: bytes | str) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror}") from error
+
+
+def is_report(content: bytes, kind: ReportKind) -> bool:
+    if kind == "html":
+        return any(sign in content[:1024] for sign in PAGE_SIGNS)
+    try:
+        results = json.loads(content)
+    except (ValueError, RecursionError):
+        return False
+    return isinstance(results, dict) and "schema" in results and kind in results
+
+
+def require_replaceable(path: Path, kind: ReportKind) -> None:
+    """A report replaces only an empty file or a report of its kind: `--html *.md` must not eat a lesson."""
+    if path.is_dir():
+        raise InputError(f"{path}: cannot be written: it is a folder")
+    if not path.is_file() or path.parts[:2] == ("/", "dev"):  # /dev/stdout may lead to a file.
+        return
+    content = read_bytes(path, 500)
+    if content.strip() and not is_report(content, kind):
+        raise InputError(f"{path}: the report would overwrite this file, which is no such report")
 
 
 def write_json(path: Path, value: object) -> None:

@@ -37,4 +37,6 @@ def process_pool(jobs: int | None) -> Executor:
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
+    if sys.platform == "win32" and jobs:
+        jobs = min(jobs, 61)  # Windows cannot wait on more.
     return ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), initializer=prepare_worker)
