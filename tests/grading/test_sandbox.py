@@ -107,7 +107,7 @@ STARTER = "".join(
         ),
         ({"report.pdf": "%PDF"}, "no notebook, and no Python file"),
         ({"x.py": PLAIN, "../x.py": ""}, "leaves the folder"),
-        ({"x.py": PLAIN, "zeros": bytes(51 * 2**20)}, "past the limit"),
+        ({"x.py": PLAIN + "#" * 51 * 2**20}, "past the limit"),
         ({"x.zip": "not a zip"}, "cannot be read"),
     ],
     ids=["renamed", "notebook", "nested", "modules", "no code", "escape", "too large", "broken"],

@@ -10,7 +10,7 @@ from ..report.feedback import feedback
 from ..system.errors import InputError
 from ..system.files import write_json
 
-CLASS_ONLY = ("out", "gradebook", "column", "scheduler")
+CLASS_ONLY = ("out", "gradebook", "column", "keep_grades", "scheduler")
 
 
 def run(arguments: Namespace) -> int:
@@ -22,7 +22,7 @@ def run(arguments: Namespace) -> int:
         return grade_class(arguments)
     for option in CLASS_ONLY:
         if getattr(arguments, option):
-            raise InputError(f"--{option} goes with --class")
+            raise InputError(f"--{option.replace('_', '-')} goes with --class")
     paths = list(map(Path, arguments.paths))
     for path in paths:
         if not path.exists():

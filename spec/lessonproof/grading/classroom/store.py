@@ -1,69 +1,68 @@
 """The grades of a class run so far, so that an interrupted run can go on."""
 
 import hashlib
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
-from ...pack.loader import load_pack
-from ...system.errors import InputError
-from ...system.files import write_atomically
+from ...language.text import Text
+from ...system.files import write_json
 from ..exam.grader import Terms
 from ..exam.results import Grade
 from ..submission.unpack import Submission
 
-
-class Run(msgspec.Struct):
-    schema: Literal[1]
-    seed: int
+STORED_NAME = re.compile(r"[0-9a-f]{24}\.json")
 
 
-class Stored(msgspec.Struct):
+class Result(msgspec.Struct, frozen=True):
+    """What a worker sends back."""
+
+    grade: Grade
+    doubt: Text | None = None  # Why the grade may not be that of the student's work.
+
+
+class Stored(msgspec.Struct, frozen=True):
     schema: Literal[1]
     fingerprint: str
     grade: Grade
-
-
-def recorded_seed(out: Path) -> int | None:
-    path = out / "state" / "run.json"
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=Run).seed if path.exists() else None
-    except msgspec.DecodeError as error:
-        raise InputError(f"{path}: {error}; give --seed, or another --out") from error
+    doubt: Text | None = None
 
 
 class Store:
-    def __init__(self, out: Path, terms: Terms) -> None:
-        self.folder = out / "state"
-        write_atomically(self.folder / "run.json", msgspec.json.encode(Run(1, terms.seed)))
-        # A grade is reused only under the same terms, checks and grader.
-        self.terms = hashlib.sha256(repr(replace(terms, hidden=())).encode())
-        for root in (load_pack(terms.pack).folder, Path(__file__).parent.parent):
-            for path in sorted([*root.rglob("*.py"), *root.rglob("*.toml")]):
-                self.terms.update(path.read_bytes())
+    """A grade is reused only for the same files, under the same terms and versions."""
+
+    def __init__(self, folder: Path, terms: Terms, versions: Mapping[str, str]) -> None:
+        self.folder = folder
+        self.conditions = ascii((replace(terms, hidden=()), sorted(versions.items())))
 
     def fingerprint(self, submission: Submission) -> str:
-        digest = self.terms.copy()
-        digest.update(
-            ascii(
-                (submission.refusal, [(name, len(data)) for name, data in submission.files.items()])
-            ).encode()
-        )
-        for content in submission.files.values():
-            digest.update(content)
-        return digest.hexdigest()
+        return hashlib.sha256(msgspec.msgpack.encode((self.conditions, submission))).hexdigest()
 
     def path(self, student: str) -> Path:
         return self.folder / f"{hashlib.sha256(ascii(student).encode()).hexdigest()[:24]}.json"
 
-    def load(self, student: str, fingerprint: str) -> Grade | None:
+    def load(self, student: str, fingerprint: str) -> Result | None:
         try:
             stored = msgspec.json.decode(self.path(student).read_bytes(), type=Stored)
         except (FileNotFoundError, msgspec.DecodeError):
             return None
-        return stored.grade if stored.fingerprint == fingerprint and not stored.grade.faulty else None
+        if stored.fingerprint != fingerprint or stored.grade.faulty:
+            return None
+        return Result(stored.grade, stored.doubt)
 
-    def save(self, fingerprint: str, grade: Grade) -> None:
-        write_atomically(self.path(grade.id), msgspec.json.encode(Stored(1, fingerprint, grade)))
+    def save(self, fingerprint: str, result: Result) -> None:
+        """A fault of the grader or its machine is no grade, and is not kept."""
+        if not result.grade.faulty:
+            stored = Stored(1, fingerprint, result.grade, result.doubt)
+            # The student's code may put a lone surrogate in a message, which only `json` can spell.
+            write_json(self.path(result.grade.id), msgspec.to_builtins(stored))
+
+    def keep_only(self, students: Iterable[str]) -> None:
+        wanted = set(map(self.path, students))
+        for path in self.folder.glob("*.json"):
+            if STORED_NAME.fullmatch(path.name) and path not in wanted:
+                path.unlink()

@@ -49,7 +49,7 @@ class Session:
                 self.unpack(submission)
         except Refused as refusal:
             self.refusal = refusal.text
-        self.notes = self.program.notes
+        self.notes = [*submission.notes, *self.program.notes]
 
     def unpack(self, submission: Submission) -> None:
         install_harness(self.scratch)

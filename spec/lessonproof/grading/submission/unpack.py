@@ -1,13 +1,17 @@
 """A submission's files, from a file, a folder or a zip."""
 
 import io
+import lzma
 import os
+import stat
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
+
+import msgspec
 
 from ...language.messages import say
 from ...language.text import Text
@@ -15,10 +19,15 @@ from ...system.errors import InputError
 from ...system.files import MEGABYTE
 
 MAX_MEGABYTES, MAX_FILES, MAX_NESTING = 50, 2000, 3
+MAX_NOTES = 3  # A data set of a thousand pictures is not listed picture by picture.
 CLUTTER = {"__MACOSX", "__pycache__", "venv", "site-packages", "node_modules"}
+CODE = (".py", ".ipynb")
+HANDED_IN = (*CODE, ".zip")
+DOCUMENTS = (".docx", ".xlsx", ".pptx", ".odt", ".pages", ".npz")  # Zips too, but of no code.
 BROKEN_ZIP = (
     zipfile.BadZipFile,
     zlib.error,
+    lzma.LZMAError,
     EOFError,
     NotImplementedError,
     RuntimeError,
@@ -29,18 +38,20 @@ BROKEN_ZIP = (
 
 @dataclass(frozen=True)
 class Item:
-    """A file that is not read until it is known to be within the limits."""
+    """A file that is not read until it is known to be within the limits. A folder's name ends in `/`."""
 
     name: str
-    size: int
-    read: Callable[[], bytes]
+    size: int = 0
+    read: Callable[[], bytes] = bytes
+    is_link: bool = False
 
 
-@dataclass
-class Submission:
+class Submission(msgspec.Struct, frozen=True):
     id: str
-    files: dict[str, bytes] = field(default_factory=dict)
+    files: dict[str, bytes] = {}
     refusal: Text | None = None
+    notes: tuple[Text, ...] = ()  # What was left out, and why.
+    incomplete: bool = False  # Whether something that was left out may be the work itself.
 
 
 class Refused(Exception):
@@ -55,6 +66,11 @@ def is_clutter(name: str) -> bool:
     )
 
 
+def legible(name: str) -> str:
+    """A file name whose bytes are not UTF-8, with those bytes spelled out."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
 def open_zip(source: Path | io.BytesIO) -> zipfile.ZipFile:
     """Names without the UTF-8 flag are UTF-8 from macOS, or Turkish Windows' own code page."""
     try:
@@ -65,45 +81,91 @@ def open_zip(source: Path | io.BytesIO) -> zipfile.ZipFile:
 
 def zip_items(archive: zipfile.ZipFile) -> Iterator[Item]:
     for info in archive.infolist():
-        yield Item(info.filename.replace("\\", "/"), info.file_size, partial(archive.read, info))
+        is_link = stat.S_ISLNK(info.external_attr >> 16)
+        yield Item(info.filename.replace("\\", "/"), info.file_size, partial(archive.read, info), is_link)
 
 
-def folder_items(folder: Path) -> Iterator[Item]:
-    """A link is not followed: it could lead to someone else's work."""
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not is_clutter(name))
-        for path in (Path(parent, name) for name in sorted(names)):
-            if path.is_file() and not path.is_symlink():
-                yield Item(path.relative_to(folder).as_posix(), path.stat().st_size, path.read_bytes)
+def folder_items(folder: Path, skip: Callable[[str], bool] = is_clutter) -> Iterator[Item]:
+    """Files, folders and links. A link is not followed: it could lead to someone else's work."""
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not skip(name))
+        for path in (Path(parent, name) for name in (*folders, *sorted(files))):
+            name = legible(path.relative_to(folder).as_posix())
+            if os.path.islink(path):
+                yield Item(name, is_link=True)
+            elif os.path.isdir(path):
+                yield Item(f"{name}/")
+            elif os.path.isfile(path):
+                yield Item(name, path.stat().st_size, path.read_bytes)
+
+
+def is_archive(name: str, content: bytes) -> bool:
+    lower = name.lower()
+    return lower.endswith(".zip") or (content.startswith(b"PK\x03\x04") and not lower.endswith(DOCUMENTS))
+
+
+def code_first(item: Item) -> tuple[bool, int, str]:
+    return not item.name.lower().endswith(CODE), item.size, item.name
 
 
 class Unpacker:
+    """Takes the code first, so that a large or broken file beside it costs only that file."""
+
     def __init__(self) -> None:
         self.files: dict[str, bytes] = {}
+        self.notes: list[Text] = []
+        self.incomplete = False
         self.size = self.count = 0
 
     def add(self, items: Iterable[Item], prefix: str = "", nesting: int = 0) -> None:
-        for item in items:
+        for item in sorted(items, key=code_first):
             if ".." in PurePosixPath(item.name).parts or PureWindowsPath(item.name).anchor:
                 raise Refused(say("The path {name} leaves the folder.", name=item.name))
             if item.name.endswith("/") or is_clutter(item.name):
                 continue
-            self.size, self.count = self.size + item.size, self.count + 1
-            if self.size > MAX_MEGABYTES * MEGABYTE or self.count > MAX_FILES or nesting > MAX_NESTING:
-                raise Refused(
-                    say(
-                        "It is past the limit of {megabytes} MB, {files} files or {nesting} nested zips.",
-                        megabytes=MAX_MEGABYTES,
-                        files=MAX_FILES,
-                        nesting=MAX_NESTING,
-                    )
-                )
-            content, name = item.read(), PurePosixPath(prefix, item.name)
-            office = name.suffix.lower() in (".docx", ".xlsx", ".pptx", ".odt", ".npz")
-            if name.suffix.lower() == ".zip" or (content.startswith(b"PK\x03\x04") and not office):
+            name = str(PurePosixPath(prefix, item.name))
+            if item.is_link:
+                self.notes.append(say("{name} is a link, and was not followed.", name=name))
+                self.incomplete = True
+            elif self.fits(item, nesting):
+                self.take(item, name, nesting)
+            else:
+                self.notes.append(past_the_limit(name))
+                self.incomplete |= name.lower().endswith(HANDED_IN)
+
+    def fits(self, item: Item, nesting: int) -> bool:
+        room = MAX_MEGABYTES * MEGABYTE - self.size
+        return item.size <= room and self.count < MAX_FILES and nesting <= MAX_NESTING
+
+    def take(self, item: Item, name: str, nesting: int) -> None:
+        self.size += item.size
+        self.count += 1
+        try:
+            content = item.read()
+            if is_archive(name, content):
                 self.add(zip_items(open_zip(io.BytesIO(content))), f"{name}.d", nesting + 1)
             else:
-                self.files[str(name)] = content
+                self.keep(name, content)
+        except BROKEN_ZIP as error:
+            self.notes.append(say("{name} cannot be read: {error}", name=name, error=error))
+            self.incomplete |= name.lower().endswith(CODE)
+
+    def keep(self, name: str, content: bytes) -> None:
+        """A zip may hold two files of one name; neither replaces the other."""
+        if self.files.get(name, content) != content:
+            path = PurePosixPath(name)
+            name = str(path.with_name(f"{path.stem} ({self.count}){path.suffix}"))
+        self.files[name] = content
+
+
+def past_the_limit(name: str) -> Text:
+    return say(
+        "{name} is past the limit of {megabytes} MB, {files} files or {nesting} nested zips in all.",
+        name=name,
+        megabytes=MAX_MEGABYTES,
+        files=MAX_FILES,
+        nesting=MAX_NESTING,
+    )
 
 
 def gather(name: str, items: Iterable[Item]) -> Submission:
@@ -112,14 +174,13 @@ def gather(name: str, items: Iterable[Item]) -> Submission:
         unpacker.add(items)
     except Refused as refusal:
         return Submission(name, refusal=refusal.text)
-    except BROKEN_ZIP as error:
-        return Submission(name, refusal=say("It cannot be read: {error}", error=error))
-    return Submission(name, unpacker.files)
+    return Submission(name, unpacker.files, None, tuple(unpacker.notes[:MAX_NOTES]), unpacker.incomplete)
 
 
 def read_submission(path: Path) -> Submission:
     if path.is_dir():
-        return gather(path.resolve().name, folder_items(path))
+        return gather(legible(path.resolve().name), folder_items(path))
     if not path.is_file():
         raise InputError(f"{path}: no such file or folder")
-    return gather(path.stem, [Item(path.name.lstrip("."), path.stat().st_size, path.read_bytes)])
+    item = Item(legible(path.name).lstrip("."), path.stat().st_size, path.read_bytes)
+    return gather(legible(path.stem), [item])

@@ -1,0 +1,43 @@
+"""What a class run leaves to a person."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ...language.messages import say
+from ...language.text import Text
+from ..exam.results import Grade
+from .roster import Student
+from .store import Result
+
+# The gravest first. These are the `kind` of the JSON.
+Kind = Literal[
+    "fault", "doubt", "unmatched", "cell_kept", "ignored", "unscaled", "unconfined", "no_submission"
+]
+
+
+@dataclass(frozen=True)
+class Attention:
+    kind: Kind
+    message: Text
+    student: str | None = None  # The id of a submission, if it concerns one.
+
+
+@dataclass(frozen=True)
+class Graded:
+    student: Student
+    grade: Grade
+    attention: Attention | None = None  # If there is any, the grade goes to no gradebook and no student.
+
+
+def judged(student: Student, result: Result) -> Graded:
+    if result.grade.faulty:
+        message = say("fault of the grader: {who}: run the command again to grade it anew", who=student.id)
+        return Graded(student, result.grade, Attention("fault", message, student.id))
+    if why := student.doubt or result.doubt:
+        message = say("in doubt: {who}: {why}", who=student.id, why=why)
+        return Graded(student, result.grade, Attention("doubt", message, student.id))
+    return Graded(student, result.grade)
+
+
+def ignored(file: str) -> Attention:
+    return Attention("ignored", say("not a submission, so ignored: {file}", file=file))

@@ -1,0 +1,131 @@
+"""Whose a file is, by the name that Moodle or Canvas gave it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from ..submission.unpack import Item
+
+# At any depth: the download may have been unpacked into a folder. The default team has no number.
+MOODLE = re.compile(
+    r"(?:^|/)(?P<folder>(?P<name>[^/]+?)(?:_(?P<id>\d+))?_assignsubmission_(?P<plugin>[a-z]+)_?)"
+    r"/?(?P<file>.*)",
+    re.DOTALL,
+)
+CANVAS = re.compile(
+    r"""(?: (?:LATE_)? (?P<anonymous>anon_[A-Za-z0-9]+)
+          | (?P<name>[^/]+?) (?:_LATE|_late)? _(?P<id>\d+) )
+        _ (?: (?P<upload>\d+)_(?P<file>[^/]+)
+            | (?P<entry>text|link)\.html )""",
+    re.VERBOSE,
+)
+DAY = r"(?:0?[1-9]|[12]\d|3[01])"
+DATE = re.compile(rf"(?:20\d\d_{DAY}_{DAY}|{DAY}_{DAY}_(?:20)?\d\d)(?!\d)")
+# Canvas adds a number to a name that the student has uploaded before, and from the eighth time a UUID.
+UPLOADED_AGAIN = re.compile(r"-(?:\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.\w+$)")
+
+Defines = Callable[[list[Item]], set[str]]  # The contract's names that these files define.
+
+
+@dataclass(frozen=True)
+class Owner:
+    name: str
+    lms_id: str = ""  # For a Moodle team this is the group's number, and no participant's.
+    source: str = ""  # The file or folder, where there is no LMS.
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A file, under the name that its owner gave it."""
+
+    owner: Owner
+    item: Item
+    kind: Literal["file", "text", "link"] = "file"
+    moodle_folder: str = ""
+
+
+def moodle_claims(items: list[Item]) -> tuple[list[Claim], list[Item]]:
+    """The claims, and the items that are not Moodle's."""
+    claims, rest = [], []
+    for item in items:
+        found = MOODLE.search(item.name)
+        if not found:
+            rest.append(item)
+            continue
+        itself = found["folder"] if item.is_link else "./"
+        claims.append(
+            Claim(
+                Owner(found["name"], found["id"] or ""),
+                replace(item, name=found["file"] or itself),
+                "text" if found["plugin"] == "onlinetext" else "file",
+                found["folder"],
+            )
+        )
+    return claims, rest
+
+
+def canvas_owner(found: re.Match[str]) -> Owner:
+    return Owner(found["anonymous"]) if found["anonymous"] else Owner(found["name"], found["id"])
+
+
+def is_canvas(matches: list[re.Match[str]], entries: int) -> bool:
+    """Dates and student numbers give names of the same shape, but not ids that behave like Canvas's."""
+    owners = set(map(canvas_owner, matches))
+    ids = [owner.lms_id for owner in owners if owner.lms_id]
+    uploads = [found["upload"] for found in matches if found["upload"]]
+    dated = [found for found in matches if found["id"] and DATE.match(found.string, found.start("id"))]
+    return (
+        2 * len(matches) > entries
+        and len(set(ids)) == len(ids)
+        and len(set(uploads)) == len(uploads)
+        and 2 * len(dated) < len(matches)
+    )
+
+
+def latest_uploads(uploads: list[Item], defines: Defines) -> list[Item]:
+    """One student's, given oldest first. Each gets its first name back, so that imports find it."""
+    kept: dict[str, Item] = {}
+    for upload in reversed(uploads):
+        name = UPLOADED_AGAIN.sub("", upload.name)
+        if name not in kept:
+            kept[name] = replace(upload, name=name)
+        elif (own := defines([upload])) and not own & defines([kept[name]]):  # part-1.py and part-2.py.
+            kept[f"{len(kept)}/{upload.name}"] = upload
+    return list(kept.values())
+
+
+def canvas_claims(items: list[Item], entries: int, defines: Defines) -> tuple[list[Claim], list[Item]]:
+    """The claims, and the items that are not Canvas's. `entries` counts what could be a student's."""
+    matches = {item: found for item in items if (found := CANVAS.fullmatch(item.name))}
+    if not is_canvas(list(matches.values()), entries):
+        return [], items
+    claims = []
+    uploads: dict[Owner, list[Item]] = defaultdict(list)
+    for item, found in sorted(matches.items(), key=lambda pair: int(pair[1]["upload"] or 0)):
+        if found["entry"]:
+            claims.append(Claim(canvas_owner(found), item, "text" if found["entry"] == "text" else "link"))
+        else:
+            uploads[canvas_owner(found)].append(replace(item, name=found["file"]))
+    if len(uploads) == 1 and not claims and is_whole_class(*uploads.values(), defines=defines):
+        return [], items
+    for owner, own in uploads.items():
+        claims += [Claim(owner, item) for item in latest_uploads(own, defines)]
+    return claims, [item for item in items if item not in matches]
+
+
+def is_whole_class(uploads: list[Item], *, defines: Defines) -> bool:
+    """`hw_1_20230417_ali.py` and `hw_1_20230533_ece.py` are not two uploads of the user `hw`."""
+    return repeat_a_name([[item] for item in uploads if not UPLOADED_AGAIN.search(item.name)], defines)
+
+
+def repeat_a_name(groups: list[list[Item]], defines: Defines) -> bool:
+    """Whether two groups of files define the same name, as two students do and one program does not."""
+    seen: set[str] = set()
+    for group in groups:
+        names = defines(group)
+        if names & seen:
+            return True
+        seen |= names
+    return False

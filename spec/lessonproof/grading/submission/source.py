@@ -1,0 +1,105 @@
+"""A student's file as Python: a module, a notebook, or a notebook exported as a module."""
+
+import importlib.util
+import re
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from ...language.messages import say
+from ...language.text import Text
+from ...system.errors import InputError
+from ...system.notebook import joined, parse_notebook
+from ...system.syntax import parse
+from .unpack import Refused
+
+MAX_MAGICS = 200  # In one module or cell. Each costs a parse.
+TIMED = re.compile(r"([ \t]*)%time +(.*)")
+MAGIC = re.compile(
+    r"""(?P<indent>[ \t]*)
+    (?: [%!?](?!=).*        # %matplotlib inline, !pip install x, ?len
+      | \w+\ *=\ *[%!].*    # files = !ls
+      | [\w.]+\?+\s*        # len?
+      | pip\ +install\ .*   # IPython supplies the %
+    )""",
+    re.VERBOSE,
+)
+
+
+class Source(NamedTuple):
+    units: list[tuple[str, str]]  # The name and code of the module, or of each cell.
+    notes: list[Text]
+
+
+def is_notebook(name: str, content: bytes) -> bool:
+    opens_as_json = content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
+    return name.lower().endswith(".ipynb") or (opens_as_json and b'"cell_type"' in content)
+
+
+def without_magics(code: str) -> str | SyntaxError:
+    """Leaves out IPython's own lines, and keeps the numbers of the others.
+
+    Only a line that Python rejects is looked at: `% 2` may go on from the line above, or stand in a string.
+    """
+    lines = code.split("\n")
+    for _ in range(MAX_MAGICS):
+        error = parse(code)
+        if not isinstance(error, SyntaxError):
+            return code
+        place = min(error.lineno or 1, len(lines)) - 1
+        if timed := TIMED.fullmatch(lines[place]):
+            lines[place] = timed[1] + timed[2]
+        elif magic := MAGIC.fullmatch(lines[place]):
+            last = place
+            while lines[last].endswith("\\") and last + 1 < len(lines):
+                last += 1
+            lines[place : last + 1] = [f"{magic['indent']}pass", *[""] * (last - place)]
+        else:
+            return error
+        code = "\n".join(lines)
+    return SyntaxError(f"more than {MAX_MAGICS} lines for IPython")
+
+
+def syntax_error(name: str, error: SyntaxError) -> Text:
+    where = f"{name}:{error.lineno or 1}: {error.msg}"
+    if line := (error.text or "").strip():
+        where += f": {line}"
+    return say("Syntax error at {where}", where=where)
+
+
+def read_module(name: str, content: bytes) -> Source:
+    not_text = Refused(say("{name} is not UTF-8 text: save it as UTF-8.", name=name))
+    try:
+        text = importlib.util.decode_source(content)
+    except (SyntaxError, UnicodeDecodeError, LookupError) as error:
+        raise not_text from error
+    if "\0" in text:  # UTF-16.
+        raise not_text
+    code = without_magics(text)
+    if isinstance(code, SyntaxError):
+        raise Refused(syntax_error(name, code))
+    return Source([(PurePosixPath(name).name, code)], [])
+
+
+def read_cells(name: str, content: bytes) -> Source:
+    """As in Jupyter, a cell that does not parse is passed over."""
+    try:
+        cells = parse_notebook(content, name).cells
+    except InputError as error:
+        cause = error.__cause__ or error
+        raise Refused(say("{name} cannot be read as a notebook: {error}", name=name, error=cause)) from error
+    units, notes = [], []
+    for number, cell in enumerate(cells, start=1):
+        if cell.cell_type != "code":
+            continue
+        unit = f"{PurePosixPath(name).name}[{number}]"
+        code = without_magics(joined(cell.source))
+        if isinstance(code, SyntaxError):
+            notes.append(syntax_error(unit, code))
+        else:
+            units.append((unit, code))
+    return Source(units, notes)
+
+
+def read_source(name: str, content: bytes) -> Source:
+    """Raises Refused if none of it can run."""
+    return read_cells(name, content) if is_notebook(name, content) else read_module(name, content)

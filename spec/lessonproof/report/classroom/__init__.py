@@ -1,0 +1,1 @@
+"""What a class run writes: gradebooks, spreadsheets and pages."""

@@ -1,0 +1,36 @@
+"""The feedback pages, as Moodle's "Upload multiple feedback files in a zip" takes them."""
+
+import io
+import re
+import zipfile
+from collections.abc import Mapping
+
+from ...grading.classroom.roster import Student
+from .sheet import Row
+
+NOT_IN_A_NAME = re.compile(r'[_/\\:*?"<>|\x00-\x1f]')  # Moodle splits a folder's name at underscores.
+
+
+def moodle_folders(student: Student, rows: list[Row] | None) -> list[str]:
+    """Moodle reads the number in a folder's name as a participant's, so a team's folder will not do.
+
+    `rows` are the student's or the team's in the worksheet, if there is one.
+    """
+    if not student.moodle_folder:
+        return []
+    if rows is None:
+        return [student.moodle_folder] if student.lms_id else []
+    if not any(row.group for row in rows):
+        return [student.moodle_folder]
+    return [f"{NOT_IN_A_NAME.sub(' ', row.name)}_{row.lms_id}_assignsubmission_file_" for row in rows]
+
+
+def feedback_zip(pages: Mapping[str, str]) -> bytes:
+    """`pages` are by folder. The same pages give the same bytes."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for folder, page in pages.items():
+            info = zipfile.ZipInfo(f"{folder}/feedback.html", (2000, 1, 1, 0, 0, 0))
+            info.external_attr = 0o644 << 16
+            archive.writestr(info, page.encode(errors="backslashreplace"), zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

@@ -1,0 +1,81 @@
+"""What students really hand in, and when its grade is in doubt."""
+
+import json
+
+import pytest
+
+from catalogue import zipped
+from lessonproof.grading.submission.program import doubt, find_program
+from lessonproof.grading.submission.unpack import Item, Refused, gather
+
+NAMES = ["decide", "Tree"]
+WORK = "def decide(p):\n    return int(p > 0.5)\n"
+STARTER = (
+    "def decide(p):\n    raise NotImplementedError\nclass Tree:\n  def fit(s): raise NotImplementedError"
+)
+
+
+def notebook(*cells):
+    return json.dumps({"cells": [{"cell_type": "code", "source": cell.splitlines(True)} for cell in cells]})
+
+
+def submission(files):
+    items = []
+    for name, content in files.items():
+        data = content.encode() if isinstance(content, str) else content
+        items.append(content if isinstance(content, Item) else Item(name, len(data), lambda data=data: data))
+    return gather("x", items)
+
+
+@pytest.mark.parametrize("wrap", [str, notebook], ids=["export", "notebook"])
+@pytest.mark.parametrize(
+    ("code", "kept"),
+    [
+        ("!pip install a \\\n  b\nx = 1", "pass\n\nx = 1"),
+        ("%matplotlib inline\nx = (7\n  % 2\n  != 0)", "pass\nx = (7\n  % 2\n  != 0)"),
+        ("if x:\n    !echo it's (\n%time y = 2", "if x:\n    pass\ny = 2"),
+        ("pip install a\ns = '''\n!kept\n'''\nlen?\nf = !ls", "pass\ns = '''\n!kept\n'''\npass\npass"),
+    ],
+)
+def test_only_ipythons_own_lines_are_left_out(wrap, code, kept):
+    name = "x.py" if wrap is str else "x.ipynb"
+    program = find_program({name: wrap(code).encode()}, NAMES)
+    assert ([unit[1] for unit in program.units], program.notes) == ([kept], [])
+
+
+def test_a_syntax_error_after_a_shell_line_keeps_its_line():
+    with pytest.raises(Refused, match=r"x\.py:3"):
+        find_program({"x.py": b"!ls\n\ndef decide(:\n"}, NAMES)
+
+
+@pytest.mark.parametrize(
+    ("beside", "why"),
+    [
+        ({"old.zip": "", "report.pages": "PK\x03\x04"}, None),
+        ({"data.csv": Item("data.csv", 10**8)}, None),
+        ({"starter.py": STARTER, "test_x.py": "from x import decide"}, None),
+        ({"x.ipynb": notebook("!ls", f"# The same.\n{WORK}"), "copy.zip": zipped({"x.py": WORK})}, None),
+        ({"y.py": WORK.replace(">", ">=")}, "x.py, y.py differ, and x.py was graded"),
+        ({"old.zip": zipped({"x.py": WORK.replace(">", ">=")})}, "differ, and x.py was graded"),
+        ({"y.py": "def decide(:"}, "differ"),
+        ({"all.zip": Item("all.zip", 10**8)}, "all.zip is past the limit"),
+        ({"tools.py": Item("tools.py", is_link=True)}, "tools.py is a link"),
+    ],
+)
+def test_what_lies_beside_the_module(beside, why):
+    gathered = submission({"x.py": WORK} | beside)
+    assert find_program(gathered.files, NAMES).file == "x.py"
+    found = doubt(gathered, NAMES)
+    assert why in str(found) if why else found is None
+
+
+@pytest.mark.parametrize(
+    ("files", "why"), [({"report.pdf": "%PDF"}, "no notebook"), ({"x.zip": "?"}, "x.zip cannot be read")]
+)
+def test_no_code_is_in_doubt(files, why):
+    assert why in str(doubt(submission(files), NAMES))
+
+
+def test_two_files_of_one_name_are_both_kept():
+    items = [Item("x.py", 1, lambda: b"1"), Item("x.py", 1, lambda: b"2")]
+    assert sorted(gather("x", items).files.values()) == [b"1", b"2"]
