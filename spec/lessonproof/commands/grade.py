@@ -8,7 +8,7 @@ from ..kit import Cases
 from ..pack.loader import load_pack
 from ..report.feedback import feedback
 from ..system.errors import InputError
-from ..system.files import write_json
+from ..system.files import require_replaceable, write_json
 
 CLASS_ONLY = ("out", "gradebook", "column", "keep_grades", "scheduler")
 
@@ -16,6 +16,8 @@ CLASS_ONLY = ("out", "gradebook", "column", "keep_grades", "scheduler")
 def run(arguments: Namespace) -> int:
     if bool(arguments.paths) == bool(arguments.group):
         raise InputError("give either submissions or --class PATH")
+    if arguments.json:
+        require_replaceable(Path(arguments.json), "submissions")
     if arguments.group:
         from .grade_class import run as grade_class
 

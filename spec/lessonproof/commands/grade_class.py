@@ -18,7 +18,7 @@ from ..report.classroom.files import GRADEBOOK, INDEX, MOODLE_ZIP, RESULTS, Clas
 from ..report.classroom.gradebook import fill
 from ..report.classroom.sheet import Sheet
 from ..system.errors import InputError
-from ..system.files import write_atomically
+from ..system.files import require_replaceable, write_atomically
 
 
 def read_sheet(arguments: Namespace, out: OutFolder) -> Sheet | None:
@@ -87,6 +87,7 @@ def run(arguments: Namespace) -> int:
     out.publish(files, terms.seed)
     store.keep_only(student.id for student in roster.students)
     if arguments.json:
+        require_replaceable(Path(arguments.json), "submissions")  # It may name a file just published.
         write_atomically(Path(arguments.json), files[RESULTS])
     print_summary(report, class_run.reused, out.path, MOODLE_ZIP in files)
     return 0

@@ -143,3 +143,11 @@ def test_results_stored_in_format_1_still_open(tmp_path):
     store = Store(tmp_path / "state", Terms(7), {})
     grade = store.load("ayşe", json.loads(store.path("ayşe").read_bytes())["fingerprint"]).grade
     assert (grade.score, grade.totals("rule")["DO12"]) == (17, (0, 3))
+
+
+@pytest.mark.parametrize("rest", [["b.py"], ["--class", "."]])
+def test_the_results_replace_no_submission(cli, tmp_path, rest):
+    for name in ("a.py", "b.py"):
+        (tmp_path / name).write_text("x = 1")
+    assert cli("grade", "--json", "a.py", *rest).status == 2
+    assert (tmp_path / "a.py").read_text() == "x = 1"

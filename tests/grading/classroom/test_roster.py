@@ -87,7 +87,7 @@ CLASSES = {
     ),
     "canvas, numbered parts": (
         {"al_1_70_part-1.py": WORK, "al_1_71_part-2.py": OTHER},
-        {"al": "1/part-1.py part.py"},
+        {"al": "part-1.py part-2.py"},
     ),
 }
 LIKE_CANVAS = [
@@ -139,4 +139,4 @@ def test_an_empty_folder_is_a_student_and_out_is_not(folder):
 def test_a_link_and_a_name_that_is_not_utf8_are_students(folder):
     (folder / "copy").symlink_to("ali")
     (folder / os.fsdecode(b"\xfeule.py")).write_text(WORK)
-    assert read(folder) == {"ali": "main.py trees.py", "copy": "", r"\xfeule": r"\xfeule.py"}
+    assert read(folder) == {"ali": "main.py trees.py", "copy": "", "%FEule": "%FEule.py"}

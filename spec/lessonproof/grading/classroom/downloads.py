@@ -86,14 +86,15 @@ def is_canvas(matches: list[re.Match[str]], entries: int) -> bool:
 
 def latest_uploads(uploads: list[Item], defines: Defines) -> list[Item]:
     """One student's, given oldest first. Each gets its first name back, so that imports find it."""
-    kept: dict[str, Item] = {}
-    for upload in reversed(uploads):
-        name = UPLOADED_AGAIN.sub("", upload.name)
-        if name not in kept:
-            kept[name] = replace(upload, name=name)
-        elif (own := defines([upload])) and not own & defines([kept[name]]):  # part-1.py and part-2.py.
-            kept[f"{len(kept)}/{upload.name}"] = upload
-    return list(kept.values())
+    versions: dict[str, list[Item]] = defaultdict(list)
+    for upload in uploads:
+        versions[UPLOADED_AGAIN.sub("", upload.name)].append(upload)
+    kept = []
+    for name, (*earlier, latest) in versions.items():
+        # `part-1.py` and `part-2.py` are no versions of one file if they define different names.
+        parts = [one for one in earlier if (own := defines([one])) and not own & defines([latest])]
+        kept += [*parts, latest] if parts else [replace(latest, name=name)]
+    return kept
 
 
 def canvas_claims(items: list[Item], entries: int, defines: Defines) -> tuple[list[Claim], list[Item]]:

@@ -67,8 +67,8 @@ def is_clutter(name: str) -> bool:
 
 
 def legible(name: str) -> str:
-    """A file name whose bytes are not UTF-8, with those bytes spelled out."""
-    return os.fsencode(name).decode(errors="backslashreplace")
+    """A file name whose bytes are not UTF-8, with those bytes spelled as in a URL."""
+    return "".join(f"%{ord(char) % 256:02X}" if "\ud800" <= char <= "\udfff" else char for char in name)
 
 
 def open_zip(source: Path | io.BytesIO) -> zipfile.ZipFile:
