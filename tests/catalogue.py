@@ -52,3 +52,12 @@ def caught_by_own_rule(name, seed):
         own = [check for rule, check in examiner.checks.values() if rule.id == mistake["rule"]]
         own.sort(key=lambda check: check.subject != mistake["name"])
         return next((check.id for check in own if examiner.outcome(check.id).status == "failed"), None)
+
+
+def raises(source):
+    """Whether a file of ours raises when it is run."""
+    try:
+        exec(source, {"__name__": "pasted"})
+    except Exception:
+        return True
+    return False

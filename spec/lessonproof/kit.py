@@ -4,18 +4,24 @@ import math
 import random
 import reprlib
 from collections.abc import Callable
+from dataclasses import dataclass
 from numbers import Real
-from typing import Any, NoReturn, TypeVar
-
-from hypothesis import HealthCheck, Phase, settings
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from .language.messages import say
 from .language.text import Text
 from .pack.failure import Failure, Watched
 
+if TYPE_CHECKING:
+    from hypothesis import settings
+
 __all__ = [
+    "UNSURE",
+    "Between",
     "Cases",
     "Failure",
+    "OutsideContract",
+    "SearchedCases",
     "Text",
     "Watched",
     "as_list",
@@ -33,18 +39,32 @@ REPR.maxlist = REPR.maxtuple = REPR.maxdict = 12
 REPR.maxstring, REPR.maxother = 60, 80
 
 
-def quick(examples: int = 25, shrink: bool = True) -> settings:
-    """Hypothesis without a database, a deadline or anyone's profile: the seed alone decides."""
-    return settings(
-        settings.get_profile("default"),
-        max_examples=examples,
-        phases=[Phase.explicit, Phase.generate, *[Phase.shrink] * shrink],
-        database=None,
-        deadline=None,
-        derandomize=True,
-        report_multiple_bugs=False,
-        suppress_health_check=list(HealthCheck),
-    )
+UNSURE: Any = object()  # In a pack's answers: right submissions differ here.
+
+
+@dataclass(frozen=True)
+class Between:
+    """In a pack's answers: any number from `low` to `high`, give or take the tolerance."""
+
+    low: float
+    high: float
+    tolerance: float
+
+    def holds(self, value: Any) -> bool:
+        if not isinstance(value, int | float):
+            return False
+        return self.low - self.tolerance <= value <= self.high + self.tolerance
+
+
+class OutsideContract(Exception):
+    """Raised by a pack's answers, for an input that a submission need not handle."""
+
+
+def quick(examples: int = 25, shrink: bool = True) -> "settings":
+    """Hypothesis without a database, a deadline or anyone's profile."""
+    from .searching import plain_settings
+
+    return plain_settings(examples, shrink)
 
 
 class Cases:
@@ -60,6 +80,24 @@ class Cases:
             self.built[name] = build(self, random.Random(f"{self.seed}/{build.__name__}"))
         result: T = self.built[name]
         return result
+
+    def for_all(self, draw: Callable[[random.Random], T], count: int, check: Callable[[T], None]) -> None:
+        """Checks `count` generated inputs. They depend on the seed alone, as a grade must."""
+        name = f"{draw.__module__}.{draw.__name__}*{count}"
+        if name not in self.built:
+            choices = random.Random(f"{self.seed}/{draw.__name__}")
+            self.built[name] = [draw(choices) for _ in range(count)]
+        for example in self.built[name]:
+            check(example)
+
+
+class SearchedCases(Cases):
+    """Where no grade is at stake, Hypothesis drives the generators. Its choices change with its version."""
+
+    def for_all(self, draw: Callable[[random.Random], T], count: int, check: Callable[[T], None]) -> None:
+        from .searching import search
+
+        search(lambda choices: check(draw(choices)), count, self.seed)
 
 
 def brief(value: Any) -> str:

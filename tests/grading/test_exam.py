@@ -106,11 +106,11 @@ def test_feedback_names_the_cause_on_one_screen(pack, mistake, language, words):
                 examiner.outcome(name)
         text = feedback(examiner.grade(), pack, 1, language, verbose=False)
     assert [word for word in words if word not in text] == []
-    assert text.count("\n") < 24 and "Traceback" not in text
+    assert text.count("\n") < 40 and "Traceback" not in text
 
 
 @pytest.mark.parametrize(
-    ("language", "words"), [("en", "is not implemented yet"), ("tr_TR.UTF-8", "henüz yazılmadı")]
+    ("language", "words"), [("en", "not written yet"), ("tr_TR.UTF-8", "henüz yazılmadı")]
 )
 def test_the_starter_grades_to_nothing(cli, pack, monkeypatch, language, words):
     monkeypatch.setenv("LANGUAGE", language)
@@ -118,7 +118,7 @@ def test_the_starter_grades_to_nothing(cli, pack, monkeypatch, language, words):
     assert "already there" in cli("start", "work").err
     called = cli("grade", "work")
     assert called.status == 1 and "work: 0/100" in called.out
-    assert [name for name in pack.subjects if f"{name} {words}" not in called.out] == []
+    assert called.out.splitlines()[0] == f"{', '.join(pack.subjects)}: {words}"
 
 
 def test_a_fresh_seed_is_recorded_and_replays(cli, tmp_path):

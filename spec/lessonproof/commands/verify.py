@@ -18,10 +18,10 @@ from ..system.processes import process_pool
 def check_reference(pack_name: str | None) -> list[Outcome]:
     """A check that compares with the reference proves nothing about it, and is left out."""
     from ..grading.exam.examiner import Examiner
-    from ..kit import Cases
+    from ..kit import SearchedCases
 
     pack = load_pack(pack_name)
-    examiner = Examiner(pack, pack.code("implementation"), Cases(pack.parameters["seed"]))
+    examiner = Examiner(pack, pack.code("implementation"), SearchedCases(pack.parameters["seed"]))
     return [examiner.outcome(check.id) for _, check in pack.checks if not check.compares]
 
 

@@ -25,8 +25,28 @@ class Failure(AssertionError):
         ]
         return "\n".join(lines)
 
+    def repeats(self, other: "Failure") -> bool:
+        """Whether both are one accident: the same error at the same line, or a file that cannot be used."""
+        placed = bool(self.details.get("where")) or not self.details["call"]
+        return placed and (self.cause, self.details.get("where")) == (other.cause, other.details.get("where"))
+
     def __str__(self) -> str:
         return self.render("en")
+
+
+class Unwritten(Failure):
+    """The name is missing, or still the starter's."""
+
+    def __init__(self, subject: str, **details: str) -> None:
+        super().__init__(say("{subject} is not written yet.", subject=subject), **details)
+
+
+class MachineFault(Exception):
+    """The machine kept the code from giving a result, which says nothing about the code."""
+
+    def __init__(self, cause: Text) -> None:
+        super().__init__(cause.en)
+        self.cause = cause
 
 
 class Fatal(BaseException):

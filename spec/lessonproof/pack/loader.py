@@ -88,6 +88,14 @@ class Pack:
             for name in re.findall(r"^def test_(\w+)", path.read_text(encoding="utf-8"), re.MULTILINE)
         }
 
+    @cached_property
+    def answers(self) -> ModuleType | None:
+        """What any right submission gives, if the pack can say."""
+        return self.code("checks.answers") if (self.folder / "checks/answers.py").exists() else None
+
+    def part_name(self, part: str, language: Language) -> str:
+        return self.contract.parts[part][language] if part in self.contract.parts else part
+
     def check_function(self, name: str) -> Any:
         return getattr(self.code(f"checks.{self.check_files[name].stem}"), f"test_{name}")
 

@@ -44,11 +44,13 @@ class Subject(Table, frozen=True):
     signature: str
     doc: Text
     methods: list[str] = []
+    builds_on: list[str] = []  # Names whose mistakes may show in this one too.
 
 
 class Contract(Table, frozen=True):
     intro: Text
     preamble: str = ""
+    parts: dict[str, Text] = {}  # What feedback calls them.
     subjects: list[Subject] = msgspec.field(default_factory=list, name="subject")
 
 

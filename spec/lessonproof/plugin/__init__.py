@@ -17,11 +17,19 @@ def pytest_load_initial_conftests(
     typed = [*shlex.split(os.environ.get("PYTEST_ADDOPTS", "")), *early_config.invocation_params.args]
     if "--check-lessons" in args:
         early_config.pluginmanager.import_plugin("lessonproof.plugin.lessons")
-    if any(str(argument).partition("=")[0] == "--submission" for argument in typed):
-        from .submission import GradingPlugin, add_options
+    if not any(str(argument).partition("=")[0] == "--submission" for argument in typed):
+        return
+    from .ownership import belongs_to_project
 
-        # The folder may be the student's: its addopts and conftest.py must not reach the grade.
-        args[:] = map(str, typed)
-        early_config.known_args_namespace.noconftest = True
-        add_options(parser)
-        early_config.pluginmanager.register(GradingPlugin())
+    if belongs_to_project("--submission", early_config, parser):
+        return
+    from .submission import GradingPlugin, add_options
+
+    # The folder may be the student's: its addopts and conftest.py must not reach the grade.
+    args[:] = map(str, typed)
+    early_config.known_args_namespace.noconftest = True
+    if hasattr(early_config.known_args_namespace, "numprocesses"):
+        # The checks share one seed and one process of the submission's, so pytest-xdist stands aside.
+        args.append("--numprocesses=0")
+    add_options(parser)
+    early_config.pluginmanager.register(GradingPlugin())

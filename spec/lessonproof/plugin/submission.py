@@ -35,7 +35,7 @@ class CheckItem(pytest.Item):
 
     def runtest(self) -> None:
         with warnings.catch_warnings(action="ignore"):  # An ini file's filters could make one an error.
-            outcome = self.grader.outcome(self.check)
+            outcome = self.grader.explained(self.check)
         self.user_properties += [("rule", outcome.rule), ("points", outcome.points)]
         if outcome.status == "skipped":
             pytest.skip(outcome.message)
@@ -72,4 +72,5 @@ class GradingPlugin:
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self.grader.outcomes:
             terminalreporter.section("lessonproof")
-            terminalreporter.write_line(summary(self.grader.grade(), self.terms.seed, self.terms.language))
+            grade, terms = self.grader.grade(), self.terms
+            terminalreporter.write_line(summary(grade, terms.seed, terms.language, self.grader.pack))

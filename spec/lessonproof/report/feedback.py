@@ -1,66 +1,115 @@
 """What a student reads."""
 
 import textwrap
-from collections import defaultdict
 
-from ..grading.exam.results import Grade, Outcome
+from ..grading.exam.results import Grade, Mistake, Outcome
 from ..language.messages import say
 from ..language.text import Language, printable, shorten
 from ..pack.loader import Pack
 
-IN_FULL = 3  # Failures explained in full; more would not fit a screen.
+IN_FULL = 3  # Mistakes explained in full; more would not fit a screen.
+LONGEST_SHOWN = 4000  # Characters of a `reproduce` that are printed unasked.
 UNCONFINED = say("No confinement here: the code could read and write your files and use the network.")
-FAULTY = say("The grader itself failed on a check, so this score may be too low.")
+FAULTY = say("The grader or its machine failed on a check, so this is not a finished grade. Grade it again.")
 MORE = say("--verbose explains every failed check.")
+PASTE = say("To see it yourself, paste this at the end of your file and run it:")
+SAFEGUARDS = {
+    "time": say("time"),
+    "output": say("output size"),
+    "file-size": say("file size"),
+    "memory": say("memory"),
+    "files": say("files"),
+    "network": say("network"),
+    "tcp": say("TCP"),
+    "signals": say("signals"),
+    "processes": say("processes"),
+    "file-metadata": say("changing files' permissions and times"),
+    "truncate": say("emptying files"),
+    "other-sockets": say("UDP, MPTCP and Unix sockets"),
+}
 
 
-def explain(outcome: Outcome, pack: Pack, language: Language) -> str:
+def indented(text: str) -> str:
+    return textwrap.indent(text, "    ")
+
+
+def explain(outcome: Outcome, pack: Pack, language: Language, longest: int | None = None) -> str:
+    """`reproduce` is not indented, so that it can be pasted as it stands."""
     rule = pack.rules[outcome.rule]
-    head = f"{outcome.name}: {rule.id} {rule.title[language]} [{outcome.id}]"
-    statement = textwrap.fill(pack.words(rule.statement, language), 110)
-    body = outcome.message if outcome.status != "failed" else f"{statement}\n{outcome.message}"
-    return printable(f"{head}\n{textwrap.indent(body, '    ')}")
-
-
-def summary(grade: Grade, seed: int, language: Language) -> str:
-    parts = ", ".join(
-        f"{part} {earned}/{possible}" for part, (earned, possible) in grade.totals("part").items()
-    )
-    lines = [f"{say('Note')[language]}: {note}" for note in grade.notes] + grade.information
-    lines.append(f"{say('Protections')[language]} ({grade.confinement}): {', '.join(grade.protections)}")
-    lines += [UNCONFINED[language]] * (grade.confinement == "none") + [FAULTY[language]] * grade.faulty
-    lines.append(f"{grade.id}: {grade.score}/{grade.max_score} ({parts}), --seed {seed}")
+    lines = [f"{outcome.name}: {rule.id} {rule.title[language]} [{outcome.id}]"]
+    if outcome.status == "failed" and outcome.written:
+        lines.append(indented(textwrap.fill(pack.words(rule.statement, language), 110)))
+    lines.append(indented(outcome.message))
+    if outcome.reproduce and longest is not None and len(outcome.reproduce) > longest:
+        lines.append(indented(say("--verbose prints code that shows it; that is long.")[language]))
+    elif outcome.reproduce:
+        lines += [indented(PASTE[language]), "", outcome.reproduce]
     return printable("\n".join(lines))
 
 
-def failures(grade: Grade, pack: Pack, language: Language) -> list[str]:
-    """The first failure of each name. The checks of a name go from its simplest part to the whole."""
-    by_name = defaultdict(list)
-    for outcome in grade.checks:
-        if outcome.status in ("failed", "error"):
-            by_name[outcome.name].append(outcome)
+def protection_line(grade: Grade, language: Language) -> str:
+    def listed(names: list[str]) -> str:
+        return ", ".join(SAFEGUARDS[name][language] if name in SAFEGUARDS else name for name in names)
+
+    method = say("none")[language] if grade.confinement == "none" else grade.confinement
+    line = f"{say('Protections')[language]} ({method}): {listed(grade.protections)}"
+    if grade.gaps:
+        line += f". {say('Left open')[language]}: {listed(grade.gaps)}"
+    return line
+
+
+def summary(grade: Grade, seed: int, language: Language, pack: Pack | None = None) -> str:
+    parts = []
+    for part, (earned, possible) in grade.totals("part").items():
+        parts.append(f"{pack.part_name(part, language) if pack else part} {earned}/{possible}")
+    lines = [f"{say('Note')[language]}: {note}" for note in grade.notes]
+    lines += [*grade.information, protection_line(grade, language)]
+    if grade.confinement == "none":
+        lines.append(UNCONFINED[language])
+    if grade.faulty:
+        lines.append(FAULTY[language])
+    lines.append(f"{grade.id}: {grade.score}/{grade.max_score} ({', '.join(parts)}), --seed {seed}")
+    return printable("\n".join(lines))
+
+
+def folded_line(mistake: Mistake, language: Language) -> str:
+    checks = ", ".join(outcome.id for outcome in mistake.folded)
+    text = say("Mend that first. These failed too, and may follow from it: {checks}", checks=checks)
+    return indented(textwrap.fill(text[language], 110))
+
+
+def unusable(grade: Grade) -> str:
+    """The one message of all checks, when the file itself could not be used."""
     messages = {outcome.message for outcome in grade.checks}
-    if len(messages) == 1 and len(by_name) > 1:  # The file itself could not be used.
-        return [printable(messages.pop())]
-    lines, room, cut = [], IN_FULL, False
-    for name, (first, *others) in by_name.items():
-        if room and "\n" in first.message:
-            room -= 1
-            lines.append(explain(first, pack, language))
-            if others:
-                also = ", ".join(f"{outcome.rule} {outcome.id}" for outcome in others)
-                lines.append(f"    {say('also failed')[language]}: {also}")
-        else:
-            rules = ", ".join(dict.fromkeys(outcome.rule for outcome in (first, *others)))
-            lines.append(printable(shorten(f"{name} ({rules}): {first.message.splitlines()[0]}", 160)))
-        cut |= "\n" in first.message and (bool(others) or "\n" not in lines[-1])
-    return lines + [MORE[language]] * cut
+    names = {outcome.name for outcome in grade.checks}
+    return messages.pop() if len(messages) == 1 and len(names) > 1 else ""
+
+
+def in_brief(grade: Grade, pack: Pack, language: Language) -> list[str]:
+    if message := unusable(grade):
+        return [printable(message)]
+    mistakes, lines = grade.mistakes, []
+    for mistake in mistakes[:IN_FULL]:
+        lines.append(explain(mistake.first, pack, language, LONGEST_SHOWN))
+        if mistake.folded:
+            lines.append(folded_line(mistake, language))
+    for first, _ in mistakes[IN_FULL:]:
+        lines.append(printable(shorten(f"{first.name} ({first.rule}): {first.message.splitlines()[0]}", 160)))
+    if len(mistakes) > IN_FULL or any(mistake.folded for mistake in mistakes):
+        lines.append(MORE[language])
+    if grade.unwritten:
+        text = say("{names}: not written yet", names=", ".join(grade.unwritten))
+        lines.append(text[language])
+    return lines + [printable(fault) for fault in grade.faults]
+
+
+def in_full(grade: Grade, pack: Pack, language: Language) -> list[str]:
+    lines = [explain(outcome, pack, language) for outcome in grade.checks if outcome.status != "passed"]
+    if grade.output:
+        lines.append(printable(f"{say('Printed')[language]}:\n{grade.output.rstrip()}"))
+    return lines
 
 
 def feedback(grade: Grade, pack: Pack, seed: int, language: Language, verbose: bool) -> str:
-    if verbose:
-        lines = [explain(outcome, pack, language) for outcome in grade.checks if outcome.status != "passed"]
-        lines += [printable(f"{say('Printed')[language]}:\n{grade.output.rstrip()}")] * bool(grade.output)
-    else:
-        lines = failures(grade, pack, language)
-    return "\n".join([*lines, summary(grade, seed, language)])
+    lines = in_full(grade, pack, language) if verbose else in_brief(grade, pack, language)
+    return "\n".join([*lines, summary(grade, seed, language, pack)])

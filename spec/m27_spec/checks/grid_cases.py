@@ -36,6 +36,11 @@ class Search:
         return f"naive_bayes_study({self.train!r}, {self.validation!r}, {self.test!r})"
 
 
+def on_the_threshold(score: float | None) -> bool:
+    """Whether float noise could tip it over."""
+    return score is not None and abs(score - COURSE.threshold) <= 1e-6
+
+
 def accuracy(scores: Sequence[float | None], rows: Rows, decide: Callable[[float], Any]) -> float:
     guesses = [0 if score is None else decide(score) for score in scores]
     return sum(1 for guess, label in zip(guesses, labels_of(rows)) if guess == label) / len(rows)
@@ -70,9 +75,7 @@ class Pool:
         }
         self.guesses = {candidate: list(map(reference.decide, own)) for candidate, own in self.scores.items()}
         columns = list(zip(*self.scores.values()))
-        self.safe = [
-            n for n, own in enumerate(columns) if all(abs((s or 0) - COURSE.threshold) > 1e-6 for s in own)
-        ]
+        self.safe = [n for n, own in enumerate(columns) if not any(map(on_the_threshold, own))]
         self.disputed = [n for n in self.safe if len(set(map(reference.decide, columns[n]))) > 1]
 
     def best(self, places: list[int], labels: list[int]) -> list[Candidate]:

@@ -3,87 +3,110 @@
 The checks are pytest functions, but they are called directly: no ini file or conftest can reach a grade.
 """
 
-import atexit
 import inspect
-import tempfile
 import traceback
-from functools import cache
 from pathlib import Path
-from typing import Any
-
-import hypothesis
-from hypothesis.configuration import set_hypothesis_home_dir
-from hypothesis.errors import Flaky
+from typing import Any, NamedTuple
 
 from ...kit import Cases
 from ...language.messages import say
 from ...language.text import Language, Text
-from ...pack.failure import Failure, Fatal
+from ...pack.failure import Failure, Fatal, MachineFault, Unwritten
 from ...pack.loader import Pack
-from .results import Outcome
-
-UNSTEADY = say("The same input gave different results: unseeded randomness, or state kept between calls?")
+from .results import Outcome, Status
 
 
-@cache
-def keep_caches_out_of_sight() -> None:
-    """Hypothesis would leave a .hypothesis folder wherever the user stands."""
-    folder = tempfile.TemporaryDirectory(prefix="lessonproof-", ignore_cleanup_errors=True)
-    atexit.register(folder.cleanup)
-    set_hypothesis_home_dir(folder.name)
+class Verdict(NamedTuple):
+    status: Status
+    message: str = ""
+    failure: Failure | None = None
+    waits_for: str | None = None
 
 
 def grader_fault(error: BaseException) -> Text:
-    frames = traceback.extract_tb(error.__traceback__)[-1:]
-    what = " ".join(
-        [f"{type(error).__name__}: {error}", *(f"({Path(f.filename).name}:{f.lineno})" for f in frames)]
-    )
+    if isinstance(error, MachineFault):
+        return say("A fault of the machine, not of the submission: {what}", what=error.cause)
+    what = f"{type(error).__name__}: {error}"
+    if frames := traceback.extract_tb(error.__traceback__):
+        what += f" ({Path(frames[-1].filename).name}:{frames[-1].lineno})"
     return say("A fault of the grader, not of the submission: {what}", what=what)
 
 
 class Examiner:
     def __init__(self, pack: Pack, implementation: Any, cases: Cases, language: Language = "en") -> None:
-        keep_caches_out_of_sight()
         self.pack, self.cases, self.language = pack, cases, language
         self.information: list[Text] = []
         self.fixtures = {"implementation": implementation, "cases": cases, "inform": self.information.append}
         self.checks = {check.id: (rule, check) for rule, check in pack.checks}
         self.outcomes: dict[str, Outcome] = {}
+        self.failures: dict[str, Failure] = {}
 
     def prepare(self, subject: str) -> None:
         """Raises a Failure if the name cannot be examined at all."""
 
     def outcome(self, name: str) -> Outcome:
-        if name not in self.outcomes:
-            rule, check = self.checks[name]
-            status, message = self.verdict(name)
-            part, earned = self.pack.subjects[check.subject].part, check.points * (status == "passed")
-            self.outcomes[name] = Outcome(
-                name, rule.id, part, status, message, check.subject, earned, check.points
-            )
+        if name in self.outcomes:
+            return self.outcomes[name]
+        rule, check = self.checks[name]
+        verdict = self.verdict(name)
+        self.outcomes[name] = Outcome(
+            id=name,
+            rule=rule.id,
+            part=self.pack.subjects[check.subject].part,
+            status=verdict.status,
+            message=verdict.message,
+            name=check.subject,
+            points=check.points if verdict.status == "passed" else 0,
+            max_points=check.points,
+            written=not isinstance(verdict.failure, Unwritten),
+            follows=self.origin(check.subject, verdict),
+        )
+        if verdict.failure:
+            self.failures[name] = verdict.failure
         return self.outcomes[name]
 
-    def verdict(self, name: str) -> tuple[Any, str]:
+    def verdict(self, name: str) -> Verdict:
         check = self.checks[name][1]
         try:
             self.prepare(check.subject)
             for earlier in map(self.outcome, check.after):
+                if not earlier.written and earlier.name == check.subject:
+                    raise self.failures[earlier.id]
                 if earlier.status != "passed":
                     text = say("Waits for {id} to pass.", id=earlier.id)
-                    return "skipped", text[self.language]
+                    return Verdict("skipped", text[self.language], waits_for=earlier.id)
             self.call(name)
         except Failure as failure:
-            return "failed", failure.render(self.language)
+            return Verdict("failed", failure.render(self.language), failure)
         except Fatal as fatal:
-            return "failed", fatal.failure.render(self.language)
-        except Flaky:
-            return "failed", UNSTEADY[self.language]
+            return Verdict("failed", fatal.failure.render(self.language), fatal.failure)
         except Exception as error:
-            return "error", grader_fault(error)[self.language]
-        return "passed", ""
+            return Verdict("error", grader_fault(error)[self.language])
+        return Verdict("passed")
 
     def call(self, name: str) -> None:
         function = self.pack.check_function(name)
-        if hypothesis.is_hypothesis_test(function):
-            function = hypothesis.seed(self.cases.seed)(function)
-        function(**{fixture: self.fixtures[fixture] for fixture in inspect.signature(function).parameters})
+        fixtures = {fixture: self.fixtures[fixture] for fixture in inspect.signature(function).parameters}
+        if hasattr(function, "is_hypothesis_test"):
+            from ...searching import run_seeded  # Hypothesis is slow to import, and few checks need it.
+
+            run_seeded(function, self.cases.seed, fixtures)
+        else:
+            function(**fixtures)
+
+    def origin(self, subject: str, verdict: Verdict) -> str | None:
+        """The earlier failure that this one may follow from, and is shown beneath."""
+        if verdict.waits_for:
+            return self.outcomes[verdict.waits_for].follows or verdict.waits_for
+        if not verdict.failure:
+            return None
+        for name, failure in self.failures.items():
+            earlier = self.outcomes[name]
+            if isinstance(verdict.failure, Unwritten) or not earlier.written:
+                related = earlier.name == subject and type(failure) is type(verdict.failure)
+            else:
+                kin = (subject, *self.pack.subjects[subject].builds_on)
+                related = earlier.name in kin or verdict.failure.repeats(failure)
+            if related:
+                return earlier.follows or name
+        return None

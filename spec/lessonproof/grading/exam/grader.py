@@ -4,20 +4,25 @@ import contextlib
 import secrets
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from ...kit import Cases
 from ...language.messages import reader_language
 from ...language.text import Language
+from ...pack.failure import Failure
 from ...pack.loader import load_pack
 from ...system.errors import InputError
+from ..reproduce.search import Reproducer
 from ..sandbox import confinement
-from ..sandbox.remote import Implementation
+from ..sandbox.remote import Call, Implementation
 from ..sandbox.session import Session
 from ..submission.unpack import Submission
 from .examiner import Examiner
-from .results import Grade
+from .results import Grade, Outcome
 
 
 @dataclass(frozen=True)
@@ -66,19 +71,47 @@ class Grader(Examiner):
         pack = load_pack(terms.pack)
         self.id, self.names = submission.id, terms.check_names()
         method = confinement.choose(terms.confinement)
-        self.session = Session(submission, pack, terms.timeout, method, list(terms.hidden))
-        super().__init__(pack, Implementation(self.session), cases or Cases(terms.seed), terms.language)
+        self.open_session = partial(Session, submission, pack, terms.timeout, method, list(terms.hidden))
+        self.session = self.open_session()
+        self.calls: list[Call] = []
+        self.spans: dict[str, tuple[int, int]] = {}  # Where in `calls` those of a failed check lie.
+        self.reproducer: Reproducer | None = None
+        implementation = Implementation(self.session, self.calls)
+        super().__init__(pack, implementation, cases or Cases(terms.seed), terms.language)
 
     def prepare(self, subject: str) -> None:
         self.session.require(subject)
-        self.session.forget = True
+        self.session.forget()
+
+    def call(self, name: str) -> None:
+        start = len(self.calls)
+        try:
+            super().call(name)
+        except Failure:  # Not Fatal: code that hangs or crashes is nothing to paste.
+            self.spans[name] = start, len(self.calls)
+            raise
+
+    def explained(self, name: str) -> Outcome:
+        """The outcome, with `reproduce` if it is a failure that can be shown in a few lines."""
+        outcome = self.outcome(name)
+        if name not in self.spans or not outcome.written or not self.pack.answers:
+            return outcome
+        start, end = self.spans.pop(name)
+        own = [call for call in self.calls[start:end] if call.root.name == outcome.name]
+        earlier = [call for call in self.calls[:start] if call.root.name == outcome.name]
+        self.reproducer = self.reproducer or Reproducer(self.open_session(), self.pack.answers)
+        source = self.reproducer.reproduce(outcome.name, own, earlier)
+        self.outcomes[name] = msgspec.structs.replace(outcome, reproduce=source)
+        return self.outcomes[name]
 
     def close(self) -> None:
         self.session.close()
+        if self.reproducer:
+            self.reproducer.session.close()
 
     def grade(self) -> Grade:
         """The score is summed over the spec's list, so a check that never ran earns nothing."""
-        ran = [self.outcomes[name] for name in self.names if name in self.outcomes]
+        ran = [self.explained(name) for name in self.names if name in self.outcomes]
         return Grade(
             id=self.id,
             score=sum(outcome.points for outcome in ran),
@@ -89,6 +122,7 @@ class Grader(Examiner):
             output=self.session.output.decode(errors="replace"),
             confinement=self.session.method,
             protections=confinement.protections(self.session.method),
+            gaps=confinement.gaps(self.session.method),
         )
 
 

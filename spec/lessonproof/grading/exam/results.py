@@ -1,23 +1,32 @@
 """Grades, as `--json` and a class run store them."""
 
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
 from .versions import versions
 
 SCHEMA = 1
+Status = Literal["passed", "failed", "skipped", "error"]
 
 
 class Outcome(msgspec.Struct, frozen=True):
     id: str
     rule: str
     part: str
-    status: Literal["passed", "failed", "skipped", "error"]
+    status: Status
     message: str
     name: str
     points: int
     max_points: int
+    written: bool = True  # False if the name is missing, or still the starter's.
+    follows: str | None = None  # The failed check that this one may follow from.
+    reproduce: str | None = None
+
+
+class Mistake(NamedTuple):
+    first: Outcome
+    folded: list[Outcome]
 
 
 class Grade(msgspec.Struct, frozen=True):
@@ -30,11 +39,31 @@ class Grade(msgspec.Struct, frozen=True):
     output: str = ""
     confinement: str = "none"
     protections: list[str] = []
+    gaps: list[str] = []
 
     @property
     def faulty(self) -> bool:
         """Whether the grader or its machine failed somewhere, so that the score may be too low."""
         return any(outcome.status == "error" for outcome in self.checks)
+
+    @property
+    def mistakes(self) -> list[Mistake]:
+        """Each failure that follows from no other. Names that are not written yet are no mistakes."""
+        present = {outcome.id for outcome in self.checks}
+        found = []
+        for outcome in self.checks:
+            if outcome.status == "failed" and outcome.written and outcome.follows not in present:
+                found.append(Mistake(outcome, [one for one in self.checks if one.follows == outcome.id]))
+        return found
+
+    @property
+    def unwritten(self) -> list[str]:
+        return list(dict.fromkeys(outcome.name for outcome in self.checks if not outcome.written))
+
+    @property
+    def faults(self) -> list[str]:
+        """Each different message about a fault of the grader or its machine."""
+        return list(dict.fromkeys(outcome.message for outcome in self.checks if outcome.status == "error"))
 
     def totals(self, key: Literal["part", "rule", "name"]) -> dict[str, tuple[int, int]]:
         """Points earned and possible."""

@@ -37,31 +37,36 @@ def libraries() -> list[str]:
     ]
 
 
+def outermost(paths: set[Path]) -> list[Path]:
+    return sorted(path for path in paths if paths.isdisjoint(path.parents))
+
+
 def readable() -> list[Path]:
-    paths = sorted({Path(path) for path in (*SYSTEM, sys.base_prefix, sys.prefix, *libraries())})
-    return [path for path in paths if path.exists() and not set(path.parents) & set(paths)]
+    paths = map(Path, (*SYSTEM, sys.base_prefix, sys.prefix, *libraries()))
+    return outermost({path for path in paths if path.exists()})
 
 
 def environment(home: Path) -> dict[str, str]:
     fixed = {"PATH": os.defpath, "LANG": "C.UTF-8", "MPLBACKEND": "Agg", "PYTHONHASHSEED": "0"}
     fixed |= {"PYTHONUTF8": "1", "PYTHONIOENCODING": "utf-8:replace"}
     fixed |= dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-    fixed |= dict.fromkeys(("HOME", "TMPDIR", "TEMP"), str(home))
+    fixed |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), str(home))
+    fixed |= dict.fromkeys(("USER", "USERNAME"), "student")
     return fixed | {name: os.environ[name] for name in PASSED_ON if name in os.environ}
 
 
 def masked(hidden: list[Path]) -> list[Path]:
     """The hidden paths that lie in a readable tree, as that tree names them. Python itself must stay."""
     needed = [Path(path).resolve() for path in (sys.executable, os.__file__, *libraries())]
-    found = {
-        root / path.relative_to(root.resolve())
-        for path in map(Path.resolve, hidden)
-        for root in readable()
-        if path.exists()
-        and path.is_relative_to(root.resolve())
-        and not any(n.is_relative_to(path) for n in needed)
-    }
-    return sorted(path for path in found if not set(path.parents) & found)
+    roots = {root: root.resolve() for root in readable()}
+    found = set()
+    for path in map(Path.resolve, hidden):
+        if not path.exists() or any(one.is_relative_to(path) for one in needed):
+            continue
+        for root, real in roots.items():
+            if path.is_relative_to(real):
+                found.add(root / path.relative_to(real))
+    return outermost(found)
 
 
 def bubblewrap(scratch: Path, start: Path, hidden: list[Path]) -> list[str]:
@@ -69,21 +74,12 @@ def bubblewrap(scratch: Path, start: Path, hidden: list[Path]) -> list[str]:
     for path in map(str, readable()):
         command += ["--ro-bind", path, path]
     for mask in masked(hidden):
-        name = str(mask)
-        command += (
-            ["--tmpfs", name, "--remount-ro", name] if mask.is_dir() else ["--ro-bind", os.devnull, name]
-        )
-    command += [
-        "--proc",
-        "/proc",
-        "--remount-ro",
-        "/proc",
-        "--dev",
-        "/dev",
-        "--bind",
-        str(scratch),
-        str(scratch),
-    ]
+        if mask.is_dir():
+            command += ["--tmpfs", str(mask), "--remount-ro", str(mask)]
+        else:
+            command += ["--ro-bind", os.devnull, str(mask)]
+    command += ["--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev"]
+    command += ["--bind", str(scratch), str(scratch)]
     return [*command, "--remount-ro", "/", "--chdir", str(start)]
 
 
@@ -133,17 +129,30 @@ def choose(wanted: str | None = None) -> str:
 
 
 def protections(method: str) -> list[str]:
-    active = (
-        ["time", "output"]
-        + ["file-size"] * (sys.platform != "win32")
-        + ["memory"] * (sys.platform == "linux")
-    )
+    """What is limited or stopped."""
+    active = ["time", "output"]
+    if sys.platform != "win32":
+        active.append("file-size")
+    if sys.platform == "linux":
+        active.append("memory")
+    if method == "bubblewrap":
+        active += ["files", "network", "signals", "processes"]
     if method == "landlock":
-        abi = landlock.version()
-        return (
-            active
-            + ["files"]
-            + ["tcp"] * (abi >= landlock.TCP_FROM)
-            + ["signals"] * (abi >= landlock.SCOPES_FROM)
-        )
-    return active + ["files", "network", "signals", "processes"] * (method == "bubblewrap")
+        active.append("files")
+        if landlock.version() >= landlock.TCP_FROM:
+            active.append("tcp")
+        if landlock.version() >= landlock.SCOPES_FROM:
+            active.append("signals")
+    return active
+
+
+def gaps(method: str) -> list[str]:
+    """What stays open, though the name of a protection suggests otherwise."""
+    if method != "landlock":
+        return []
+    found = ["file-metadata"]
+    if landlock.version() < landlock.TRUNCATE_FROM:
+        found.append("truncate")
+    if landlock.version() >= landlock.TCP_FROM:
+        found.append("other-sockets")
+    return found

@@ -11,17 +11,35 @@ import threading
 from pathlib import Path
 from typing import IO, Any
 
+import msgspec
+
+from ...language.messages import say
+from ...language.text import Text
+from ...pack.failure import MachineFault
 from ...system import orphan
 from ...system.files import MEGABYTE
 from ...system.processes import ending, kill
 from . import confinement
+from .child import wire
+from .clock import TICK, Stopwatch
 
 KEPT_OUTPUT = 4000
 MAX_REPLY = 32 * MEGABYTE
+MAX_UNREAD = 100_000
+SLOWEST_MACHINE = 40  # A machine may take this many times a limit to give a child that much CPU,
+LEAST_PATIENCE = 120  # and always this many seconds.
 
 
 class Died(Exception):
-    pass
+    def __init__(self, how: Text) -> None:
+        super().__init__(how.en)
+        self.how = how
+
+
+class OutOfTime(Exception):
+    def __init__(self, asleep: bool) -> None:
+        super().__init__("out of time")
+        self.asleep = asleep
 
 
 def install_harness(folder: Path) -> None:
@@ -51,8 +69,9 @@ class Process:
             start_new_session=True,
         )
         self.replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self.requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self.orders: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self.output, self.open = output, True
+        self.charged = 0.0  # For the last wait.
         # A thread a pipe: a child that stops reading or never stops writing must not block the clock.
         pipes = (
             (self.write, self.process.stdin),
@@ -64,13 +83,16 @@ class Process:
 
     def write(self, pipe: IO[bytes]) -> None:
         with contextlib.suppress(OSError), pipe:
-            while request := self.requests.get():
-                pipe.write(request)
+            while order := self.orders.get():
+                pipe.write(order)
                 pipe.flush()
 
     def read(self, pipe: IO[bytes]) -> None:
         with pipe:
-            while (line := pipe.readline(MAX_REPLY)).endswith(b"\n") and self.replies.qsize() < 100_000:
+            while self.replies.qsize() < MAX_UNREAD:
+                line = pipe.readline(MAX_REPLY)
+                if not line.endswith(b"\n"):
+                    break
                 self.replies.put(line)
         self.replies.put(b"")
 
@@ -79,30 +101,50 @@ class Process:
             while self.open and (chunk := pipe.read1(MEGABYTE)):
                 self.output += chunk[: max(KEPT_OUTPUT - len(self.output), 0)]
 
-    def send(self, request: object) -> None:
-        self.requests.put(pickle.dumps(request))
+    def send(self, order: wire.Order) -> None:
+        self.orders.put(pickle.dumps(wire.packed(order)))
 
-    def receive(self, seconds: float) -> dict[str, Any]:
-        """Raises TimeoutError or Died, and then the process is gone."""
-        try:
-            reply = json.loads(self.replies.get(timeout=max(seconds, 0)))
-            if isinstance(reply, dict):
+    def receive(self, seconds: float, *kinds: type) -> wire.Reply:
+        """A reply of one of these kinds. After OutOfTime, Died or MachineFault, the process is gone."""
+        line = self.wait(seconds)
+        with contextlib.suppress(ValueError, KeyError, TypeError, RecursionError, msgspec.ValidationError):
+            kind, fields = json.loads(line)
+            reply: wire.Reply = msgspec.convert(fields, wire.REPLIES[kind])
+            if isinstance(reply, kinds):
                 return reply
-        except queue.Empty:
-            self.stop()
-            raise TimeoutError from None
-        except (ValueError, RecursionError):
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                self.process.wait(1)
+        raise self.post_mortem()
+
+    def wait(self, seconds: float) -> bytes:
+        watch = Stopwatch(self.process.pid)
+        self.charged = 0.0
+        while watch.waited < max(SLOWEST_MACHINE * seconds, LEAST_PATIENCE):
+            with contextlib.suppress(queue.Empty):
+                return self.replies.get(timeout=TICK)
+            watch.tick()
+            self.charged = watch.charged
+            if watch.charged > seconds:
+                self.stop()
+                raise OutOfTime(asleep=watch.slept > watch.computed)
+        self.stop()
+        raise MachineFault(say("it was too busy to run the code"))
+
+    def post_mortem(self) -> Died | MachineFault:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.process.wait(3)
         status = self.process.poll()
         self.stop()
-        raise Died(
-            f"a result over {MAX_REPLY // MEGABYTE} MB, or a broken pipe"
-            if status is None
-            else ending(status)
-        )
+        if status is None:
+            return Died(say("a result over {size} MB, or a broken pipe", size=MAX_REPLY // MEGABYTE))
+        how = ending(status)
+        if how in ("SIGKILL", "SIGTERM"):  # No accident in Python code sends these.
+            return MachineFault(
+                say("it killed the process ({signal}), perhaps for lack of memory", signal=how)
+            )
+        if how.startswith("SIG"):
+            return Died(say("signal {name}", name=how))
+        return Died(say("exit status {status}", status=status))
 
     def stop(self) -> None:
         kill(self.process)
         self.open = False
-        self.requests.put(b"")
+        self.orders.put(b"")

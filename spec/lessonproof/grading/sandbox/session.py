@@ -1,28 +1,25 @@
 """A submission loaded in a child process, which is started again whenever it hangs or dies."""
 
-import contextlib
+import errno
 import os
 import tempfile
-import time
 from pathlib import Path
-from typing import Any, NoReturn
 
 from ...language.messages import say
 from ...language.text import Text
-from ...pack.failure import Failure, Fatal
+from ...pack.failure import Failure, Fatal, MachineFault, Unwritten
 from ...pack.loader import Pack
 from ..submission.program import Program, find_program
 from ..submission.unpack import Refused, Submission
 from . import confinement
-from .pipes import Died, Process, install_harness
+from .child import wire
+from .pipes import Died, OutOfTime, Process, install_harness
 
 START_SECONDS = 60
+IMPORT_SECONDS = 30  # A large library that is not yet compiled takes many seconds.
 CALLS_IN_ALL = 20  # A whole submission may take as long as this many calls at the limit.
 SKIPS_BEFORE_CAUTION, MAX_SKIPS, MAX_NOTES = 2, 6, 8
-
-
-class GraderFault(Exception):
-    pass
+DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EMFILE, errno.ENFILE, errno.EROFS)
 
 
 class Session:
@@ -32,15 +29,15 @@ class Session:
         self.pack, self.timeout, self.method = pack, timeout, method
         self.hidden = [*hidden, *pack.packages.values()]
         self.allowance = CALLS_IN_ALL * max(timeout, 10)
-        self.deadline = time.monotonic() + self.allowance
+        self.spent = 0.0
         self.folder = tempfile.TemporaryDirectory(prefix="lessonproof-", ignore_cleanup_errors=True)
         self.scratch = Path(self.folder.name).resolve()
         self.process: Process | None = None
         self.output = bytearray()
         self.names: list[str] = []
         self.skip: list[tuple[int, ...]] = []
-        self.hopeless: dict[str, Failure] = {}
-        self.forget = False
+        self.hopeless: dict[str, Failure | MachineFault] = {}
+        self.fault: MachineFault | None = None
         self.refusal = submission.refusal
         self.program = Program("", [])
         try:
@@ -49,136 +46,171 @@ class Session:
                 self.unpack(submission)
         except Refused as refusal:
             self.refusal = refusal.text
+        except OSError as error:
+            self.fault = MachineFault(say("the files could not be copied ({error})", error=error))
         self.notes = [*submission.notes, *self.program.notes]
 
     def unpack(self, submission: Submission) -> None:
         install_harness(self.scratch)
         for name, content in submission.files.items():
             path = self.scratch / "work" / name
-            with contextlib.suppress(OSError, ValueError):  # A name that this file system cannot hold.
+            try:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(content)
+            except (OSError, ValueError) as error:  # Mostly a name that this file system cannot hold.
+                if isinstance(error, OSError) and error.errno in DISK_FAULTS:
+                    raise
 
-    def close(self) -> None:
+    def stop(self) -> None:
+        """The next request starts a fresh process."""
         if self.process:
             self.process.stop()
+        self.process = None
+
+    def close(self) -> None:
+        self.stop()
         self.folder.cleanup()
 
     def note(self, text: Text) -> None:
         if text not in self.notes and len(self.notes) < MAX_NOTES:
             self.notes.append(text)
 
-    def launch(self) -> Process:
+    def job(self) -> wire.Job:
         work = self.scratch / "work"
-        file = work / self.program.file
-        work.mkdir(exist_ok=True)
-        start = file.parent if os.path.isdir(file.parent) else work
+        rules = confinement.landlock_rules(self.scratch, self.hidden) if self.method == "landlock" else None
+        return wire.Job(
+            units=self.program.units,
+            file=str(work / self.program.file),
+            folder=str(work),
+            skip=self.skip,
+            cautious_from=self.skip[0] if len(self.skip) >= SKIPS_BEFORE_CAUTION else None,
+            private=list(self.pack.packages),
+            libraries=confinement.libraries(),
+            limits=confinement.LIMITS,
+            landlock=rules,
+        )
+
+    def launch(self) -> Process:
+        job = self.job()
+        os.makedirs(job.folder, exist_ok=True)
+        beside = os.path.dirname(job.file)
+        start = Path(beside if os.path.isdir(beside) else job.folder)
         process = self.process = Process(self.scratch, start, self.method, self.hidden, self.output)
-        process.send({
-            "units": self.program.units,
-            "file": str(file),
-            "folder": str(work),
-            "names": list(self.pack.subjects),
-            "skip": self.skip,
-            "cautious_from": self.skip[0] if len(self.skip) >= SKIPS_BEFORE_CAUTION else None,
-            "private": list(self.pack.packages),
-            "libraries": confinement.libraries(),
-            "limits": confinement.LIMITS,
-            "landlock": self.method == "landlock" and confinement.landlock_rules(self.scratch, self.hidden),
-        })  # fmt: skip
+        process.send(job)
         try:
-            process.receive(START_SECONDS)
-        except (TimeoutError, Died) as error:
-            self.process = None
-            raise GraderFault(
-                f"the child did not start ({error}): {self.output.decode(errors='replace')}"
-            ) from None
+            process.receive(START_SECONDS, wire.Started)
+        except (OutOfTime, Died) as error:
+            output = self.output.decode(errors="replace")
+            cause = say("Python did not start ({error}): {output}", error=error, output=output)
+            raise MachineFault(cause) from None
         return process
 
-    def load(self) -> Process:
+    def load(self) -> None:
         """A top-level statement that hangs or ends the process is left out of the next attempt."""
+        process = self.launch()
         patience = max(self.timeout / 3, 5)
-        while not self.refusal:
-            process, place = self.launch(), (0, 1, 0)
-            deadline = time.monotonic() + 3 * patience
-            try:
-                while "names" not in (reply := process.receive(min(patience, deadline - time.monotonic()))):
-                    place = tuple(reply.get("at", place))
-                    if raised := reply.get("raised"):
-                        what = (
-                            f"{raised['type']}: {raised['message']}".removesuffix(": ")
-                            + f" ({raised['where']})"
-                        )
-                        self.note(say("Top-level code raised {what}", what=what))
-                self.names = reply["names"]
-                return process
-            except (TimeoutError, Died) as error:
-                self.process = None
-                self.skip.append(place)
-                self.note_skipped(place, error)
-        raise Fatal(Failure(self.refusal))
+        left = 3 * patience
+        running = wire.Running(wire.Place(0, 1, 0), imports=True)
+        try:
+            while True:
+                limit = max(self.timeout, IMPORT_SECONDS) if running.imports else min(patience, left)
+                reply = process.receive(limit, wire.Running, wire.Raised, wire.Loaded)
+                self.spent += process.charged
+                if not running.imports:
+                    left -= process.charged
+                if isinstance(reply, wire.Running):
+                    running = reply
+                elif isinstance(reply, wire.Raised):
+                    self.note(say("Top-level code raised {what}", what=f"{reply.what} ({reply.where})"))
+                elif isinstance(reply, wire.Loaded):
+                    self.names = reply.names
+                    return
+        except (OutOfTime, Died) as error:
+            self.stop()
+            self.leave_out(running.place, error)
 
-    def note_skipped(self, place: tuple[int, ...], error: Exception) -> None:
-        where = f"{self.program.units[place[0]][0]}:{place[1]}" if self.program.units else self.program.file
-        if error.args:
+    def leave_out(self, place: wire.Place, error: OutOfTime | Died) -> None:
+        units = self.program.units
+        where = f"{units[place.unit][0]}:{place.line}" if units else self.program.file
+        if isinstance(error, Died):
             note = say(
                 "The top-level statement at {where} ended the process ({error}), and was left out.",
                 where=where,
-                error=error,
+                error=error.how,
             )
         else:
             note = say("The top-level statement at {where} did not end, and was left out.", where=where)
         self.note(note)
+        self.skip.append(tuple(place))
         if len(self.skip) >= MAX_SKIPS:
             self.refusal = note
 
+    def ready(self) -> Process:
+        while not self.process:
+            if self.fault:
+                raise self.fault
+            if self.refusal:
+                raise Fatal(Failure(self.refusal))
+            try:
+                self.load()
+            except MachineFault as fault:  # Every check would wait for the same.
+                self.stop()
+                self.fault = fault
+        return self.process
+
     def require(self, subject: str) -> Process:
-        process = self.process or self.load()
+        process = self.ready()
         if subject in self.hopeless:
             raise self.hopeless[subject]
         if subject not in self.names:
-            raise Failure(say("{subject} is not defined.", subject=subject))
+            raise Unwritten(subject)
         return process
 
-    def request(
-        self, subject: str, label: str, handle: int | None, name: str | None, arguments: Any, watch: list[int]
-    ) -> dict[str, Any]:
-        if time.monotonic() > self.deadline:
-            limit = f"{self.allowance:g} s"
-            raise Fatal(Failure(say("The submission used up its {limit}.", limit=limit)))
-        process = self.require(subject)
-        process.send(
-            {"handle": handle, "name": name, "arguments": arguments, "watch": watch, "forget": self.forget}
-        )
-        self.forget = False
-        try:
-            reply = process.receive(self.timeout)
-        except TimeoutError:
-            limit = f"{self.timeout:g} s"
-            cause = say("It ran past the time limit of {limit}: an endless loop?", limit=limit)
-            self.abandon(Failure(cause, label), subject)
-        except Died as error:
-            self.abandon(
-                Failure(
-                    say("It crashed the interpreter ({error}).", error=error),
-                    label,
-                )
-            )
-        if raised := reply.get("raised"):
-            what = f"{raised['type']}: {raised['message']}".removesuffix(": ")
-            if raised["type"] == "NotImplementedError":
-                raise Failure(say("{subject} is not implemented yet.", subject=subject))
-            if raised["type"] == "MemoryError":
-                cause = say("It ran out of memory (MemoryError).")
-                self.abandon(Failure(cause, label, where=raised["where"]), subject)
-            raise Failure(say("It raised {what}", what=what), label, where=raised["where"])
-        return reply
-
-    def abandon(self, failure: Failure, subject: str | None = None) -> NoReturn:
-        """A name that hung or hogged once fails its other checks without the wait."""
+    def forget(self) -> None:
         if self.process:
-            self.process.stop()
-        self.process = None
-        if subject:
-            self.hopeless[subject] = failure
-        raise Fatal(failure)
+            self.process.send(wire.Forget())
+
+    def request(self, subject: str, label: str, order: wire.Request | wire.Paste) -> wire.Returned:
+        """Raises a Failure that shows `label` as the input, if the submission gives no result."""
+        reply = self.exchange(subject, label, order)
+        if isinstance(reply, wire.Returned):
+            return reply
+        assert isinstance(reply, wire.Raised)
+        if reply.kind == "NotImplementedError" and reply.depth <= 1:
+            raise Unwritten(subject, where=reply.where)
+        if reply.kind == "MemoryError":
+            self.stop()
+            cause = say("It ran out of memory (MemoryError).")
+            raise self.give_up(subject, Failure(cause, label, where=reply.where))
+        raise Failure(say("It raised {what}", what=reply.what), label, where=reply.where)
+
+    def give_up(self, subject: str, failure: Failure) -> Fatal:
+        """A name that hung or hogged once fails its other checks without the wait."""
+        self.hopeless[subject] = failure
+        return Fatal(failure)
+
+    def exchange(self, subject: str, label: str, order: wire.Request | wire.Paste) -> wire.Reply:
+        if self.spent > self.allowance:
+            raise Fatal(Failure(say("The submission used up its {limit}.", limit=f"{self.allowance:g} s")))
+        process = self.require(subject)
+        process.send(order)
+        try:
+            return process.receive(self.timeout, wire.Returned, wire.Raised)
+        except OutOfTime as error:
+            limit = f"{self.timeout:g} s"
+            if error.asleep:
+                cause = say("It waited past the time limit of {limit}: a sleep, or a lock?", limit=limit)
+            else:
+                cause = say("It ran past the time limit of {limit}: an endless loop?", limit=limit)
+            raise self.give_up(subject, Failure(cause, label)) from None
+        except MachineFault as fault:
+            self.hopeless[subject] = fault
+            raise
+        except Died as error:
+            raise Fatal(
+                Failure(say("It crashed the interpreter ({error}).", error=error.how), label)
+            ) from None
+        finally:
+            self.spent += process.charged
+            if not process.open:
+                self.process = None

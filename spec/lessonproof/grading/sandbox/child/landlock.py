@@ -9,7 +9,8 @@ CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
 NO_NEW_PRIVS = 38
 EXECUTE, WRITE_FILE, READ_FILE, READ_DIR, TRUNCATE = 1, 2, 4, 8, 1 << 14
 FILE_RIGHTS = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE
-TCP_FROM, SCOPES_FROM = 4, 6  # The ABI versions that brought them.
+BIND_AND_CONNECT = ABSTRACT_SOCKETS_AND_SIGNALS = 0b11
+TRUNCATE_FROM, TCP_FROM, SCOPES_FROM = 3, 4, 6  # The ABI versions that brought them.
 
 
 def system_call(number: int, *arguments: int | bytes | None) -> int:
@@ -31,7 +32,9 @@ def version() -> int:
 def restrict(readable: list[str], listable: list[str], writable: list[str]) -> None:
     abi = version()
     every_right = (1 << {1: 13, 2: 14}.get(abi, 15)) - 1
-    handled = struct.pack("=QQQ", every_right, 3 * (abi >= TCP_FROM), 3 * (abi >= SCOPES_FROM))
+    network = BIND_AND_CONNECT if abi >= TCP_FROM else 0
+    scopes = ABSTRACT_SOCKETS_AND_SIGNALS if abi >= SCOPES_FROM else 0
+    handled = struct.pack("=QQQ", every_right, network, scopes)
     ruleset = system_call(CREATE_RULESET, handled, len(handled), 0)
     for paths, rights in (
         (readable, EXECUTE | READ_FILE | READ_DIR),
@@ -39,7 +42,8 @@ def restrict(readable: list[str], listable: list[str], writable: list[str]) -> N
         (writable, every_right),
     ):
         for path in filter(os.path.exists, paths):
-            if allowed := rights if os.path.isdir(path) else rights & FILE_RIGHTS:
+            allowed = rights if os.path.isdir(path) else rights & FILE_RIGHTS
+            if allowed:
                 opened = os.open(path, os.O_PATH)
                 system_call(ADD_RULE, ruleset, 1, struct.pack("=Qi", allowed, opened), 0)
                 os.close(opened)

@@ -1,8 +1,9 @@
-"""Loads a submission and answers calls. Requests come as pickles; only JSON goes back."""
+"""Loads a submission and answers calls."""
 
 import __future__
 
 import ast
+import builtins
 import contextlib
 import json
 import os
@@ -10,107 +11,133 @@ import pickle
 import sys
 import traceback
 import types
-from collections.abc import Callable
 from typing import Any
 
 from ....system.orphan import exit_with_parent
+from . import wire
 from .values import objects, plain
 
 
-def confine(job: dict[str, Any]) -> None:
+class Channel:
+    """Takes over the standard input and output, so that the submission's own use of them does no harm."""
+
+    def __init__(self) -> None:
+        self.orders, self.replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)  # The submission's prints go where the parent keeps a little of them.
+
+    def receive(self) -> Any:
+        kind, fields = pickle.load(self.orders)
+        return wire.ORDERS[kind](*fields)
+
+    def send(self, reply: wire.Reply) -> None:
+        with contextlib.suppress(Exception):  # The submission may have closed or replaced it.
+            sys.stdout.flush()
+        self.replies.write(json.dumps(wire.packed(reply)).encode() + b"\n")
+        self.replies.flush()
+
+
+def confine(job: wire.Job) -> None:
     if sys.platform != "win32":
         import resource
 
-        for name, limit in job["limits"].items():
+        for name, limit in job.limits.items():
             with contextlib.suppress(ValueError, OSError):  # Already lower, or macOS.
                 resource.setrlimit(getattr(resource, name), (limit, limit))
-    if job["landlock"]:
+    if job.landlock:
         from .landlock import restrict
 
-        restrict(**job["landlock"])
+        restrict(**job.landlock)
 
 
-def describe(error: BaseException, job: dict[str, Any]) -> dict[str, Any]:
+def display(*values: object, **options: object) -> None:
+    """Notebooks have this name without an import."""
+    for value in values:
+        print(value)
+
+
+def describe(error: BaseException, job: wire.Job, where: str = "") -> wire.Raised:
     """The exception, and the last line of the submission's own that it passed."""
-    sources = dict(job["units"])
-    where = ""
+    sources = dict(job.units)
+    own = []
     for frame in traceback.extract_tb(error.__traceback__):
         if frame.filename in sources:
             lines = sources[frame.filename].split("\n")
-            where = f"{frame.filename}:{frame.lineno}: {lines[(frame.lineno or 1) - 1].strip()}"
-        elif frame.filename.startswith(job["folder"]):
-            where = f"{os.path.basename(frame.filename)}:{frame.lineno}: {frame.line}"
-    return {"type": type(error).__name__, "message": str(error)[:300], "where": where}
+            own.append(f"{frame.filename}:{frame.lineno}: {lines[(frame.lineno or 1) - 1].strip()}")
+        elif frame.filename.startswith(job.folder):
+            own.append(f"{os.path.basename(frame.filename)}:{frame.lineno}: {frame.line}")
+    return wire.Raised(type(error).__name__, str(error)[:300], own[-1] if own else where, len(own))
 
 
 def runs_code(statement: ast.stmt) -> bool:
-    calls = any(isinstance(node, ast.Call | ast.While) for node in ast.walk(statement))
-    return calls and not isinstance(statement, ast.FunctionDef | ast.ClassDef)
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return False
+    return any(isinstance(node, ast.Call | ast.While) for node in ast.walk(statement))
 
 
-def load(job: dict[str, Any], send: Callable[[Any], None]) -> types.ModuleType:
+def only_imports(statement: ast.stmt) -> bool:
+    """Also imports under `try` or `if`."""
+    if isinstance(statement, ast.Try | ast.If):
+        return only_imports(statement.body[0])
+    return isinstance(statement, ast.Import | ast.ImportFrom)
+
+
+def left_out(statement: ast.stmt, place: wire.Place, job: wire.Job) -> bool:
+    if place in job.skip:
+        return True
+    return job.cautious_from is not None and place > job.cautious_from and runs_code(statement)
+
+
+def load(job: wire.Job, channel: Channel) -> types.ModuleType:
     """One statement at a time, so that an accident at top level costs only that statement."""
     module = sys.modules["submission"] = types.ModuleType("submission")
-    module.__file__, module.__package__, module.__path__ = job["file"], "submission", [os.getcwd()]
+    module.__file__, module.__package__, module.__path__ = job.file, "submission", [os.getcwd()]
     flags = 0
-    for unit, (name, source) in enumerate(job["units"]):
+    for unit, (name, source) in enumerate(job.units):
         for statement in ast.parse(source, name).body:
-            place = (unit, statement.lineno, statement.col_offset)
-            late = job["cautious_from"] and place > job["cautious_from"]
-            if place in job["skip"] or (late and runs_code(statement)):
+            place = wire.Place(unit, statement.lineno, statement.col_offset)
+            if left_out(statement, place, job):
                 continue
-            send({"at": place})
+            channel.send(wire.Running(place, only_imports(statement)))
             try:
                 code = compile(ast.Module([statement], []), name, "exec", flags, dont_inherit=True)
                 flags |= code.co_flags & __future__.annotations.compiler_flag
                 exec(code, vars(module))
             except BaseException as error:
-                raised = describe(error, job)
-                send({"raised": raised | {"where": raised["where"] or f"{name}:{statement.lineno}"}})
+                channel.send(describe(error, job, f"{name}:{statement.lineno}"))
     return module
 
 
-def answer(module: types.ModuleType, request: dict[str, Any]) -> dict[str, Any]:
-    target: Any = module if request["handle"] is None else objects[request["handle"]]
-    if request["name"]:
-        target = getattr(target, request["name"])
-    arguments = request["arguments"]
-    if arguments is None:
-        return {"value": plain(target)}
-    return {
-        "value": plain(target(*arguments)),
-        "watched": [plain(arguments[place]) for place in request["watch"]],
-    }
+def answer(module: types.ModuleType, order: wire.Request | wire.Paste) -> wire.Returned:
+    if isinstance(order, wire.Paste):
+        exec(order.source, vars(module))
+        return wire.Returned(None, [])
+    target: Any = module if order.handle is None else objects[order.handle]
+    if order.name:
+        target = getattr(target, order.name)
+    if order.arguments is None:
+        return wire.Returned(plain(target), [])
+    value = plain(target(*order.arguments))
+    return wire.Returned(value, [plain(order.arguments[place]) for place in order.watch])
 
 
 def main() -> None:
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)  # The submission's prints go where the parent keeps a little of them.
-
-    def send(reply: Any) -> None:
-        with contextlib.suppress(Exception):  # The submission may have closed or replaced it.
-            sys.stdout.flush()
-        replies.write(json.dumps(reply).encode() + b"\n")
-        replies.flush()
-
-    job = pickle.load(requests)
+    channel = Channel()
+    job: wire.Job = channel.receive()
     confine(job)
     exit_with_parent()
-    sys.path[:] = [os.getcwd(), job["folder"], *sys.path[1:], *job["libraries"]]
-    sys.modules.update(dict.fromkeys(job["private"]))  # None blocks an import.
-    send({"started": True})
-    module = load(job, send)
-    send({"names": [name for name in job["names"] if hasattr(module, name)]})
+    sys.path[:] = [os.getcwd(), job.folder, *sys.path[1:], *job.libraries]
+    sys.modules.update(dict.fromkeys(job.private))  # type: ignore[arg-type]  # None blocks an import.
+    vars(builtins)["display"] = display
+    channel.send(wire.Started())
+    module = load(job, channel)
+    channel.send(wire.Loaded([name for name in vars(module) if isinstance(name, str)]))
     while True:
-        request = pickle.load(requests)
-        if request["forget"]:
+        order = channel.receive()
+        if isinstance(order, wire.Forget):
             objects.clear()
+            continue
         try:
-            send(answer(module, request))
+            channel.send(answer(module, order))
         except BaseException as error:
-            send({"raised": describe(error, job)})
-
-
-if __name__ == "__main__":
-    main()
+            channel.send(describe(error, job))

@@ -1,0 +1,150 @@
+"""Makes a mismatch smaller: fewer calls, fewer rows, smaller settings, and fewer columns that vary."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from ...kit import OutsideContract
+from ..sandbox.remote import Call
+from .replay import Differs, Mismatch, Symptom, WrongLength
+
+Calls = tuple[Call, ...]
+Attempt = Callable[[Calls], Mismatch | None]
+Move = Callable[[Calls], Iterator[Calls]]
+REPLAY_COST = 25  # What a replay costs, in rows, apart from its rows.
+LARGEST_SETTING = 1000  # A larger number is a seed, and half of it is no simpler.
+
+
+def size(calls: Sequence[Call]) -> int:
+    lists = [one for call in calls for one in call.arguments or () if isinstance(one, list)]
+    return REPLAY_COST + len(calls) + sum(map(len, lists))
+
+
+def rewritten(calls: Calls, change: Callable[[Call], Sequence[Any] | None]) -> Calls:
+    """The calls with the arguments that `change` gives them."""
+    new: dict[Call, Call] = {}
+    for call in calls:
+        arguments = change(call)
+        on = new[call.on] if call.on else None
+        new[call] = Call(on, call.name, None if arguments is None else tuple(arguments))
+    return tuple(new.values())
+
+
+def with_arguments(calls: Calls, chosen: Call, values: dict[int, Any]) -> Calls:
+    arguments = [values.get(place, one) for place, one in enumerate(chosen.arguments or ())]
+    return rewritten(calls, lambda call: arguments if call is chosen else call.arguments)
+
+
+def fewer_calls(calls: Calls) -> Iterator[Calls]:
+    """The last call shows the symptom, so it stays."""
+    for dropped in reversed(calls[:-1]):
+        kept: list[Call] = []
+        for call in calls:
+            if call is not dropped and (call.on is None or call.on in kept):
+                kept.append(call)
+        if calls[-1] in kept:
+            yield tuple(kept)
+
+
+def selections(length: int) -> Iterator[list[int]]:
+    """Places to keep. Short runs come first, as they are cheap to try and often enough."""
+    places = list(range(length))
+    run = 1
+    while 2 * run < length:
+        yield places[:run]
+        yield places[-run:]
+        run *= 2
+    gap = length // 2
+    while gap:
+        for start in range(0, length, gap):
+            yield places[:start] + places[start + gap :]
+        gap //= 2
+
+
+def cut(calls: Calls, call: Call, lists: dict[int, list[Any]]) -> Iterator[Calls]:
+    for kept in selections(len(next(iter(lists.values())))):
+        yield with_arguments(calls, call, {place: [one[n] for n in kept] for place, one in lists.items()})
+
+
+def in_turns(sources: list[Iterator[Calls]]) -> Iterator[Calls]:
+    while sources:
+        source = sources.pop(0)
+        if candidate := next(source, None):
+            yield candidate
+            sources.append(source)
+
+
+def is_table(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(row, dict) for row in value)
+
+
+def fewer_rows(calls: Calls) -> Iterator[Calls]:
+    """Each table by itself; other lists of one call go together, like scores and their labels."""
+    sources = []
+    for call in reversed(calls):
+        lists = {place: one for place, one in enumerate(call.arguments or ()) if isinstance(one, list)}
+        columns = {place: one for place, one in lists.items() if not is_table(one)}
+        sources += [cut(calls, call, {place: lists[place]}) for place in lists if place not in columns]
+        if len(set(map(len, columns.values()))) == 1:
+            sources.append(cut(calls, call, columns))
+    return in_turns(sources)
+
+
+def smaller_settings(calls: Calls) -> Iterator[Calls]:
+    for call in calls:
+        for place, one in enumerate(call.arguments or ()):
+            if type(one) is int and 1 < one <= LARGEST_SETTING:
+                for smaller in sorted({1, one // 2, one - 1}):
+                    yield with_arguments(calls, call, {place: smaller})
+
+
+def held_still(calls: Calls, column: str, value: Any) -> Calls:
+    def still(argument: Any) -> Any:
+        if not is_table(argument):
+            return argument
+        return [row | {column: value} if column in row else row for row in argument]
+
+    return rewritten(calls, lambda call: call.arguments and list(map(still, call.arguments)))
+
+
+def fewer_columns(calls: Calls) -> Iterator[Calls]:
+    rows = [row for call in calls for one in call.arguments or () if is_table(one) for row in one]
+    for column, value in rows[0].items() if rows else ():
+        if any(row.get(column, value) != value for row in rows):
+            yield held_still(calls, column, value)
+
+
+def essence(symptom: Symptom) -> object:
+    """What must stay the same, or the smaller input may show some other mistake."""
+    if isinstance(symptom, Differs | WrongLength):
+        return type(symptom), [step for step in symptom.path if isinstance(step, str)]
+    return symptom
+
+
+class Shrinker:
+    """Its budget is counted in rows and not in seconds, so that one seed gives one result."""
+
+    def __init__(self, mismatch: Mismatch, attempt: Attempt) -> None:
+        self.best, self.attempt = mismatch, attempt
+        self.budget = 0
+
+    def improves(self, move: Move) -> bool:
+        for candidate in move(self.best.calls):
+            if size(candidate) > self.budget:
+                return False
+            try:
+                found = self.attempt(candidate)
+            except OutsideContract:
+                continue
+            self.budget -= size(candidate)
+            if found and essence(found.symptom) == essence(self.best.symptom):
+                self.best = found
+                return True
+        return False
+
+    def shrink(self, budget: int) -> None:
+        """`best` holds the smallest so far, even if an attempt raises."""
+        shares = ((fewer_calls, 0.3), (fewer_rows, 1), (smaller_settings, 0.1), (fewer_columns, 0.2))
+        for move, share in shares:
+            self.budget = int(budget * share)
+            while self.improves(move):
+                pass

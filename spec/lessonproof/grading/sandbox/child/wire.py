@@ -1,0 +1,87 @@
+"""The messages between the grader and the child.
+
+Orders go as pickles. Replies come as lines of JSON, since the grader must not trust them.
+"""
+
+from typing import Any, NamedTuple
+
+
+class Place(NamedTuple):
+    """Where a top-level statement starts."""
+
+    unit: int
+    line: int
+    column: int
+
+
+class Job(NamedTuple):
+    """The first order: what to load, and within which bounds."""
+
+    units: list[tuple[str, str]]  # The name and source of the module, or of each cell.
+    file: str
+    folder: str
+    skip: list[tuple[int, ...]]  # The places of statements to leave out.
+    cautious_from: tuple[int, ...] | None  # Past this place, statements that run code are left out.
+    private: list[str]
+    libraries: list[str]
+    limits: dict[str, int]
+    landlock: dict[str, list[str]] | None
+
+
+class Request(NamedTuple):
+    """Calls `name` of the object behind `handle`, or of the module. With no arguments, it reads it."""
+
+    handle: int | None
+    name: str | None
+    arguments: list[Any] | None
+    watch: list[int]  # The arguments to send back as they are after the call.
+
+
+class Paste(NamedTuple):
+    """Runs code as if it stood at the end of the module."""
+
+    source: str
+
+
+class Forget(NamedTuple):
+    """Lets go of the objects behind all handles. It has no reply."""
+
+
+class Started(NamedTuple):
+    """The child is confined, and none of the submission has run yet."""
+
+
+class Running(NamedTuple):
+    place: Place
+    imports: bool
+
+
+class Loaded(NamedTuple):
+    names: list[str]
+
+
+class Returned(NamedTuple):
+    value: Any
+    watched: list[Any]
+
+
+class Raised(NamedTuple):
+    kind: str
+    message: str
+    where: str
+    depth: int  # How many of the submission's own frames it passed.
+
+    @property
+    def what(self) -> str:
+        return f"{self.kind}: {self.message}" if self.message else self.kind
+
+
+Order = Job | Request | Paste | Forget
+Reply = Started | Running | Loaded | Returned | Raised
+ORDERS: dict[str, Any] = {kind.__name__: kind for kind in (Job, Request, Paste, Forget)}
+REPLIES: dict[str, Any] = {kind.__name__: kind for kind in (Started, Running, Loaded, Returned, Raised)}
+
+
+def packed(message: Order | Reply) -> tuple[str, tuple[Any, ...]]:
+    """Without its class, which has another import path on the other side."""
+    return type(message).__name__, tuple(message)
