@@ -28,7 +28,7 @@ def results(graded: Grade, terms: Terms) -> dict[str, Any]:
         }
         for number, outcome in enumerate(graded.checks, start=1)
     ]
-    output = summary(graded, terms.seed, terms.language)
+    output = summary(graded, terms.seed, terms.language, pack)
     return {"score": graded.score, "output": output, "output_format": "text", "tests": tests}
 
 

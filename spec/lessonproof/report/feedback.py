@@ -12,7 +12,7 @@ LONGEST_SHOWN = 4000  # Characters of a `reproduce` that are printed unasked.
 UNCONFINED = say("No confinement here: the code could read and write your files and use the network.")
 FAULTY = say("The grader or its machine failed on a check, so this is not a finished grade. Grade it again.")
 MORE = say("--verbose explains every failed check.")
-PASTE = say("To see it yourself, paste this at the end of your file and run it:")
+PASTE = say("To see it on the smallest input found, paste this at the end of your file and run it:")
 SAFEGUARDS = {
     "time": say("time"),
     "output": say("output size"),
@@ -58,10 +58,10 @@ def protection_line(grade: Grade, language: Language) -> str:
     return line
 
 
-def summary(grade: Grade, seed: int, language: Language, pack: Pack | None = None) -> str:
+def summary(grade: Grade, seed: int, language: Language, pack: Pack) -> str:
     parts = []
     for part, (earned, possible) in grade.totals("part").items():
-        parts.append(f"{pack.part_name(part, language) if pack else part} {earned}/{possible}")
+        parts.append(f"{pack.part_name(part, language)} {earned}/{possible}")
     lines = [f"{say('Note')[language]}: {note}" for note in grade.notes]
     lines += [*grade.information, protection_line(grade, language)]
     if grade.confinement == "none":

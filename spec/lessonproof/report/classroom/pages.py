@@ -13,6 +13,7 @@ from ...grading.exam.grader import Terms
 from ...grading.exam.results import Grade, Outcome
 from ...language.text import printable
 from ...pack.loader import load_pack
+from ..feedback import protection_line, unusable
 from ..templating import render
 from .spreadsheet import rules_in
 
@@ -40,10 +41,6 @@ def replay_options(terms: Terms) -> str:
 def student_page(grade: Grade, terms: Terms, class_page: str | None) -> str:
     """`class_page` is where the way back leads. A page that is sent to a student has none."""
     pack = load_pack(terms.pack)
-    wrong: dict[str, list[Outcome]] = {}
-    for outcome in grade.checks:
-        if outcome.status in ("failed", "error"):  # Checks that fail for one cause say so once.
-            wrong.setdefault(outcome.message, []).append(outcome)
     return render(
         "student.html",
         terms.language,
@@ -51,7 +48,8 @@ def student_page(grade: Grade, terms: Terms, class_page: str | None) -> str:
         pack=pack,
         replay=replay_options(terms),
         class_page=class_page,
-        wrong=wrong,
+        unusable=unusable(grade),
+        protections=protection_line(grade, terms.language),
         statements={check.id: check.statement for _, check in pack.checks},
         printable=printable,
     )
