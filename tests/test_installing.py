@@ -9,7 +9,9 @@ import zipfile
 
 import pytest
 
-from catalogue import HERE, with_mistake
+from catalogue import HERE, grader, with_mistake
+from lessonproof.grading.sandbox import confinement
+from lessonproof.grading.sandbox.account import is_root, unprivileged_user
 
 downloads = pytest.mark.skipif(
     not os.environ.get("LESSONPROOF_INSTALL"), reason="it downloads; run `tox -e install`"
@@ -52,6 +54,17 @@ def autograder(cli, tmp_path):
         return json.loads((tmp_path / "results/results.json").read_bytes())
 
     return results
+
+
+@pytest.mark.skipif(not is_root(), reason="only root can start a process as another user")
+@pytest.mark.parametrize("method", ["none", None])
+def test_under_root_the_code_runs_as_another_user(method):
+    if (user := unprivileged_user(confinement.choose(method))) is None:
+        pytest.skip("only root can run this Python")
+    source = "import os\nopen('own', 'w')\nprint(os.getuid(), os.getgid(), *os.getgroups())\n"
+    with grader(source, confinement=method, user=user) as examiner:
+        examiner.outcome("decide")
+        assert set(examiner.grade().output.split()) == {"65534"}
 
 
 def test_a_broken_autograder_still_writes_results(autograder):

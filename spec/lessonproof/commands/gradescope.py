@@ -1,19 +1,20 @@
 import io
-import json
 import zipfile
 from argparse import Namespace
 from collections.abc import Iterator
 from importlib.metadata import distribution
 from pathlib import Path
 
+import msgspec
 import tomlkit
 
 from ..language.messages import reader_language, say
 from ..pack.loader import Pack, load_pack
 from ..report.templating import render
 from ..system.files import write_atomically
-from .options import GRADING
+from .autograder import AutograderOptions, GradescopeResults
 
+SCRIPTS = ("setup.sh", "run_autograder")
 TIMEOUT = 25  # Seconds a call; the whole submission then stays within Gradescope's ten minutes.
 UNFINISHED = say("The grader did not finish. This is no verdict on your code: please tell your instructor.")
 
@@ -37,20 +38,17 @@ def sources(pack: Pack) -> Iterator[tuple[str, bytes | str]]:
 
 
 def run(arguments: Namespace) -> int:
-    chosen = reader_language(arguments.lang)
-    options = {flag[2:]: None for flag in GRADING} | {
-        "seed": arguments.seed,
-        "lang": chosen,
-        "timeout": TIMEOUT,
-    }
-    fallback = json.dumps({"score": 0, "output": UNFINISHED[chosen], "tests": []})
+    pack, language = load_pack(arguments.pack), reader_language(arguments.lang)
+    options = AutograderOptions(lang=language, timeout=TIMEOUT, seed=arguments.seed, pack=pack.module)
+    fallback = msgspec.json.encode(GradescopeResults(0, UNFINISHED[language])).decode()
     scripts = {
-        name: render(f"gradescope/{name}", fallback=fallback) for name in ("setup.sh", "run_autograder")
+        name: render(f"gradescope/{name}", fallback=fallback, private=pack.packages) for name in SCRIPTS
     }
-    files = {f"lessonproof/{name}": content for name, content in sources(load_pack(arguments.pack))}
+    files = {f"lessonproof/{name}": content for name, content in sources(pack)}
+    files["options.json"] = msgspec.json.encode(options)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in {**scripts, "options.json": json.dumps(options), **files}.items():
+        for name, content in {**scripts, **files}.items():
             info = zipfile.ZipInfo(name, (2000, 1, 1, 0, 0, 0))
             info.create_system, info.external_attr = 3, (0o100755 if name in scripts else 0o100644) << 16
             archive.writestr(info, content, zipfile.ZIP_DEFLATED)

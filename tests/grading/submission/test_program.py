@@ -5,6 +5,7 @@ import json
 import pytest
 
 from catalogue import zipped
+from lessonproof.grading.exam.grader import Terms, grade
 from lessonproof.grading.submission.program import doubt, find_program
 from lessonproof.grading.submission.unpack import Item, Refused, gather
 
@@ -55,8 +56,8 @@ def test_a_syntax_error_after_a_shell_line_keeps_its_line():
         ({"data.csv": Item("data.csv", 10**8)}, None),
         ({"starter.py": STARTER, "test_x.py": "from x import decide"}, None),
         ({"x.ipynb": notebook("!ls", f"# The same.\n{WORK}"), "copy.zip": zipped({"x.py": WORK})}, None),
-        ({"y.py": WORK.replace(">", ">=")}, "x.py, y.py differ, and x.py was graded"),
-        ({"old.zip": zipped({"x.py": WORK.replace(">", ">=")})}, "differ, and x.py was graded"),
+        ({"y.py": WORK.replace(">", ">=")}, "x.py and y.py differ"),
+        ({"old.zip": zipped({"x.py": WORK.replace(">", ">=")})}, "x.py and old.zip.d/x.py differ"),
         ({"y.py": "def decide(:"}, "differ"),
         ({"all.zip": Item("all.zip", 10**8)}, "all.zip is past the limit"),
         ({"tools.py": Item("tools.py", is_link=True)}, "tools.py is a link"),
@@ -79,3 +80,14 @@ def test_no_code_is_in_doubt(files, why):
 def test_two_files_of_one_name_are_both_kept():
     items = [Item("x.py", 1, lambda: b"1"), Item("x.py", 1, lambda: b"2")]
     assert sorted(gather("x", items).files.values()) == [b"1", b"2"]
+
+
+def test_files_that_import_nothing_of_each_other_are_graded_together():
+    files = {
+        "a.py": f"LIMIT = 9\ndef make_rng(seed): ...\ndef make_table(seed): ...\n{STARTER}",
+        "b/part 2.ipynb": notebook("!ls", "LIMIT = 0.5\ninput()", WORK.replace("0.5", "LIMIT")),
+    }
+    graded = grade(submission(files), Terms(1, part="data"))
+    assert graded.totals("name")["decide"] == (3, 3)
+    assert graded.notes[0] == "a.py was graded, with b/part 2.ipynb for what it lacks."
+    assert "b/part 2.ipynb[2]:2" in graded.notes[1]

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from ...language.messages import say
 from ...language.text import Text
 from ...system.errors import InputError
-from ..submission.program import candidates
+from ..submission.candidates import candidates
 from ..submission.unpack import (
     BROKEN_ZIP,
     HANDED_IN,

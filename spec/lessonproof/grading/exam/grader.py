@@ -36,6 +36,7 @@ class Terms:
     pack: str | None = None
     confinement: str | None = None
     hidden: tuple[Path, ...] = ()  # Other students' work.
+    user: int | None = None  # Whom the code runs as, if not as the grader.
 
     def check_names(self) -> list[str]:
         pack = load_pack(self.pack)
@@ -71,7 +72,9 @@ class Grader(Examiner):
         pack = load_pack(terms.pack)
         self.id, self.names = submission.id, terms.check_names()
         method = confinement.choose(terms.confinement)
-        self.open_session = partial(Session, submission, pack, terms.timeout, method, list(terms.hidden))
+        self.open_session = partial(
+            Session, submission, pack, terms.timeout, method, list(terms.hidden), terms.user
+        )
         self.session = self.open_session()
         self.calls: list[Call] = []
         self.spans: dict[str, tuple[int, int]] = {}  # Where in `calls` those of a failed check lie.

@@ -20,6 +20,7 @@ from ...system import orphan
 from ...system.files import MEGABYTE
 from ...system.processes import ending, kill
 from . import confinement
+from .account import as_user
 from .child import wire
 from .clock import TICK, Stopwatch
 
@@ -52,7 +53,7 @@ def install_harness(folder: Path) -> None:
 
 class Process:
     def __init__(
-        self, scratch: Path, start: Path, method: str, hidden: list[Path], output: bytearray
+        self, scratch: Path, start: Path, method: str, hidden: list[Path], output: bytearray, user: int | None
     ) -> None:
         launch = (
             f"import sys; sys.path.insert(0, {str(scratch)!r}); "
@@ -67,6 +68,7 @@ class Process:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             start_new_session=True,
+            **as_user(user, scratch),
         )
         self.replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self.orders: queue.SimpleQueue[bytes] = queue.SimpleQueue()

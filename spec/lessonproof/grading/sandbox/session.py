@@ -3,6 +3,7 @@
 import errno
 import os
 import tempfile
+from dataclasses import asdict
 from pathlib import Path
 
 from ...language.messages import say
@@ -24,9 +25,15 @@ DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EMFILE, errno.ENFILE
 
 class Session:
     def __init__(
-        self, submission: Submission, pack: Pack, timeout: float, method: str, hidden: list[Path]
+        self,
+        submission: Submission,
+        pack: Pack,
+        timeout: float,
+        method: str,
+        hidden: list[Path],
+        user: int | None = None,
     ) -> None:
-        self.pack, self.timeout, self.method = pack, timeout, method
+        self.pack, self.timeout, self.method, self.user = pack, timeout, method, user
         self.hidden = [*hidden, *pack.packages.values()]
         self.allowance = CALLS_IN_ALL * max(timeout, 10)
         self.spent = 0.0
@@ -80,6 +87,7 @@ class Session:
         rules = confinement.landlock_rules(self.scratch, self.hidden) if self.method == "landlock" else None
         return wire.Job(
             units=self.program.units,
+            suppliers=[asdict(supplier) for supplier in self.program.suppliers],
             file=str(work / self.program.file),
             folder=str(work),
             skip=self.skip,
@@ -95,7 +103,9 @@ class Session:
         os.makedirs(job.folder, exist_ok=True)
         beside = os.path.dirname(job.file)
         start = Path(beside if os.path.isdir(beside) else job.folder)
-        process = self.process = Process(self.scratch, start, self.method, self.hidden, self.output)
+        process = self.process = Process(
+            self.scratch, start, self.method, self.hidden, self.output, self.user
+        )
         process.send(job)
         try:
             process.receive(START_SECONDS, wire.Started)

@@ -89,11 +89,26 @@ def left_out(statement: ast.stmt, place: wire.Place, job: wire.Job) -> bool:
 
 
 def load(job: wire.Job, channel: Channel) -> types.ModuleType:
+    suppliers = [wire.Supplier(**fields) for fields in job.suppliers]
+    own = range(suppliers[0].units.start if suppliers else len(job.units))
+    module = load_file("submission", job.file, own, job, channel)
+    for number, supplier in enumerate(suppliers):
+        wanted = [name for name in supplier.names if name in supplier.stubs or name not in vars(module)]
+        if wanted:
+            file = os.path.join(job.folder, supplier.file)
+            sys.path.append(os.path.dirname(file))
+            other = vars(load_file(f"submission_{number}", file, supplier.units, job, channel))
+            vars(module).update({name: other[name] for name in wanted if name in other})
+    return module
+
+
+def load_file(title: str, file: str, units: range, job: wire.Job, channel: Channel) -> types.ModuleType:
     """One statement at a time, so that an accident at top level costs only that statement."""
-    module = sys.modules["submission"] = types.ModuleType("submission")
-    module.__file__, module.__package__, module.__path__ = job.file, "submission", [os.getcwd()]
+    module = sys.modules[title] = types.ModuleType(title)
+    module.__file__, module.__package__, module.__path__ = file, title, [os.getcwd()]
     flags = 0
-    for unit, (name, source) in enumerate(job.units):
+    for unit in units:
+        name, source = job.units[unit]
         for statement in ast.parse(source, name).body:
             place = wire.Place(unit, statement.lineno, statement.col_offset)
             if left_out(statement, place, job):

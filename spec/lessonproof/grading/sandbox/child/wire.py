@@ -14,10 +14,20 @@ class Place(NamedTuple):
     column: int
 
 
+class Supplier(NamedTuple):
+    """Another file of the submission, which has names that the module lacks."""
+
+    file: str
+    units: range
+    names: list[str]
+    stubs: list[str]  # Those that the module has, but still as the starter had them.
+
+
 class Job(NamedTuple):
     """The first order: what to load, and within which bounds."""
 
     units: list[tuple[str, str]]  # The name and source of the module, or of each cell.
+    suppliers: list[dict[str, Any]]  # The fields of each. Their units follow the module's own.
     file: str
     folder: str
     skip: list[tuple[int, ...]]  # The places of statements to leave out.
