@@ -11,6 +11,11 @@ class Text(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     en: str
     tr: str
 
+    @classmethod
+    def verbatim(cls, text: str) -> "Text":
+        """Someone's own words, which every reader gets as they are."""
+        return cls(text, text)
+
     def __getitem__(self, language: Language) -> str:
         return self.tr if language == "tr" else self.en
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..language.numerals import find_numerals
+from ..pack.course import Course, open_course
+from ..pack.course_file import find_course
 from ..pack.expressions import Lookup
 from ..pack.lint import ledger_faults, located
 from ..pack.loader import Pack, installed, load_pack
@@ -43,11 +45,23 @@ def in_packs(pack_name: str | None) -> Iterator[Source]:
         yield from (Source(path, ledger, pack) for path, ledger in pack.ledgers.items())
 
 
-def find_ledger(lesson: Lesson, given: Path | None, pack_name: str | None) -> Source | None:
+def pack_for(ledger: Ledger, pack_name: str | None, course: Course | None) -> Pack:
+    """The pack that the ledger means, with the course's own rules added."""
+    pack = load_pack(ledger.pack or pack_name)
+    return Course(course.copy, course.table, pack) if course else pack
+
+
+def find_ledger(
+    lesson: Lesson, given: Path | None, pack_name: str | None, course_file: Path | None = None
+) -> Source | None:
+    course_file = course_file or find_course(lesson.path)
+    course = open_course(course_file) if course_file else None
+    if course:
+        pack_name = pack_name or course.table.extends
     path = given or beside(lesson.path)
     if given or path.exists():
         ledger = read_toml(path, Ledger)
-        return Source(path, ledger, load_pack(ledger.pack or pack_name))
+        return Source(path, ledger, pack_for(ledger, pack_name, course))
     top = [span.text for span in lesson.prose[:TITLE_WITHIN]]
     titles = {letters(title) for text in top for title in (text, *text.split("\n"))} - {""}
     return next((source for source in in_packs(pack_name) if letters(source.ledger.title) in titles), None)

@@ -3,6 +3,7 @@
 import importlib
 import importlib.util
 import re
+from collections.abc import Sequence
 from functools import cache, cached_property
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -79,6 +80,31 @@ class Pack:
         names, order = list(self.subjects), list(self.check_files)
         pairs = [(rule, check) for rule in self.rules.values() for check in rule.checks]
         return sorted(pairs, key=lambda pair: (names.index(pair[1].subject), order.index(pair[1].id)))
+
+    @cached_property
+    def parts(self) -> list[str]:
+        return list(dict.fromkeys(subject.part for subject in self.subjects.values()))
+
+    def part_of(self, check: Check) -> str:
+        return self.subjects[check.subject].part
+
+    def checks_in(self, parts: Sequence[str] = ()) -> list[tuple[Rule, Check]]:
+        """Those of these parts, or of all."""
+        for part in parts:
+            if part not in self.parts:
+                raise InputError(f"no part named {part!r}; the parts are {', '.join(self.parts)}")
+        return [(rule, check) for rule, check in self.checks if self.part_of(check) in (parts or self.parts)]
+
+    def names_needed(self, check: Check) -> set[str]:
+        """What a student must write to pass it."""
+        earlier = [other for _, other in self.checks if other.id in check.after]
+        return {check.subject}.union(*map(self.names_needed, earlier))
+
+    def subjects_in(self, parts: Sequence[str] = ()) -> list[Subject]:
+        needed = {name for _, check in self.checks_in(parts) for name in self.names_needed(check)}
+        return [
+            one for one in self.subjects.values() if one.name in needed or one.part in (parts or self.parts)
+        ]
 
     @cached_property
     def check_files(self) -> dict[str, Path]:

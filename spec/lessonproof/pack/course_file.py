@@ -1,0 +1,131 @@
+"""`course.toml`: what it may hold, and reading it so that a mistake is named by its key."""
+
+import re
+import tomllib
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+
+from ..language.text import Text
+from ..system.errors import InputError
+from ..system.files import decode, read_bytes
+from .schema import Name, Table
+from .toml import MAX_MEGABYTES
+
+T = TypeVar("T")
+FILE_NAME, FORMAT = "course.toml", 1
+Points = Annotated[int, msgspec.Meta(ge=1, le=10_000)]
+Words = str | Text  # One language for every reader, or both.
+SIGNATURE = re.compile(r"\s*(?:def|class) +(\w+)")
+
+
+class OwnRule(Table, frozen=True):
+    id: Name
+    statement: Words
+    title: Words = ""
+    why: Words = ""
+    mistake: Words = ""
+
+
+class OwnCheck(Table, frozen=True):
+    """The tests of a file, or one of them. It earns its points if all pass."""
+
+    file: str
+    points: Points
+    rule: str
+    test: str | None = None
+    statement: Words = ""
+
+    @property
+    def id(self) -> str:
+        stem = inside_path(self.file).removesuffix(".py")
+        return f"{stem}::{self.test}" if self.test else stem
+
+
+class Asked(Table, frozen=True):
+    """A function or class of the course's own, for the starter file."""
+
+    signature: Annotated[str, msgspec.Meta(pattern=f"^{SIGNATURE.pattern}")]
+    doc: Words = ""
+
+
+class Assignment(Table, frozen=True):
+    title: Words = ""
+    points: dict[str, Any] = {}  # Each is `Points`.
+    checks: list[OwnCheck] = []
+    asks: list[Asked] = []
+    files: list[str] = []  # What the checks import or read.
+
+
+class CourseTable(Table, frozen=True):
+    format: int
+    title: Words = ""
+    extends: str | None = None
+    rules: list[OwnRule] = msgspec.field(default_factory=list, name="rule")
+    assignments: dict[str, Assignment] = msgspec.field(default_factory=dict, name="assignment")
+
+
+class CourseError(InputError):
+    def __init__(self, file: Path | str, key: str, cause: object) -> None:
+        super().__init__(f"{file}: {key}: {cause}" if key else f"{file}: {cause}")
+
+
+def inside_path(name: str) -> str:
+    return PureWindowsPath(name).as_posix()
+
+
+def leaves_folder(name: str) -> bool:
+    return bool(PureWindowsPath(name).anchor) or ".." in PurePosixPath(inside_path(name)).parts
+
+
+def converted(raw: object, kind: type[T] | Any, file: Path | str, key: str) -> T:
+    try:
+        value: T = msgspec.convert(raw, kind)
+    except msgspec.ValidationError as error:
+        cause, _, place = str(error).partition(" - at `$")
+        raise CourseError(file, (key + place.rstrip("`")).lstrip("."), cause) from error
+    return value
+
+
+def parse_course(text: str, file: Path | str) -> CourseTable:
+    try:
+        raw = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise CourseError(file, "", error) from error
+    if "format" not in raw:
+        raise CourseError(file, "format", f"it is missing; open the file with `format = {FORMAT}`")
+    if raw["format"] != FORMAT:
+        raise CourseError(file, "format", f"this lessonproof reads format {FORMAT}, not {raw['format']!r}")
+    if not isinstance(raw.get("assignment", {}), dict):
+        raise CourseError(file, "assignment", "head each one `[assignment.NAME]`")
+    if not isinstance(raw.get("rule", []), list):
+        raise CourseError(file, "rule", "head each one `[[rule]]`, with two brackets")
+    # These come one by one, as msgspec does not say which key of a table is at fault.
+    for name, table in raw.get("assignment", {}).items():
+        key = f"assignment.{name}"
+        if not re.fullmatch(r"\w[\w-]*", name):
+            raise CourseError(file, key, "a name has only letters, digits, `_` and `-`")
+        if not isinstance(table, dict) or name in Assignment.__struct_fields__:
+            raise CourseError(file, key, "head each assignment `[assignment.NAME]`")
+        assignment: Assignment = converted(table, Assignment, file, key)
+        for part, points in assignment.points.items():
+            converted(points, Points, file, f"{key}.points.{part}")
+    return converted(raw, CourseTable, file, "")
+
+
+def course_text(path: Path) -> str:
+    return decode(read_bytes(path, MAX_MEGABYTES), path)
+
+
+def course_path(given: Path) -> Path:
+    return given / FILE_NAME if given.is_dir() else given
+
+
+def find_course(lesson: Path) -> Path | None:
+    """The nearest one, in the lesson's folder or above. Another tool's file of that name is passed over."""
+    for folder in lesson.resolve().parents:
+        path = folder / FILE_NAME
+        if path.is_file() and re.search(r"(?m)^\s*(format *= *\d|extends *=|\[\[rule]])", course_text(path)):
+            return path
+    return None
