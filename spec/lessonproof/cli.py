@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import os
+import signal
 import sys
 
 from .commands.options import EXAM, GRADING, SPEC, count, seconds
@@ -28,7 +29,7 @@ def build_parser() -> Parser:
         own.add_argument(
             "--lang",
             choices=["tr", "en"],
-            help="how the prose spells numbers (default: the ledger's, or guessed)",
+            help="the language of the report (default: the locale's) and of the prose (default: guessed)",
         )
         own.add_argument(
             "--timeout",
@@ -45,7 +46,7 @@ def build_parser() -> Parser:
 
     check = command("check", "check the output, prose and rules of lessons", *SPEC)
     check.add_argument(
-        "paths", nargs="+", metavar="FILE", help=".txt, .md or .ipynb files, or folders of them"
+        "paths", nargs="+", metavar="FILE", help=".txt, .md, .qmd or .ipynb files, or folders of them"
     )
     runs_lessons(check)
     check.add_argument(
@@ -107,6 +108,8 @@ def main(argv: list[str] | None = None) -> int:
         if hasattr(stream, "reconfigure"):  # A terminal that lacks Turkish letters still gets its report.
             stream.reconfigure(errors="backslashreplace")
     arguments = build_parser().parse_args(argv)
+    if argv is None:  # The command itself, not a program that calls it.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # So that child processes are ended.
     try:
         status: int = importlib.import_module(f"lessonproof.commands.{arguments.command}").run(arguments)
         sys.stdout.flush()

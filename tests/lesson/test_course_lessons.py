@@ -8,7 +8,6 @@ import textwrap
 import pytest
 
 from lessonproof.language.numerals import parse_numeral
-from lessonproof.lesson.fix import fixed_content
 
 NAMES = ["naive-bayes", "ensembles"]
 
@@ -28,7 +27,7 @@ def recheck(checker, lessons):
 
 def replacing(mark, new):
     def change(text):
-        start = text.index(mark.span.text, len("\n".join(text.split("\n")[: mark.span.line - 1])))
+        start = text.index(mark.region.text, len("\n".join(text.split("\n")[: mark.region.line - 1])))
         return text[: start + mark.start] + new + text[start + mark.end :]
 
     return change
@@ -47,7 +46,7 @@ def test_both_hold_in_every_format(recheck, suffix):
         for kind in ("output", "numerals", "words")
     ]
     assert totals == [171, 150, 66]
-    assert all(fixed_content(report.lesson, report) == report.lesson.content for report in reports)
+    assert not any(report.rewrites or report.refreshes for report in reports)
 
 
 def test_a_lesson_under_another_title_is_told_of_its_ledger(recheck):
@@ -59,7 +58,7 @@ def test_a_lesson_under_another_title_is_told_of_its_ledger(recheck):
 @pytest.mark.parametrize("name", NAMES)
 def test_any_one_changed_number_fails_at_its_line(recheck, name, kind):
     marks = [mark for mark in recheck(f"{name}.txt").marks if mark.kind == kind]
-    texts = [mark.span.text[mark.start : mark.end] for mark in marks]
+    texts = [mark.region.text[mark.start : mark.end] for mark in marks]
     chance = random.Random(1)
     for mark, old in zip(marks, texts):
         if kind == "words":
@@ -73,20 +72,22 @@ def test_any_one_changed_number_fails_at_its_line(recheck, name, kind):
                 )
         for new in changes:
             found = errors(recheck(f"{name}.txt", replacing(mark, new)))
-            assert [error.line for error in found] == [mark.span.line_at(mark.start)], (old, new)
+            assert [error.line for error in found] == [mark.region.line_at(mark.start)], (old, new)
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_moving_and_rewrapping_paragraphs_changes_nothing(recheck, name):
     clean = recheck(f"{name}.md")
     prose = [
-        span.text for span in clean.lesson.spans if span.kind == "prose" and not span.text.startswith("- ")
+        region.text
+        for region in clean.lesson.regions
+        if region.kind == "prose" and not region.text.startswith("- ")
     ]
     swaps = dict(zip(prose, random.Random(1).sample(prose, len(prose))))
     moved = recheck(f"{name}.md", lambda text: "\n".join(swaps.get(line, line) for line in text.split("\n")))
     assert (errors(moved), moved.counts()) == ([], clean.counts())
 
-    long = {span.text for span in recheck(f"{name}.txt").lesson.prose}
+    long = {region.text for region in recheck(f"{name}.txt").lesson.prose}
     for width in (40, 72):
         wrapped = recheck(
             f"{name}.txt",

@@ -10,7 +10,8 @@ def printed(*chunks, name="stdout"):
 
 
 def shown(text, **richer):
-    return [{"data": {"text/plain": [text], **richer}, "metadata": {}, "output_type": "execute_result"}]
+    data = {"text/plain": [text], **richer}
+    return [{"data": data, "execution_count": 1, "metadata": {}, "output_type": "execute_result"}]
 
 
 def raised(kind, message):
@@ -51,22 +52,26 @@ CASES = {
     "displayed value": ("display(1)\n2 + 2", shown("1") + shown("5"), ["error"]),
     "value not stored": ("2 + 2", [], ["error"]),
     "rich text": (
-        "from IPython.display import HTML\nHTML('b')",
-        shown("<IPython.core.display.Latex object>"),
-        [],
+        "from IPython.display import HTML\nHTML('<b>5</b>')",
+        shown("<IPython.core.display.HTML object>", **{"text/html": "<i>6</i>"}),
+        ["error"],
     ),
     "semicolon": ("2 + 2;", [], []),
 }
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_case(check_text, case):
-    source, outputs, severities = CASES[case]
-    result = check_text(notebook((source, outputs), ("print(7)", printed("7\n"))), name="a.ipynb")
-    assert [(finding["severity"], finding["cell"]) for finding in result["findings"]] == [
-        (s, 1) for s in severities
-    ]
-    assert result["counts"]["verified"] >= 1  # The later cell still ran.
+@pytest.fixture(scope="module")
+def every_case(checker, tmp_path_factory):
+    cells = [(source, outputs) for source, outputs, _ in CASES.values()]
+    return checker.check(str(tmp_path_factory.mktemp("cases") / "a.ipynb"), notebook(*cells).encode())
+
+
+def test_each_case_has_its_findings(every_case):
+    found = {
+        case: [finding.severity for finding in every_case.findings if finding.cell == number]
+        for number, case in enumerate(CASES, start=1)
+    }
+    assert found == {case: severities for case, (_, _, severities) in CASES.items()}
 
 
 def test_timings_and_pictures_run_and_count_as_unchecked(check_text):

@@ -125,8 +125,8 @@ def test_fix_rewrites_numerals_and_lists_what_needs_a_person(turkish, tmp_path):
     fixed = edited(TURKISH, change, ("197 252", "199 252"), ("0,7817", "0,7897"), ("55'", "53'"))
     assert (tmp_path / "lesson.md").read_text(encoding="utf-8") == fixed
     assert re.findall(r":(\d+): needs a person: (.*)", result["out"]) == [
-        ("14", "the suffix of 53'tir may no longer agree"),
         ("12", "write the number word 'altı' as 8"),
+        ("14", "the suffix of 53'tir may no longer agree"),
     ]
     assert [error["line"] for error in result["error"]] == [12]
 

@@ -9,7 +9,8 @@ import unicodedata
 import psutil
 import pytest
 
-from lessonproof.lesson.formats.plaintext import read_plain
+from lessonproof.lesson.formats.lines import Lines
+from lessonproof.lesson.formats.plaintext import read_regions
 
 CODE = 'print("model   başarı")\nprint(f"ağaç    {7 / 9:.4f}")\nprint()\nprint("toplam", 3)'
 OUTPUT = "model   başarı\nağaç    0.7778\n\ntoplam 3"
@@ -68,7 +69,7 @@ def test_a_file_as_people_save_it_is_checked_and_fixed_alike(check_text, tmp_pat
     ],
 )
 def test_plain_text_is_told_apart_by_shape(text, kinds):
-    assert [span.kind for span in read_plain(text.split("\n"))] == kinds.split()
+    assert [region.kind for region in read_regions(Lines(text))] == kinds.split()
 
 
 @pytest.mark.parametrize("fence", ["text", "output", "console", ""])

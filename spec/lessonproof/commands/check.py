@@ -4,59 +4,82 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from ..language.text import printable
+from ..language.messages import reader_language, say
+from ..language.text import Language, Message, in_language, printable
 from ..lesson.check import Checker, Options
+from ..lesson.document import Lesson
 from ..lesson.execution.runner import Runner
-from ..lesson.findings import Report
-from ..lesson.fix import fixed_content, for_a_person
-from ..lesson.formats.read import find_lessons
-from ..report.lesson_text import as_json, describe, locate
+from ..lesson.findings import Report, Task
+from ..lesson.fix import Unsafe, fixed_lesson, moved, with_tasks
+from ..lesson.formats.files import MAX_MEGABYTES, find_lessons
+from ..report.lesson_text import as_json, describe
 from ..system.errors import InputError
-from ..system.files import require_replaceable, write_atomically, write_json
+from ..system.files import read_bytes, require_replaceable, write_atomically, write_json
 
 
-def fix(checker: Checker, report: Report, write: bool) -> Report:
+def tell(message: Message, language: Language) -> None:
+    print(printable(in_language(message, language)))
+
+
+def show_diff(name: str, lesson: Lesson, fixed: Lesson) -> None:
+    old, new = (one.content.decode("utf-8-sig").splitlines() for one in (lesson, fixed))
+    for line in difflib.unified_diff(old, new, name, name, n=1, lineterm=""):
+        print("\t".join(map(printable, line.split("\t"))))
+
+
+def save(name: str, lesson: Lesson, fixed: Lesson) -> None:
+    if read_bytes(lesson.path, MAX_MEGABYTES) != lesson.content:
+        raise InputError(
+            say("{path}: it changed while it was being checked, so it was left alone", path=name)
+        )
+    write_atomically(lesson.path, fixed.content)
+
+
+def fix(checker: Checker, report: Report, write: bool, language: Language) -> Report:
+    """A lesson that cannot be fixed is a task, and does not stop the others."""
     lesson = report.lesson
     if lesson is None or not report.usable:
         return report
-    content = fixed_content(lesson, report)
-    if not write:
-        old, new = (text.decode("utf-8-sig").splitlines() for text in (lesson.content, content))
-        for line in difflib.unified_diff(old, new, report.path, report.path, n=1, lineterm=""):
-            print(line)
-    elif content != lesson.content:
-        if lesson.path.read_bytes() != lesson.content:
-            raise InputError(f"{report.path}: it changed while it was being checked, so it was left alone")
-        write_atomically(lesson.path, content)
-        print(printable(f"{report.path}: fixed"))
-    for span, offset, task in for_a_person(lesson, report):
-        print(printable(f"{locate(report.path, span.line_at(offset), span.cell)}: needs a person: {task}"))
-    return checker.check(report.path) if write and content != lesson.content else report
+    try:
+        fixed = fixed_lesson(report, lesson)
+        if not write:
+            show_diff(report.path, lesson, fixed)
+        if not write or fixed.content == lesson.content:
+            return with_tasks(report)
+        save(report.path, lesson, fixed)
+    except (Unsafe, InputError) as error:
+        return with_tasks(report, Task(error.args[0]))
+    tell(say("{path}: fixed", path=report.path), language)
+    return with_tasks(checker.check(report.path), *(moved(task, lesson, fixed) for task in report.tasks))
 
 
 def run(arguments: Namespace) -> int:
+    language = reader_language(arguments.lang)
     ledger = Path(arguments.ledger) if arguments.ledger else None
-    files = list(dict.fromkeys(find_lessons(arguments.paths)))
     if arguments.json:
         require_replaceable(Path(arguments.json), "lessons")
     if arguments.html:
         require_replaceable(Path(arguments.html), "html")
+    files = list(dict.fromkeys(find_lessons(arguments.paths)))
     with contextlib.closing(Runner(arguments.timeout, arguments.jobs)) as runner:
         checker = Checker(runner, Options(ledger, arguments.pack, arguments.lang, arguments.strict))
         reports = checker.check_all(files)
         if arguments.fix or arguments.diff:
-            reports = [fix(checker, report, write=not arguments.diff) for report in reports]
+            reports = [fix(checker, report, not arguments.diff, language) for report in reports]
     for name in sorted({name for name, _ in files} - {report.path for report in reports}):
-        print(printable(f"{name}: skipped: no code and no ledger"))
+        tell(say("{path}: skipped: no code and no ledger", path=name), language)
     for report in reports:
         if report.usable:
-            print(describe(report))
+            print(describe(report, language))
         else:
-            print(printable(f"lessonproof: {report.findings[0].message}"), file=sys.stderr)
+            cause = in_language(report.findings[0].message, language)
+            print(printable(f"lessonproof: {cause}"), file=sys.stderr)
     if arguments.json:
         write_json(Path(arguments.json), as_json(reports))
     if arguments.html:
         from ..report.lesson_page import lesson_page
 
         write_atomically(Path(arguments.html), lesson_page(reports))
-    return max(0 if report.ok else 1 if report.usable else 2 for report in reports)
+    if not all(report.usable for report in reports):
+        return 2
+    return 0 if all(report.ok for report in reports) else 1

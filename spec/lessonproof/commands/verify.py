@@ -1,9 +1,8 @@
 from argparse import Namespace
-from pathlib import Path
 
 from ..grading.exam.results import Outcome
 from ..language.numerals import Spelling
-from ..lesson.findings import KINDS, Kind, Mark, Report
+from ..lesson.findings import KINDS, Finding, Kind, Mark, Step, collect
 from ..lesson.prose.binding import bind
 from ..lesson.prose.claims import judge_claim
 from ..pack.expressions import show
@@ -25,9 +24,8 @@ def check_reference(pack_name: str | None) -> list[Outcome]:
     return [examiner.outcome(check.id) for _, check in pack.checks if not check.compares]
 
 
-def verify_ledger(path: Path, ledger: Ledger, pack: Pack, strict: bool) -> Report:
+def verify_ledger(ledger: Ledger, pack: Pack) -> Step:
     """The ledger's own transcription stands in for the lesson."""
-    report = Report(path.stem)
     lookup = pack.lookup(own=ledger.carried_names)
     groups: list[tuple[Kind, Spelling, list[Passage]]] = [
         ("output", "code", ledger.outputs),
@@ -36,14 +34,12 @@ def verify_ledger(path: Path, ledger: Ledger, pack: Pack, strict: bool) -> Repor
     for kind, spelling, passages in groups:
         for bound in (bound for passage in passages for bound in bind(passage, spelling, lookup)):
             verdict = bound.judge(bound.says)
-            report.marks.append(Mark(kind if bound.entry.says else "words", verdict.state, verdict.detail))
+            yield Mark(kind if bound.entry.says else "words", verdict.state, verdict.detail)
             if finding := bound.finding(bound.says, verdict):
-                report.say(finding[0], f"{finding[1]} (`{bound.passage}`)")
+                yield Finding(finding[0], f"{finding[1]} (`{bound.passage}`)")
     for claim in ledger.claims:
         if claim.kind != "note":
-            judge_claim(report, claim, lookup, [])
-    report.conclude(strict)
-    return report
+            yield from judge_claim(claim, lookup, [])
 
 
 def print_rules(pack: Pack, outcomes: list[Outcome]) -> None:
@@ -73,7 +69,9 @@ def run(arguments: Namespace) -> int:
         checking = pool.submit(check_reference, arguments.pack)
         require_clean(pack)
         ledgers = [(path, ledger) for path, ledger in pack.ledgers.items() if ledger.stands_alone]
-        reports = [verify_ledger(path, ledger, pack, arguments.strict) for path, ledger in ledgers]
+        reports = [
+            collect(path.stem, verify_ledger(ledger, pack), arguments.strict) for path, ledger in ledgers
+        ]
         outcomes = checking.result()
     head = ["lesson", "printed numerals", "prose numerals", "number words", "claims"]
     print_table(head, [[report.path, *(tally(report, kind) for kind in KINDS)] for report in reports])

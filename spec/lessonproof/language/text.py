@@ -23,6 +23,13 @@ class Text(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return self.en
 
 
+Message = Text | str  # A plain string is the same in every language: a name, or what a user wrote.
+
+
+def in_language(message: Message, language: Language) -> str:
+    return message[language] if isinstance(message, Text) else message
+
+
 def printable(text: str) -> str:
     """Users' text with its control characters spelled out, so that it cannot drive a terminal."""
     return "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in text)

@@ -1,42 +1,61 @@
-"""A lesson as positioned regions, whatever its file format."""
+"""A lesson as positioned regions, whatever its file format, and the edits that can be made to it."""
 
 import re
 import unicodedata
 from bisect import bisect_left
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from ..system.notebook import Output
 from ..system.syntax import parse
 
-LINE_END = re.compile(r"\r\n|\r|\n")
 STRAIGHT = str.maketrans("‘’“”\xa0", "''\"\" ")
 SECTION = r"[1-9][0-9]?(?:\.[0-9]{1,2})*(?![0-9]|[.,][0-9])"
 LABEL = (
     rf"\b(?:Figure|Table|Section|Chapter|Lesson|Exercise|Python|Şekil|Bölüm|Alıştırma) {SECTION}"
     rf"|\b(?:Step|Tablo|Ders|Adım) {SECTION}(?=[.:)’'])"  # These words also stand before a quantity.
 )
+# Only what is surely a tag: in "k<n gives 0.9, k>n less" the number is prose.
+ATTRIBUTE = (
+    r"""(?:width|height|size|colspan|rowspan|border|src|href)=[^\s"'<>]+"""
+    r"""|[a-zA-Z][a-zA-Z:-]*(?:\s*=\s*(?:"[^"]*"|'[^']*'))?"""
+)
+TAG = rf"</?[a-zA-Z][a-zA-Z0-9-]*(?:\s+(?:{ATTRIBUTE}))*\s*/?>"
 # Not prose: list and section numbers, labels, link targets, addresses, footnote marks, tags and entities.
 MARKUP = re.compile(
     rf"\A[\s>#*•-]*(?:[0-9]{{1,2}}[.)])+(?=\s)|\A#+ (?=[0-9]+\.){SECTION}"
     rf"|{LABEL}|{unicodedata.normalize('NFD', LABEL)}"
-    r"|\]\([^)\s]*\)|https?://\S+|\[\^\w+\]|<!--.*?-->|</?[a-zA-Z][^<>\n]*>|&#?\w+;",
+    r"|\]\([^)\s]*\)|https?://\S+|\[\^\w+\]|<!--.*?-->|<style\b.*?</style>|<script\b.*?</script>"
+    rf"|{TAG}|&#?\w+;",
     re.DOTALL,
 )
-TRACEBACK = re.compile(
-    r"(?:\A|\n)Traceback \(most recent call last\):.*\n(?:\W.*\n)*(?:\w+\.)*(\w+):? ?((?s:.*))"
-)
+
+RegionKind = Literal["heading", "prose", "code", "output"]
+Trait = Literal[
+    "skip",  # Code that is not to be run.
+    "raises",  # Code that is meant to raise something.
+    "volatile",  # Output that is not to be compared.
+    "prompt",  # Code after `>>>`.
+    "elided",  # Output in which `...` stands for what was left out.
+    "doubtful",  # Output that may be the author's own text.
+    "unclosed",  # Output whose fence never ends.
+    "orphan",  # Output of no code that we run.
+]
 
 
-@dataclass(eq=False)
-class Span:
-    kind: Literal["heading", "prose", "code", "output"]
+@dataclass(frozen=True, eq=False)
+class Region:
+    """Whole lines of a file, or of a notebook's cell. `text` has plain line ends."""
+
+    kind: RegionKind
     text: str
     line: int
     cell: int | None = None
-    indent: str = ""  # What the file has before each line of an output block.
-    blank: str = ""  # What it has for an empty line of one.
+    offsets: tuple[int, ...] = ()  # In the file or cell: where each line starts, then where the last ends.
+    traits: frozenset[Trait] = frozenset()
+    indent: str = ""  # What the file has before each line of an output.
 
     @cached_property
     def breaks(self) -> list[int]:
@@ -47,50 +66,71 @@ class Span:
         """The text with its markup blanked, so that positions stay."""
         return MARKUP.sub(lambda found: " " * len(found[0]), self.text)
 
-    def line_at(self, offset: int) -> int:
-        return self.line + bisect_left(self.breaks, offset)
+    def line_at(self, position: int) -> int:
+        return self.line + bisect_left(self.breaks, position)
+
+    def offset_of(self, position: int) -> int:
+        """Where a position in a paragraph's text lies in its file or cell."""
+        row = bisect_left(self.breaks, position)
+        row_start = self.breaks[row - 1] + 1 if row else 0
+        return self.offsets[row] + position - row_start
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Block:
     """Code, and what the lesson shows as its result."""
 
-    code: Span
-    shown: Span | None = None
+    code: Region
+    shown: Region | None = None
     raises: tuple[str, str] | None = None  # A stored exception: type and message.
-    pictures: int = 0
     apart: bool = False  # Prose stands between the code and its output.
+    stored: tuple[Output, ...] = ()  # A notebook cell's outputs.
+
+    @property
+    def traits(self) -> frozenset[Trait]:
+        return self.code.traits | self.shown.traits if self.shown else self.code.traits
 
 
-@dataclass
+@dataclass(frozen=True)
 class Lesson:
     path: Path
     content: bytes
-    spans: list[Span] = field(default_factory=list)
-    blocks: list[Block] = field(default_factory=list)
+    regions: tuple[Region, ...]
+    blocks: tuple[Block, ...]
     notebook: bool = False
-    fenced: bool = False
-    needs_shell: bool = False
-    stored_with: str | None = None
+    kernel: bool = False  # Its author runs it in Jupyter.
+    stored_with: str | None = None  # The version of Python.
 
     @property
-    def prose(self) -> list[Span]:
-        return [span for span in self.spans if span.kind in ("heading", "prose")]
+    def prose(self) -> list[Region]:
+        return [region for region in self.regions if region.kind in ("heading", "prose")]
 
     @property
     def title(self) -> str:
         return " ".join(self.prose[0].text.strip("# \n=").split()) if self.prose else ""
 
-    def add(self, span: Span) -> None:
-        """Output belongs to the code before it."""
-        if span.kind == "code":
-            self.blocks.append(Block(span))
-        elif span.kind == "output":
-            block = self.blocks[-1]
-            block.shown, block.apart = span, self.spans[-1] is not block.code
-            if not self.notebook and (stored := TRACEBACK.search(span.text)):
-                span.text, block.raises = span.text[: stored.start()], (stored[1], stored[2].strip())
-        self.spans.append(span)
+    @property
+    def stores_output(self) -> bool:
+        return any(block.shown for block in self.blocks)
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """New text for `region.text[start:end]`, in prose."""
+
+    region: Region
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Refresh:
+    """New output for a block: as text, and as a notebook stores it."""
+
+    block: Block
+    text: str
+    outputs: tuple[Output, ...]
 
 
 def as_typed(code: str) -> str:

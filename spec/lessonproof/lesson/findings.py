@@ -1,10 +1,12 @@
-"""What a check of one lesson found."""
+"""What the steps of a check yield, and the one place that collects it."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from .document import Lesson, Span
+from ..language.text import Message
+from .document import Lesson, Refresh, Region, Rewrite
 
 Severity = Literal["error", "warning", "note"]
 State = Literal["verified", "wrong", "errata", "carried", "traced", "unchecked"]
@@ -16,65 +18,107 @@ KINDS: tuple[Kind, ...] = ("output", "numerals", "words", "claims")
 @dataclass(frozen=True)
 class Finding:
     severity: Severity
-    line: int | None
-    cell: int | None
-    rule: str | None
-    message: str
+    message: Message
+    line: int | None = None
+    cell: int | None = None
+    rule: str | None = None
 
 
-@dataclass
+def finding_at(
+    severity: Severity, message: Message, region: Region, position: int = 0, rule: str | None = None
+) -> Finding:
+    return Finding(severity, message, region.line_at(position), region.cell, rule)
+
+
+def finding_on_line(
+    severity: Severity, message: Message, region: Region, line: int, rule: str | None = None
+) -> Finding:
+    """`line` counts from 1 within the region."""
+    return Finding(severity, message, region.line + line - 1, region.cell, rule)
+
+
+@dataclass(frozen=True)
 class Mark:
-    """The state of one number or claim. `right` is what a wrong numeral should say."""
+    """The state of one number or claim."""
 
     kind: Kind
     state: State
-    detail: str
-    span: Span | None = None
+    detail: Message
+    region: Region | None = None
     start: int = 0
     end: int = 0
-    right: str | None = None
 
 
-@dataclass
+@dataclass(frozen=True)
+class Task:
+    """What `--fix` leaves for a person."""
+
+    message: Message
+    region: Region | None = None
+    position: int = 0
+
+    @property
+    def line(self) -> int | None:
+        return self.region.line_at(self.position) if self.region else None
+
+    @property
+    def cell(self) -> int | None:
+        return self.region.cell if self.region else None
+
+
+Found = Finding | Mark | Rewrite | Refresh | Task
+Step = Iterator[Found]
+
+
+@dataclass(frozen=True)
 class Report:
     path: str
     lesson: Lesson | None = None  # None if it could not be read.
     ledger: str | None = None
     usable: bool = True  # False if the lesson or its ledger could not be read.
-    findings: list[Finding] = field(default_factory=list)
-    marks: list[Mark] = field(default_factory=list)
-    stale: dict[int, tuple[str, list[str]]] = field(default_factory=dict)  # By block: printed, displayed.
+    findings: tuple[Finding, ...] = ()
+    marks: tuple[Mark, ...] = ()
+    rewrites: tuple[Rewrite, ...] = ()
+    refreshes: tuple[Refresh, ...] = ()
+    tasks: tuple[Task, ...] = ()
+    fixing: bool = False  # A fix was asked for, so a task that is left is a failure.
 
     @property
     def ok(self) -> bool:
+        if self.fixing and self.tasks:
+            return False
         return all(finding.severity != "error" for finding in self.findings)
 
     def counts(self, kind: Kind | None = None) -> dict[State, int]:
         found = Counter(mark.state for mark in self.marks if kind in (None, mark.kind))
         return {state: found[state] for state in STATES}
 
-    def say(
-        self,
-        severity: Severity,
-        message: str,
-        span: Span | None = None,
-        offset: int = 0,
-        rule: str | None = None,
-    ) -> None:
-        line, cell = (span.line_at(offset), span.cell) if span else (None, None)
-        self.findings.append(Finding(severity, line, cell, rule, message))
 
-    def say_at_line(
-        self, severity: Severity, message: str, span: Span, line: int, rule: str | None = None
-    ) -> None:
-        """`line` counts from 1 within the span."""
-        self.findings.append(Finding(severity, span.line + line - 1, span.cell, rule, message))
+def one_mark_a_number(marks: Iterable[Mark]) -> tuple[Mark, ...]:
+    """A later step may overrule "verified", as the spec does the code; any other state stands."""
+    kept: dict[object, Mark] = {}
+    for order, mark in enumerate(marks):
+        place = (mark.region, mark.start) if mark.region else order
+        if place not in kept or kept[place].state == "verified":
+            kept[place] = mark
+    return tuple(kept.values())
 
-    def conclude(self, strict: bool) -> None:
-        findings = sorted(
-            dict.fromkeys(self.findings), key=lambda finding: (finding.cell or 0, finding.line or 0)
-        )
-        self.findings = [
-            replace(finding, severity="error") if strict and finding.severity == "warning" else finding
-            for finding in findings
-        ]
+
+def collect(
+    path: str, found: Iterable[Found], strict: bool, lesson: Lesson | None = None, ledger: str | None = None
+) -> Report:
+    items = list(found)
+    findings = list(dict.fromkeys(item for item in items if isinstance(item, Finding)))
+    findings.sort(key=lambda finding: (finding.cell or 0, finding.line or 0))
+    if strict:
+        findings = [replace(one, severity="error") if one.severity == "warning" else one for one in findings]
+    return Report(
+        path,
+        lesson,
+        ledger,
+        findings=tuple(findings),
+        marks=one_mark_a_number(item for item in items if isinstance(item, Mark)),
+        rewrites=tuple(item for item in items if isinstance(item, Rewrite)),
+        refreshes=tuple(item for item in items if isinstance(item, Refresh)),
+        tasks=tuple(item for item in items if isinstance(item, Task)),
+    )

@@ -62,7 +62,7 @@ def find_ledger(
     if given or path.exists():
         ledger = read_toml(path, Ledger)
         return Source(path, ledger, pack_for(ledger, pack_name, course))
-    top = [span.text for span in lesson.prose[:TITLE_WITHIN]]
+    top = [region.text for region in lesson.prose[:TITLE_WITHIN]]
     titles = {letters(title) for text in top for title in (text, *text.split("\n"))} - {""}
     return next((source for source in in_packs(pack_name) if letters(source.ledger.title) in titles), None)
 
@@ -71,7 +71,7 @@ def lookalike(lesson: Lesson, pack_name: str | None) -> Path | None:
     """An installed ledger most of whose paragraphs are here. A new lesson may be a copy of an old one."""
     for source in in_packs(pack_name):
         language = source.ledger.language or "en"
-        found = {tuple(n.text for n in find_numerals(span.readable, language)) for span in lesson.prose}
+        found = {tuple(n.text for n in find_numerals(one.readable, language)) for one in lesson.prose}
         listed = {tuple(e.says for e in passage.numbers if e.says) for passage in source.ledger.paragraphs}
         telling = {numbers for numbers in listed if len(numbers) > 1}
         if 2 * len(telling & found) > len(telling):

@@ -8,14 +8,16 @@ import pytest
 
 from ..lesson.check import Checker, Opened, Options
 from ..lesson.execution.runner import Runner
-from ..lesson.formats.read import SUFFIXES
+from ..lesson.formats.files import SUFFIXES
 from ..report.lesson_text import describe
 
 CHECKER = pytest.StashKey[Checker]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addoption("--check-lessons", action="store_true", help="collect .txt, .md and .ipynb lessons")
+    parser.addoption(
+        "--check-lessons", action="store_true", help="collect .txt, .md, .qmd and .ipynb lessons"
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:

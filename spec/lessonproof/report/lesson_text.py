@@ -1,58 +1,106 @@
-"""The report of `check`, as lines and as JSON."""
+"""The report of `check`, as lines in the reader's language and as JSON."""
 
-from dataclasses import asdict
 from typing import Any
 
-from ..language.text import printable, shorten
-from ..lesson.findings import KINDS, Finding, Kind, Report
+from ..language.messages import say
+from ..language.text import Language, Message, Text, in_language, printable, shorten
+from ..lesson.findings import KINDS, Finding, Kind, Report, Severity, State, Task
 
 SCHEMA = 1
 MAX_LINES = 60
+SEVERITY_NAMES: dict[Severity, Text] = {"error": say("error"), "warning": say("warning"), "note": say("note")}
+STATE_NAMES: dict[State, Text] = {
+    "verified": say("verified"),
+    "wrong": say("wrong"),
+    "errata": say("errata"),
+    "carried": say("carried"),
+    "traced": say("traced"),
+    "unchecked": say("unchecked"),
+}
 
 
-def locate(path: str, line: int | None, cell: int | None) -> str:
-    return path + (f":cell {cell}" if cell else "") + (f":{line}" if line else "")
+def locate(path: str, line: int | None, cell: int | None, language: Language = "en") -> str:
+    parts = [path]
+    if cell:
+        parts.append(say("cell {number}", number=cell)[language])
+    if line:
+        parts.append(str(line))
+    return ":".join(parts)
 
 
-def finding_line(path: str, finding: Finding) -> str:
+def one_line(message: Message, language: Language) -> str:
+    return shorten(" ".join(in_language(message, language).split()), 600)
+
+
+def finding_line(path: str, finding: Finding, language: Language = "en") -> str:
+    place = locate(path, finding.line, finding.cell, language)
     rule = f"[{finding.rule}] " if finding.rule else ""
-    message = shorten(" ".join(finding.message.split()), 600)
-    return printable(f"{locate(path, finding.line, finding.cell)}: {finding.severity}: {rule}{message}")
+    return printable(
+        f"{place}: {SEVERITY_NAMES[finding.severity][language]}: {rule}{one_line(finding.message, language)}"
+    )
 
 
-def tally(report: Report, kind: Kind | None = None) -> str:
+def task_line(path: str, task: Task, language: Language) -> str:
+    place = locate(path, task.line, task.cell, language)
+    return printable(f"{place}: {say('needs a person')[language]}: {one_line(task.message, language)}")
+
+
+def tally(report: Report, kind: Kind | None = None, language: Language = "en") -> str:
+    """A whole lesson's tally also has its zeros, so that "0 wrong" is said."""
     counts = report.counts(kind)
-    return ", ".join(
-        f"{count} {state}" for state, count in counts.items() if count or (not kind and state != "traced")
-    )
+    shown = [state for state, count in counts.items() if count or (kind is None and state != "traced")]
+    return ", ".join(f"{counts[state]} {STATE_NAMES[state][language]}" for state in shown)
 
 
-def describe(report: Report) -> str:
+def gravity(finding: Finding) -> int:
+    if finding.severity == "error":
+        return 0 if finding.rule else 1
+    return 2 if finding.severity == "warning" else 3
+
+
+def verdict(report: Report) -> Text:
+    return say("ok") if report.ok else say("FAILED")
+
+
+def describe(report: Report, language: Language = "en") -> str:
     """One broken rule can make every figure wrong, so past a screen or two the causes are kept."""
-    ranks = {"error": 1, "warning": 2, "note": 3}
-    gravest = sorted(
-        report.findings, key=lambda f: ranks[f.severity] - bool(f.rule and f.severity == "error")
-    )
-    shown = set(gravest[:MAX_LINES])
-    lines = [finding_line(report.path, finding) for finding in report.findings if finding in shown]
-    if len(gravest) > MAX_LINES:
-        lines.append(f"... and {len(gravest) - MAX_LINES} more; --json and --html have them all")
-    remark = "" if report.ledger else " (no ledger, so prose is only traced; see `lessonproof adopt`)"
-    return "\n".join(
-        [*lines, printable(f"{report.path}: {'ok' if report.ok else 'FAILED'}: {tally(report)}{remark}")]
-    )
+    shown = set(sorted(report.findings, key=gravity)[:MAX_LINES])
+    lines = [finding_line(report.path, finding, language) for finding in report.findings if finding in shown]
+    if left_out := len(report.findings) - len(shown):
+        lines.append(say("... and {count} more; --json and --html have them all", count=left_out)[language])
+    if report.fixing:
+        lines += [task_line(report.path, task, language) for task in report.tasks]
+    summary = f"{report.path}: {verdict(report)[language]}: {tally(report, None, language)}"
+    if not report.ledger:
+        summary += " " + say("(no ledger, so prose is only traced; see `lessonproof adopt`)")[language]
+    return "\n".join([*lines, printable(summary)])
+
+
+def lesson_json(report: Report) -> dict[str, Any]:
+    findings = [
+        {
+            "severity": one.severity,
+            "line": one.line,
+            "cell": one.cell,
+            "rule": one.rule,
+            "message": str(one.message),
+        }
+        for one in report.findings
+    ]
+    result = {
+        "path": report.path,
+        "ok": report.ok,
+        "ledger": report.ledger,
+        "counts": report.counts(),
+        "counts_by_kind": {kind: report.counts(kind) for kind in KINDS},
+        "findings": findings,
+    }
+    if report.fixing:
+        result["tasks"] = [
+            {"line": one.line, "cell": one.cell, "message": str(one.message)} for one in report.tasks
+        ]
+    return result
 
 
 def as_json(reports: list[Report]) -> dict[str, Any]:
-    lessons = [
-        {
-            "path": report.path,
-            "ok": report.ok,
-            "ledger": report.ledger,
-            "counts": report.counts(),
-            "counts_by_kind": {kind: report.counts(kind) for kind in KINDS},
-            "findings": [asdict(finding) for finding in report.findings],
-        }
-        for report in reports
-    ]
-    return {"schema": SCHEMA, "lessons": lessons}
+    return {"schema": SCHEMA, "lessons": [lesson_json(report) for report in reports]}

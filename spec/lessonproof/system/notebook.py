@@ -1,7 +1,6 @@
 """Jupyter notebooks (nbformat 4)."""
 
 import re
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,11 +10,12 @@ from .errors import InputError
 from .files import decode
 
 
-class Output(msgspec.Struct):
+class Output(msgspec.Struct, frozen=True):
     output_type: str
     name: str = ""
     text: str | list[str] = ""
     data: dict[str, Any] = {}
+    metadata: Any = {}
     ename: str = ""
     evalue: str = ""
 
@@ -25,25 +25,30 @@ class Cell(msgspec.Struct):
     source: str | list[str] = ""
     outputs: list[Output] = []
     execution_count: int | None = None
+    metadata: dict[str, Any] = {}
 
 
 class LanguageInfo(msgspec.Struct):
+    name: str | None = None
     version: str | None = None
+
+
+class Kernel(msgspec.Struct):
+    language: str | None = None
 
 
 class Metadata(msgspec.Struct):
     language_info: LanguageInfo = msgspec.field(default_factory=LanguageInfo)
+    kernelspec: Kernel = msgspec.field(default_factory=Kernel)
+
+    @property
+    def language(self) -> str:
+        return self.kernelspec.language or self.language_info.name or "python"
 
 
 class Notebook(msgspec.Struct):
     cells: list[Cell]
     metadata: Metadata = msgspec.field(default_factory=Metadata)
-
-
-def is_picture(data: Mapping[str, Any]) -> bool:
-    drawn = any(kind.startswith("image/") or "widget" in kind for kind in data)
-    caption = "".join(map(str, data.get("text/plain", "")))
-    return drawn or "text/plain" not in data or caption.startswith(("<Figure ", "<IPython."))
 
 
 def joined(text: str | list[str]) -> str:

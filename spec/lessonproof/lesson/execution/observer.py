@@ -9,6 +9,10 @@ import pickle
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import msgspec
+
+from .wire import Observation, Plan
+
 FUNCTIONS = {
     f.__name__: f for f in (abs, all, any, float, int, len, max, min, range, round, sorted, sum, zip)
 }
@@ -53,11 +57,11 @@ def survey(name: str, value: Any, depth: int = 2) -> Iterator[tuple[str, int | f
 
 
 class Observer:
-    def __init__(self, namespace: dict[str, Any], plan: dict[str, Any]) -> None:
+    def __init__(self, namespace: dict[str, Any], plan: Plan) -> None:
         self.namespace, self.plan = namespace, plan
         self.steps, self.at = 0, (0, 1)
         self.bound: dict[str, tuple[int, int]] = {}
-        self.returns = {name: hashlib.sha256() for name in plan["calls"]}
+        self.returns = {name: hashlib.sha256() for name in plan.calls}
         self.wrapped: dict[str, Any] = {}
         self.table: list[Any] = []
         self.table_step, self.unaltered = 0, ""
@@ -70,13 +74,13 @@ class Observer:
 
     def leave(self) -> None:
         """A figure keeps the first value that a block leaves it, as later blocks often reuse a name."""
-        for name, source in self.plan["variables"].items():
+        for name, source in self.plan.variables.items():
             first, now = self.variables.get(name, {}), self.answer(source, as_number)
             if "value" not in first:
                 self.variables[name] = now
             elif now.get("value") != first["value"]:
                 first.setdefault("changes_in", self.at[0])
-        for name, value in self.namespace.items() if self.plan["survey"] else ():
+        for name, value in self.namespace.items() if self.plan.survey else ():
             for source, number in survey(name, value) if name[0] != "_" else ():
                 self.survey.setdefault(source, number)
 
@@ -90,12 +94,12 @@ class Observer:
         for name in self.returns:
             if callable(names.get(name)) and names[name] is not self.wrapped.get(name):
                 names[name] = self.wrapped[name] = self.recording(name, names[name])
-        table = names.get(plan["table"])
+        table = names.get(plan.table or "")
         if not isinstance(table, list):
             return
-        if plan["alter"]:
-            self.interfere(table, *plan["alter"])
-        elif not all(name in names for name in plan["splits"].values()):
+        if plan.alter:
+            self.interfere(table, *plan.alter)
+        elif not all(name in names for name in plan.splits.values()):
             # Rows are changed as soon as the table is whole: a leak may come before the split.
             same = list(map(id, table)) == list(map(id, self.table))
             self.table, self.table_step = list(table), self.table_step if same else self.steps
@@ -131,7 +135,7 @@ class Observer:
             used = [node for node in ast.walk(ast.parse(expression.strip())) if isinstance(node, ast.Name)]
             used.sort(key=lambda node: (node.lineno, node.col_offset))
             at = next((self.bound[node.id] for node in used if node.id in self.bound), None)
-            names = self.namespace | {"spec": self.plan["spec"]}
+            names = self.namespace | {"spec": self.plan.spec}
             return {
                 "value": convert(simpleeval.EvalWithCompoundTypes(None, functions, names).eval(expression)),
                 "at": at,
@@ -145,27 +149,28 @@ class Observer:
     def locate(self, rows: Any) -> list[list[Any]]:
         """Each row with its place in the table, or None. A split may hold copies of the rows."""
         if not is_table(rows) or not is_table(self.table) or not self.table:
-            raise TypeError(f"it and {self.plan['table']} must be lists of dicts, the table made first")
+            raise TypeError(f"it and {self.plan.table} must be lists of dicts, the table made first")
         places = {id(row): place for place, row in enumerate(self.table)}
         copies = (
             {} if all(id(row) in places for row in rows) else {repr(r): p for p, r in enumerate(self.table)}
         )
         return [[row, places[id(row)] if id(row) in places else copies.get(repr(row))] for row in rows]
 
-    def finish(self) -> dict[str, Any]:
+    def finish(self) -> Observation:
         self.step(1)
-        plan, first_run = self.plan, self.plan["alter"] is None
+        plan, first_run = self.plan, self.plan.alter is None
         returns = {name: digest.hexdigest() for name, digest in self.returns.items()}
         learned = {name: self.answer(name, lambda function: returns[function.__name__]) for name in returns}
-        for value in plan["values"]:
+        for value in plan.values:
             learned[value] = self.answer(value, lambda it: hashlib.sha256(pickle.dumps(it)).hexdigest())
         if not first_run:
-            return {"learned": learned}
-        return {
+            return msgspec.convert({"learned": learned}, Observation)
+        observed = {
             "learned": learned,
             "table_step": self.table_step,
-            "splits": {part: self.answer(name, self.locate) for part, name in plan["splits"].items()},
+            "splits": {part: self.answer(name, self.locate) for part, name in plan.splits.items()},
             "variables": self.variables,
-            "probes": {probe: self.answer(probe, bool) for probe in plan["probes"]},
+            "probes": {probe: self.answer(probe, bool) for probe in plan.probes},
             "survey": self.survey,
         }
+        return msgspec.convert(observed, Observation)

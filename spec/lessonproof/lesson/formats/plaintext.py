@@ -8,9 +8,14 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby
+from pathlib import Path
 
+from ...language.messages import say
+from ...system.errors import InputError
 from ...system.syntax import parse
-from ..document import Span, as_typed
+from ..document import Lesson, Region, RegionKind, as_typed
+from . import markdown
+from .lines import Lines, assemble, is_label, refuse_if_long
 
 Chunk = tuple[int, int]  # First line, and the line after the last, from 0.
 OPENS_LIKE_CODE = re.compile(
@@ -22,19 +27,21 @@ OPENS_LIKE_CODE = re.compile(
 CONTINUES = re.compile(r"[ \t\xa0]|[)\]}]|(?:else|elif|except|finally)\b.*:")
 UNFINISHED = re.compile("never closed|unterminated triple|expected an indented|expected 'except'")
 BULLET = re.compile(r"\s*(?:[•◦▪*–-]|[0-9]{1,2}[.)])\s+\S")
-OUTPUT_LABEL = re.compile(r"(?:output|result|çıktı|sonuç):\s*", re.IGNORECASE)
+STRING = re.compile(r"""\"[^"\n]*\"|'[^'\n]*'""")
+WORD = re.compile(r"[^\W\d_]+")
 LOOKAHEAD = 50  # Chunks that one bracket or string may span.
 
 
-def is_label(text: str) -> bool:
-    return bool(OUTPUT_LABEL.fullmatch(as_typed(text)))
+def announces_output(text: str) -> bool:
+    """With no colon, `Sonuç` is a heading."""
+    return is_label(text) and text.rstrip().endswith(":")
 
 
 def chunks(lines: list[str]) -> list[Chunk]:
     found, start = [], 0
     for filled, run in groupby(lines, key=lambda line: bool(line.strip())):
         end = start + len(list(run))
-        if filled and end > start + 1 and is_label(lines[start]):
+        if filled and end > start + 1 and announces_output(lines[start]):
             found += [(start, start + 1), (start + 1, end)]
         elif filled:
             found.append((start, end))
@@ -96,9 +103,16 @@ def is_report(text: str) -> bool:
     return all(re.fullmatch(r"[\w ]+ = [-+\d.e]+\s*", line) for line in text.splitlines())
 
 
+def echoes(text: str, code: str) -> bool:
+    """Whether a sentence is made of the words in the code's strings, as one that it prints is."""
+    own = set(WORD.findall(" ".join(STRING.findall(code))))
+    words = WORD.findall(as_typed(text))
+    return bool(words) and sum(word in own for word in words) >= 0.85 * len(words)
+
+
 class Reader:
-    def __init__(self, lines: list[str]) -> None:
-        self.lines, self.chunks = lines, chunks(lines)
+    def __init__(self, lines: Lines) -> None:
+        self.source, self.lines, self.chunks = lines, lines.rows, chunks(lines.rows)
 
     def text(self, first: int, last: int) -> str:
         return "\n".join(self.lines[self.chunks[first][0] : self.chunks[last][1]])
@@ -128,13 +142,14 @@ class Reader:
         keyword = r"^\s+(?:return|for|if|while|def|yield|print|else)\b|^\s+[\w.\[\]]+ [-+*/]?= .*[(\[]"
         return bool(re.search(keyword, self.text(chunk, chunk), re.MULTILINE))
 
-    def kinds(self) -> Iterator[tuple[str, int, int]]:
+    def kinds(self) -> Iterator[tuple[RegionKind, int, int]]:
+        kind: RegionKind
         place, previous, printing, code = 0, "", False, ""
         while place < len(self.chunks):
             text, last = self.text(place, place), place
             after_print = previous == "code" and printing
             code_follows = place + 1 < len(self.chunks) and is_code(self.text(place + 1, place + 1))
-            leads_in = is_label(text) or (is_sentence(text) and text.rstrip().endswith(":"))
+            leads_in = announces_output(text) or (is_sentence(text) and text.rstrip().endswith(":"))
             if after_print and leads_in and not is_code(text) and as_typed(text).strip() not in code:
                 yield "prose", place, place  # The output is still to come.
                 place += 1
@@ -143,8 +158,12 @@ class Reader:
                 kind = "output"
             elif is_code(text) and (code_follows or previous == "code" or not re.fullmatch("#.*", text)):
                 kind, last = "code", self.statement_end(place)
-                code = code * after_print + as_typed(self.text(place, last))
+                if not after_print:
+                    code = ""
+                code += as_typed(self.text(place, last))
                 printing = bool(re.search(r"print|\.write", code))
+            elif printing and previous in ("code", "output") and is_sentence(text) and echoes(text, code):
+                kind = "output"
             elif is_prose(text, after_print):
                 kind = "prose"
             elif is_heading(text) and not after_print:
@@ -154,7 +173,7 @@ class Reader:
             yield kind, place, last
             place, previous = last + 1, kind
 
-    def items(self, chunk: int) -> Iterator[Span]:
+    def items(self, chunk: int) -> Iterator[Region]:
         """Each bullet is a paragraph. A wrapped line may open with a dash or a number by chance."""
         first, end = self.chunks[chunk]
         listed = BULLET.match(self.lines[first]) or self.lines[first].rstrip().endswith(":")
@@ -166,19 +185,44 @@ class Reader:
             or (listed and BULLET.match(self.lines[n]))
         ]
         for start, stop in zip(starts, [*starts[1:], end]):
-            yield Span("prose", "\n".join(self.lines[start:stop]), start + 1)
+            yield self.source.region("prose", start, stop)
 
 
-def read_plain(lines: list[str]) -> Iterator[Span]:
+def read_regions(lines: Lines) -> Iterator[Region]:
     reader = Reader(lines)
     for kind, group in groupby(reader.kinds(), key=lambda found: found[0]):
         run = [(first, last) for _, first, last in group]
-        if kind in ("code", "output"):
-            text = reader.text(run[0][0], run[-1][1])
-            yield Span("code" if kind == "code" else "output", text, reader.chunks[run[0][0]][0] + 1)
-            continue
-        for chunk, _ in run:
-            if kind == "heading":
-                yield Span("heading", reader.text(chunk, chunk), reader.chunks[chunk][0] + 1)
-            else:
+        first, end = reader.chunks[run[0][0]][0], reader.chunks[run[-1][1]][1]
+        if kind == "code":
+            yield lines.region("code", first, end)
+        elif kind == "output":
+            yield lines.region("output", first, end, traits=["doubtful"])
+        elif kind == "heading":
+            yield from (lines.region("heading", *reader.chunks[chunk]) for chunk, _ in run)
+        else:
+            for chunk, _ in run:
                 yield from reader.items(chunk)
+
+
+def is_double_spaced(rows: list[str]) -> bool:
+    """Every second row is empty, even within code and between paragraphs."""
+    if any(row.strip() for row in rows[1::2]):
+        return False
+    text = "\n".join(row.rstrip() for row in rows[::2]).strip()
+    return "\n\n" in text and bool(re.search(r":\n[ \t]+\S", text))
+
+
+def read(path: Path, content: bytes, text: str) -> Lesson:
+    if re.search(r"^```py", text, re.MULTILINE):
+        return markdown.read(path, content, text)
+    refuse_if_long(path, len(text))
+    lines = Lines(text)
+    if is_double_spaced(lines.rows):
+        raise InputError(
+            say(
+                "{path}: its line ends are doubled, so code cannot be told from output; "
+                "take out the empty line after every line",
+                path=path,
+            )
+        )
+    return assemble(path, content, read_regions(lines))

@@ -1,143 +1,207 @@
 """Compares the output that a lesson shows with what its code printed."""
 
 import ast
-import math
 import re
-import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from functools import cached_property
+from fractions import Fraction
 from itertools import zip_longest
 
-from ...language.numerals import IN_OUTPUT, Numeral, find_numerals
-from ...language.text import shorten
-from ..document import STRAIGHT
+from ...language.messages import say
+from ...language.numerals import Numeral
+from ...language.text import Text, shorten
+from ...system.syntax import parse
 from ..findings import Severity
+from .lines import Line, shape, split_lines, tidy, tokens
+from .spelling import respellings
 
-ADDRESS = re.compile(r"(?<=\bat )0x[0-9a-fA-F]{4,}")
-NUMPY_SCALAR = re.compile(r"\b(?:np|numpy)\.(?:(?:float|u?int|str_)\d*\(([^()]*)\)|(True|False)_)")
-TIMING = re.compile(r"CPU times:|Wall time:|The slowest run took|.* per loop\b")
-CELL = re.compile(r"[^\s,;]+(?: [^\s,;]+)*")
 FULL_PRECISION = 12  # Significant digits; a float printed with this many may drift in the last ones.
+ROUNDING_NOISE = Fraction(1, 10**14)
+MAX_NAMED = 40  # Of one line's wrong numerals; naming each in a huge list takes quadratic time.
 
 
-@dataclass
-class Line:
-    raw: str
-    offset: int
-    header: "Line | None"  # The first line since a blank one.
-
-    @cached_property
-    def text(self) -> str:
-        tidy = " ".join(unicodedata.normalize("NFC", self.raw).translate(STRAIGHT).split())
-        return ADDRESS.sub("0x0", tidy)
-
-    @cached_property
-    def numerals(self) -> list[Numeral]:
-        return list(find_numerals(self.raw, "code"))
-
-    def describe(self, numeral: Numeral) -> str:
-        """The table's row and column. Outside a table, the words before the number name it."""
-        cells = list(CELL.finditer(self.raw))
-        own = next(cell for cell in cells if cell.end() >= numeral.end)
-        label = re.split(r"\s[-+]?[0-9.]+(?:\s|$)", self.raw[own.start() : numeral.start])[-1].strip(" :=->")
-        if self.header and not re.search(r"[^\W\d]", label):
-            middle = (numeral.start + numeral.end) / 2
-            heads = CELL.finditer(self.header.raw)
-            head = min(heads, key=lambda head: max(head.start() - middle, middle - head.end()), default=own)
-            label = head[0]
-        elif own is cells[0]:
-            return f"row '{shorten(label or self.text, 40)}'"
-        return f"row '{shorten(cells[0][0], 40)}', column '{shorten(label or own[0], 40)}'"
-
-
-@dataclass
+@dataclass(frozen=True)
 class Difference:
     severity: Severity
-    offset: int
-    message: str
-    wrong: list[int]  # Where the numerals that it makes wrong start.
+    position: int
+    message: Text
+    wrong: tuple[int, ...] = ()  # Where the numerals that it makes wrong start.
+    is_numeral: bool = False  # The line is right but for this numeral.
 
 
-def split_lines(text: str) -> list[Line]:
-    lines: list[Line] = []
-    offset, header = 0, None
-    for raw in text.split("\n"):
-        if raw.strip():
-            lines.append(Line(raw, offset, header))
-            header = header or lines[-1]
-        else:
-            header = None
-        offset += len(raw) + 1
-    return lines
+@dataclass(frozen=True)
+class Comparison:
+    differences: tuple[Difference, ...]
+    compared: frozenset[int]  # Where the written numerals that were compared start.
+
+    @property
+    def is_stale(self) -> bool:
+        return any(difference.severity == "error" for difference in self.differences)
+
+
+class Unordered(ast.NodeTransformer):
+    def visit_Set(self, node: ast.Set) -> ast.AST:
+        self.generic_visit(node)
+        return ast.Set(sorted(node.elts, key=ast.dump))
+
+    def visit_Dict(self, node: ast.Dict) -> ast.AST:
+        self.generic_visit(node)
+        pairs = sorted(zip(node.keys, node.values), key=lambda pair: ast.dump(pair[0] or pair[1]))
+        return ast.Dict([key for key, _ in pairs], [value for _, value in pairs])
 
 
 def same_values(first: str, second: str) -> bool:
     """Whether two texts differ only in the order within sets and dicts."""
 
     def read(text: str) -> object:
-        found = re.fullmatch(r"([^{\[(]*)(.*[}\])])(.*?)", text, re.DOTALL)
-        return found and (found[1], ast.literal_eval(re.sub(r"^\w*", "", found[2])), found[3])
+        found = re.fullmatch(r"([^{]*)(\{.*\})([^}]*)", tidy(text))
+        if not found or isinstance(tree := parse(f"({found[2]})"), SyntaxError):
+            return None
+        return tokens(found[1]), ast.dump(Unordered().visit(tree)), tokens(found[3])
 
-    try:
-        return (
-            "{" in first
-            and sorted(first.replace("\n", " ")) == sorted(second.replace("\n", " "))
-            and bool(read(first) and read(first) == read(second))
-        )
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+    if "{" not in first or Counter(tokens(first)) != Counter(tokens(second)):
         return False
-
-
-def skeleton(text: str) -> str:
-    return IN_OUTPUT.sub(lambda found: "#" if found["numeral"] else found[0], text)
-
-
-def unwrapped(text: str) -> str:
-    return NUMPY_SCALAR.sub(lambda found: found[1] or found[2] or "", text)
+    return read(first) is not None and read(first) == read(second)
 
 
 def drifted(written: Numeral, printed: Numeral) -> bool:
-    digits = max(len(re.sub(r"\D|[eE].*", "", number.text).lstrip("0")) for number in (written, printed))
-    close = math.isclose(written.value, printed.value, rel_tol=10**-FULL_PRECISION)
-    return digits >= FULL_PRECISION and min(written.places, printed.places) > 0 and close
+    """The same number but for the last digits of a float, or for how its exponent is spelled."""
+    pair = (written, printed)
+    has_exponent = any("e" in number.text.lower() for number in pair)
+    if has_exponent and written.value == printed.value:
+        return True
+    if min(written.places, printed.places) <= 0:
+        return False
+    sizes = [abs(number.value) for number in pair]
+    if has_exponent and all(size == 0 or ROUNDING_NOISE / 10**5 < size < ROUNDING_NOISE for size in sizes):
+        return True
+    digits = max(len(re.sub(r"\D|[eE].*", "", number.text).lstrip("0")) for number in pair)
+    return digits >= FULL_PRECISION and abs(written.value - printed.value) * 10 ** (
+        FULL_PRECISION - 1
+    ) <= max(sizes)
 
 
-def compare_line(written: Line | None, printed: Line | None, offset: int) -> Iterator[Difference]:
-    starts = [written.offset + numeral.start for numeral in written.numerals] if written else []
-    shown, real = (repr(shorten(line.text, 90)) if line else "nothing" for line in (written, printed))
-    if written and printed and same_values(written.text, printed.text):
-        yield Difference("note", offset, "the same values print in another order", [])
-    elif written and printed and skeleton(unwrapped(written.text)) == skeleton(unwrapped(printed.text)):
-        if skeleton(written.text) != skeleton(printed.text):
+def outline(lines: list[Line]) -> list[str]:
+    """What is left without numerals, line breaks and commas."""
+    text = re.sub(r"(?<=\d)\.(?=e[-+]\d)", "", " ".join(line.raw for line in lines))
+    return [token for token in shape(text) if token != ","]
+
+
+def reordered(position: int) -> Difference:
+    return Difference("note", position, say("the same values print in another order"))
+
+
+def compare_numerals(written: list[Line], printed: list[Line]) -> Iterator[Difference]:
+    old = [(line, numeral) for line in written for numeral in line.numerals]
+    new = [numeral for line in printed for numeral in line.numerals]
+    named: Counter[int] = Counter()
+    for (line, before), now in zip(old, new):
+        if before.text == now.text:
+            continue
+        named[line.number] += 1
+        label = line.describe(before) if named[line.number] <= MAX_NAMED else shorten(line.raw[:41], 40)
+        message = say("{label}: written {old}, computed {new}", label=label, old=before.text, new=now.text)
+        if drifted(before, now):
             yield Difference(
-                "warning", offset, f"NumPy's spelling of scalars drifted: written {shown}, now {real}", []
+                "warning", line.position, say("{what} (the last float digits drifted)", what=message)
             )
-        for start, old, new in zip(starts, written.numerals, printed.numerals):
-            if old.text != new.text:
-                message = f"{written.describe(old)}: written {old.text}, computed {new.text}"
-                if drifted(old, new):
-                    yield Difference("warning", offset, f"{message} (the last float digits drifted)", [])
-                else:
-                    yield Difference("error", offset, message, [start])
+        else:
+            yield Difference(
+                "error", line.position, message, (line.position + before.start,), is_numeral=True
+            )
+
+
+def numerals_pair_up(written: list[Line], printed: list[Line]) -> bool:
+    counts = [sum(len(line.numerals) for line in lines) for lines in (written, printed)]
+    return counts[0] == counts[1] and outline(written) == outline(printed)
+
+
+def quoted(line: Line | None) -> Text | str:
+    return repr(shorten(line.text, 90)) if line else say("nothing")
+
+
+def compare_line(written: Line | None, printed: Line | None, position: int) -> Iterator[Difference]:
+    if written and printed and same_values(written.raw, printed.raw):
+        yield reordered(position)
+    elif written and printed and written.shape == printed.shape and numerals_pair_up([written], [printed]):
+        yield from compare_numerals([written], [printed])
     else:
-        yield Difference("error", offset, f"written {shown}, the code prints {real}", starts)
+        starts = tuple(position + numeral.start for numeral in written.numerals) if written else ()
+        message = say("written {old}, the code prints {new}", old=quoted(written), new=quoted(printed))
+        yield Difference("error", position, message, starts)
 
 
-def compare(written: list[Line], printed: list[Line]) -> Iterator[Difference]:
+def compare_lines(written: list[Line], printed: list[Line]) -> Iterator[Difference]:
     """Spacing and blank lines do not count."""
-    old, new = [line.text for line in written], [line.text for line in printed]
+    old, new = [line.tokens for line in written], [line.tokens for line in printed]
     if old == new:
         return
-    if same_values("\n".join(old), "\n".join(new)):
-        yield Difference("note", 0, "the same values print in another order", [])
+    if same_values(*("\n".join(line.raw for line in lines) for lines in (written, printed))):
+        yield reordered(0)
         return
     changes = [(0, len(old), 0, len(new))]
     if len(old) != len(new):
         changes = [opcode[1:] for opcode in SequenceMatcher(None, old, new).get_opcodes()]
-    for i1, i2, j1, j2 in changes:
-        nearest = written[min(i2, len(old) - 1)].offset if written else 0
-        for shown, real in zip_longest(written[i1:i2], printed[j1:j2]):
-            if not (shown and real and shown.text == real.text):
-                yield from compare_line(shown, real, shown.offset if shown else nearest)
+    for old_first, old_end, new_first, new_end in changes:
+        nearest = written[min(old_end, len(old) - 1)].position if written else 0
+        for shown, real in zip_longest(written[old_first:old_end], printed[new_first:new_end]):
+            if not (shown and real and shown.tokens == real.tokens):
+                yield from compare_line(shown, real, shown.position if shown else nearest)
+
+
+def starts_of(lines: list[Line]) -> frozenset[int]:
+    return frozenset(line.position + numeral.start for line in lines for numeral in line.numerals)
+
+
+def compare_respelled(written: list[Line], printed: list[Line]) -> list[Difference]:
+    """A library also chooses where a long value wraps."""
+    is_value = any(re.search(r"[\[({]", line.raw) for line in written)
+    if is_value and numerals_pair_up(written, printed):
+        return list(compare_numerals(written, printed))
+    return list(compare_lines(written, printed))
+
+
+def drift_warning(cause: Text, written: list[Line], printed: list[Line]) -> Difference:
+    shown, real = next(
+        (shown, real)
+        for shown, real in zip_longest(written, printed)
+        if not (shown and real) or shown.tokens != real.tokens
+    )
+    message = say(
+        "{cause} drifted: written {old}, now {new}", cause=cause, old=quoted(shown), new=quoted(real)
+    )
+    return Difference("warning", shown.position if shown else 0, message)
+
+
+def one_of_each_drift(differences: list[Difference]) -> tuple[Difference, ...]:
+    """Every error, and only the first warning and the first note."""
+    first = {difference.severity: difference for difference in reversed(differences)}
+    return tuple(one for one in differences if one.severity == "error" or one is first[one.severity])
+
+
+def compare(written_text: str, printed_text: str, code: str = "") -> Comparison:
+    written, printed = split_lines(written_text), split_lines(printed_text)
+    differences, compared = list(compare_lines(written, printed)), written
+    if not amount_wrong(differences):
+        return Comparison(one_of_each_drift(differences), starts_of(written))
+    tried, warning = None, None
+    layout = (say("the layout"), written_text, printed_text)
+    for cause, old_text, new_text in [layout, *respellings(written_text, printed_text, code)]:
+        if (old_text, new_text) == tried:
+            continue
+        tried = old_text, new_text
+        remaining = compare_respelled(split_lines(old_text), split_lines(new_text))
+        if amount_wrong(remaining) < amount_wrong(differences):
+            differences, compared = remaining, split_lines(old_text)
+            warning = drift_warning(cause, written, printed)
+    equal = {line.tokens for line in printed}
+    starts = starts_of(compared) | starts_of([line for line in written if line.tokens in equal])
+    return Comparison(one_of_each_drift([warning, *differences] if warning else differences), starts)
+
+
+def amount_wrong(differences: list[Difference]) -> int:
+    """A wrong line weighs more than all its numerals, so that a closer reading is preferred."""
+    errors = [difference for difference in differences if difference.severity == "error"]
+    return sum(len(error.wrong) + (0 if error.is_numeral else 1) for error in errors)

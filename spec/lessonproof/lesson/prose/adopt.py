@@ -15,8 +15,9 @@ from ...language.numerals import Numeral, find_numerals
 from ...language.text import Language, shorten
 from ...language.words import find_words
 from ...pack.expressions import FUNCTIONS, exact
-from ..document import Lesson, Span
-from ..execution.runner import Run, Seen
+from ..document import Lesson, Region
+from ..execution.runner import Run
+from ..execution.wire import Observation
 from .trace import scale_of, stands_for
 
 NEARBY = 12  # Differences and ratios are sought among this many of the figures last mentioned.
@@ -34,11 +35,13 @@ class Figure:
 
 
 class Drafter:
-    def __init__(self, run: Run, seen: Seen, language: Language) -> None:
+    def __init__(self, run: Run, observation: Observation, language: Language) -> None:
         self.language = language
         self.taken = set(FUNCTIONS) | set(keyword.kwlist) | {"carried"}
         # Plain variables first: they are the likeliest to be what the prose means.
-        variables = sorted(seen.survey.items(), key=lambda item: (item[0].count("["), len(item[0]) < 2))
+        variables = sorted(
+            observation.survey.items(), key=lambda item: (item[0].count("["), len(item[0]) < 2)
+        )
         self.variables = [
             Figure(self.name(source), Fraction(exact(value)), source) for source, value in variables
         ]
@@ -104,16 +107,16 @@ class Drafter:
                         return expression if by == 1 else f"{by} * ({expression})"
         return None
 
-    def paragraph(self, span: Span, blocks_before: int) -> list[dict[str, Any]]:
+    def paragraph(self, region: Region, blocks_before: int) -> list[dict[str, Any]]:
         numerals = [
-            (numeral, scale_of(span, numeral)) for numeral in find_numerals(span.readable, self.language)
+            (numeral, scale_of(region, numeral)) for numeral in find_numerals(region.readable, self.language)
         ]
         direct = [self.direct(numeral, scale, blocks_before) for numeral, scale in numerals]
         entries: dict[int, dict[str, Any]] = {}
         for (numeral, scale), expression in zip(numerals, direct):
             expression = expression or self.derived(numeral, scale, blocks_before)
             entries[numeral.start] = {"says": numeral.text} | ({"is": expression} if expression else {})
-        for word in find_words(span.readable, self.language):
+        for word in find_words(region.readable, self.language):
             if (
                 word.value > 2 and not word.doubtful and word.following
             ):  # Smaller ones are mostly figures of speech.
@@ -122,9 +125,9 @@ class Drafter:
 
     def paragraphs(self, lesson: Lesson) -> Iterator[dict[str, Any]]:
         blocks = count = 0
-        for span in lesson.spans:
-            blocks += span.kind == "code"
-            if span.kind in ("heading", "prose") and (numbers := self.paragraph(span, blocks)):
+        for region in lesson.regions:
+            blocks += region.kind == "code"
+            if region.kind in ("heading", "prose") and (numbers := self.paragraph(region, blocks)):
                 count += 1
                 yield {"id": f"p{count}", "numbers": numbers}
 
@@ -140,9 +143,11 @@ def as_tables(passages: list[dict[str, Any]]) -> Any:
     return tables
 
 
-def draft_ledger(lesson: Lesson, run: Run, seen: Seen, language: Language) -> tuple[str, int, int]:
+def draft_ledger(
+    lesson: Lesson, run: Run, observation: Observation, language: Language
+) -> tuple[str, int, int]:
     """The ledger's text, how many numbers it binds, and how many it lists."""
-    drafter = Drafter(run, seen, language)
+    drafter = Drafter(run, observation, language)
     paragraphs = list(drafter.paragraphs(lesson))
     document = tomlkit.document()
     for line in HEADER.split("\n"):

@@ -2,11 +2,11 @@
 
 from ...pack.expressions import Lookup, evaluate_claim, fill
 from ...pack.schema import Claim
-from ..document import Span
-from ..findings import Mark, Report, Severity, State
+from ..document import Region
+from ..findings import Finding, Mark, Severity, State, Step, finding_at
 
 
-def judge_claim(report: Report, claim: Claim, lookup: Lookup, places: list[Span]) -> None:
+def judge_claim(claim: Claim, lookup: Lookup, places: list[Region]) -> Step:
     derivation = evaluate_claim(claim.holds, lookup)
     evidence = fill(claim.evidence.en, lookup) if claim.evidence else str(derivation)
     state: State = "carried" if derivation.carried else "verified"
@@ -23,7 +23,8 @@ def judge_claim(report: Report, claim: Claim, lookup: Lookup, places: list[Span]
         case "note", False:
             finding = "note", f"stale note: `{claim.id}` no longer holds; take it out of the ledger"
     if claim.kind != "note":
-        report.marks.append(Mark("claims", state, claim.statement.en))
-    if finding:
-        for span in places or (None,):
-            report.say(*finding, span, rule=claim.rule)
+        yield Mark("claims", state, claim.statement)
+    if finding and places:
+        yield from (finding_at(*finding, region, rule=claim.rule) for region in places)
+    elif finding:
+        yield Finding(*finding, rule=claim.rule)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...language.numerals import Numeral, find_numerals
 from ...language.text import Language
 from ...language.words import Word, find_words, fold
-from ..document import Span
+from ..document import Region
 from .binding import Bound
 
 STEM = 3  # The fewest letters that can stand for a longer word.
@@ -22,7 +22,7 @@ class Wanted(NamedTuple):
 
 
 class Candidate(NamedTuple):
-    span: Span
+    region: Region
     word: Word
     slot: int
 
@@ -39,7 +39,7 @@ def same_noun(wanted: Wanted, found: Candidate) -> bool:
 
 def swallowed_noun(wanted: Wanted, found: Candidate) -> bool:
     """With its first word changed, "on dokuzda biri" may read as one number: "otuz biri"."""
-    return found.span.text[found.word.start : found.word.end].split()[1:] == [wanted.of]
+    return found.region.text[found.word.start : found.word.end].split()[1:] == [wanted.of]
 
 
 # From the surest sign to the weakest. Another value before the same noun is a changed word.
@@ -90,26 +90,28 @@ def wanted_words(passage: list[Bound], language: Language) -> list[Wanted]:
     return wanted
 
 
-def candidates_in(span: Span, language: Language) -> list[Candidate]:
-    starts = [numeral.start for numeral in find_numerals(span.readable, language)]
-    words = find_words(span.readable, language)
-    return [Candidate(span, word, sum(start < word.start for start in starts)) for word in words]
+def candidates_in(region: Region, language: Language) -> list[Candidate]:
+    starts = [numeral.start for numeral in find_numerals(region.readable, language)]
+    words = find_words(region.readable, language)
+    return [Candidate(region, word, sum(start < word.start for start in starts)) for word in words]
 
 
 def match_words(
-    spans: list[Span], passages: list[list[Bound]], homes: dict[str, list[Span]], language: Language
-) -> Iterator[tuple[Bound, Span | None, Numeral | None]]:
+    regions: list[Region], passages: list[list[Bound]], homes: dict[str, list[Region]], language: Language
+) -> Iterator[tuple[Bound, Region | None, Numeral | None]]:
     """Each listed word and where it stands. Paragraphs known by words alone are added to `homes`."""
     lists = {passage[0].passage: words for passage in passages if (words := wanted_words(passage, language))}
     if not lists:
         return
-    candidates = {span: candidates_in(span, language) for span in spans}
-    taken = {span for home in homes.values() for span in home}
+    candidates = {region: candidates_in(region, language) for region in regions}
+    taken = {region for home in homes.values() for region in home}
     # A paragraph that repeats another's words is compared once.
     alike = defaultdict(list)
-    for span in spans:
-        if span not in taken and candidates[span]:
-            alike[tuple((found.word.value, found.word.following) for found in candidates[span])].append(span)
+    for region in regions:
+        if region not in taken and candidates[region]:
+            alike[tuple((found.word.value, found.word.following) for found in candidates[region])].append(
+                region
+            )
     offers = [
         (-score, order, rank, name, group)
         for order, (name, wanted) in enumerate(lists.items())
@@ -123,16 +125,16 @@ def match_words(
     used: set[Candidate] = set()
     for name, wanted in lists.items():
         chosen = assign(
-            wanted, [found for span in homes[name] for found in candidates[span] if found not in used]
+            wanted, [found for region in homes[name] for found in candidates[region] if found not in used]
         )
         used.update(chosen.values())
         for place, entry in enumerate(wanted):
             if place in chosen:
-                span, word, _ = chosen[place]
+                region, word, _ = chosen[place]
                 yield (
                     entry.bound,
-                    span,
-                    Numeral(span.text[word.start : word.end], Fraction(word.value), 0, start=word.start),
+                    region,
+                    Numeral(region.text[word.start : word.end], Fraction(word.value), 0, start=word.start),
                 )
             else:
                 yield entry.bound, next(iter(homes[name]), None), None

@@ -6,14 +6,14 @@ from fractions import Fraction
 
 from ...language.numerals import Numeral, find_numerals
 from ...language.text import Language
-from ..document import Lesson, Span
-from ..findings import Mark, Report
+from ..document import Lesson, Region
+from ..findings import Mark, Step, finding_at
 
 
-def scale_of(span: Span, numeral: Numeral) -> int:
+def scale_of(region: Region, numeral: Numeral) -> int:
     """100 for a percentage: %78,2 or yüzde 78,2 in Turkish, 78.2% in English."""
-    before = span.text[max(numeral.start - 8, 0) : numeral.start].rstrip().lower()
-    after = span.text[numeral.end : numeral.end + 10].lstrip(" \xa0\n\\$*")
+    before = region.text[max(numeral.start - 8, 0) : numeral.start].rstrip().lower()
+    after = region.text[numeral.end : numeral.end + 10].lstrip(" \xa0\n\\$*")
     return 100 if before.endswith(("%", "yüzde")) or after.startswith(("%", "percent", "per cent")) else 1
 
 
@@ -27,12 +27,12 @@ def stands_for(numeral: Numeral, value: Fraction, scale: int) -> bool:
     return numeral.fits(value * scale) if numeral.places or scale > 1 else numeral.value == value
 
 
-def trace_prose(report: Report, lesson: Lesson, printed: Iterable[str], language: Language) -> None:
+def trace_prose(lesson: Lesson, printed: Iterable[str], language: Language) -> Step:
     sources = {numeral.value: numeral.text for text in printed for numeral in find_numerals(text, "code")}
     ordered = sorted(sources)
-    for span in lesson.prose:
-        for numeral in find_numerals(span.readable, language):
-            scale = scale_of(span, numeral)
+    for region in lesson.prose:
+        for numeral in find_numerals(region.readable, language):
+            scale = scale_of(region, numeral)
             near = [
                 (value, by)
                 for by in {scale, 1}
@@ -41,13 +41,13 @@ def trace_prose(report: Report, lesson: Lesson, printed: Iterable[str], language
             near.sort(key=lambda pair: abs(pair[0] * pair[1] - numeral.value))
             if near and stands_for(numeral, *near[0]):
                 detail = f"the code prints {sources[near[0][0]]}"
-                report.marks.append(Mark("numerals", "traced", detail, span, numeral.start, numeral.end))
+                yield Mark("numerals", "traced", detail, region, numeral.start, numeral.end)
                 continue
             # A decimal or a percentage is usually a result; a whole number is often just a number.
             result = numeral.places > 0 or scale > 1
             detail = "matches nothing that the code prints"
             detail += f"; the nearest is {sources[near[0][0]]}" if near and result else ""
-            report.marks.append(Mark("numerals", "unchecked", detail, span, numeral.start, numeral.end))
-            report.say(
-                "warning" if result else "note", f"unchecked: {numeral.text} {detail}", span, numeral.start
+            yield Mark("numerals", "unchecked", detail, region, numeral.start, numeral.end)
+            yield finding_at(
+                "warning" if result else "note", f"unchecked: {numeral.text} {detail}", region, numeral.start
             )

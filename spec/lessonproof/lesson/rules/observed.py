@@ -1,12 +1,14 @@
 """The rules, held against what was seen of a lesson's runs."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from ...pack.loader import Pack
 from ...pack.schema import Learned, Observe
 from ..document import Lesson
-from ..execution.runner import Answer, Run, Seen
-from ..findings import Report
+from ..execution.runner import Run
+from ..execution.wire import Answer, Observation
+from ..findings import Finding, Step, finding_on_line
 
 
 def split_fault(part: str, found: list[dict[str, Any]], pack: Pack) -> str | None:
@@ -25,10 +27,16 @@ def split_fault(part: str, found: list[dict[str, Any]], pack: Pack) -> str | Non
     return None
 
 
-def learned_fault(learned: Learned, first: Seen, reruns: dict[str, Run], leaks: dict[str, str]) -> str | None:
+def learned_fault(
+    learned: Learned, first: Observation, altered: Mapping[str, Run], leaks: dict[str, str]
+) -> str | None:
     """`leaks` has the rule under which each set first leaked: whatever is built on a leak moves too."""
     name, before = learned.value or f"what {learned.calls} returns", first.learned[learned.key].value
-    moved = {part: run.seen.learned[learned.key].value != before for part, run in reruns.items() if run.seen}
+    moved = {
+        part: run.observation.learned[learned.key].value != before
+        for part, run in altered.items()
+        if run.observation
+    }
     strays = [part for part in moved if moved[part] and part not in learned.sources]
     if own := [part for part in strays if leaks.setdefault(part, learned.rule) == learned.rule]:
         allowed = " and ".join(learned.sources)
@@ -47,22 +55,23 @@ def set_fault(part: str, rows: list[Any], observe: Observe, pack: Pack) -> str |
     return None
 
 
-def judge_rules(report: Report, lesson: Lesson, run: Run, seen: Seen, observe: Observe, pack: Pack) -> None:
-    def judge(rule: str | None, answer: Answer, fault: str | None) -> None:
+def judge_rules(lesson: Lesson, run: Run, observation: Observation, observe: Observe, pack: Pack) -> Step:
+    def judge(rule: str | None, answer: Answer, fault: str | None) -> Step:
         if message := f"the rule cannot be observed: {answer.error}" if answer.error else fault:
             block, line = answer.at or (0, 1)
-            report.say_at_line("error", message, lesson.blocks[block].code, line, rule)
+            yield finding_on_line("error", message, lesson.blocks[block].code, line, rule)
 
-    for part, answer in seen.splits.items():
-        judge(observe.rule, answer, set_fault(part, answer.value or [], observe, pack))
-    for part, rerun in run.reruns.items():
-        if not rerun.seen:
-            raised = rerun.results[-1].raised if rerun.results else None
-            cause = rerun.stopped or (raised and f"the code raised {raised.type}: {raised.message}")
-            report.say("error", f"the rules could not be checked: with the {part} rows changed, {cause}")
+    for part, answer in observation.splits.items():
+        yield from judge(observe.rule, answer, set_fault(part, answer.value or [], observe, pack))
+    for part, other in run.altered.items():
+        if not other.observation:
+            raised = other.results[-1].raised if other.results else None
+            cause = other.stopped or (raised and f"the code raised {raised.type}: {raised.message}")
+            yield Finding("error", f"the rules could not be checked: with the {part} rows changed, {cause}")
     leaks: dict[str, str] = {}
     for learned in observe.learned:
-        judge(learned.rule, seen.learned[learned.key], learned_fault(learned, seen, run.reruns, leaks))
+        fault = learned_fault(learned, observation, run.altered, leaks)
+        yield from judge(learned.rule, observation.learned[learned.key], fault)
     for probe in observe.probes:
-        answer = seen.probes[probe.holds]
-        judge(probe.rule, answer, None if answer.value else probe.otherwise)
+        answer = observation.probes[probe.holds]
+        yield from judge(probe.rule, answer, None if answer.value else probe.otherwise)

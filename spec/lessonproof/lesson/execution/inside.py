@@ -1,0 +1,109 @@
+"""What a script and a kernel share, in the process that runs a lesson.
+
+The process adds a line of JSON to a file after each block, so the checker knows how far a killed run came.
+"""
+
+import ast
+import builtins
+import codecs
+import contextlib
+import io
+import os
+import traceback
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ...system.orphan import exit_with_parent
+from .apart import guard_writes
+from .observer import Observer
+from .wire import Ending, Job, Observation, Raised
+
+STEP = "__lessonproof_step__"
+
+
+class Stepper(ast.NodeTransformer):
+    """Calls the observer before each top-level statement."""
+
+    def visit_Module(self, node: ast.Module) -> ast.Module:
+        body: list[ast.stmt] = []
+        for place, statement in enumerate(node.body):
+            opening = place == 0 and isinstance(statement, ast.Expr)  # It may be a docstring.
+            if not opening and getattr(statement, "module", None) != "__future__":
+                call = ast.Call(ast.Name(STEP, ast.Load()), [ast.Constant(statement.lineno)], [])
+                body.append(ast.copy_location(ast.Expr(call), statement))
+            body.append(statement)
+        return ast.fix_missing_locations(ast.Module(body, []))
+
+
+class Tail:
+    """Reads what has been added to the file behind a descriptor, by this process or one that it started."""
+
+    def __init__(self, path: Path) -> None:
+        self.file = path.open("rb", buffering=0)
+        self.decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+        self.process = os.getpid()
+
+    def take(self) -> str:
+        if os.getpid() != self.process:
+            return ""  # A fork shares our place in the file.
+        return self.decoder.decode(self.file.readall())
+
+
+def describe(error: BaseException, namespace: dict[str, Any]) -> Raised:
+    """The exception, and its line in the block that was running."""
+    line, message = 1, str(error)
+    if isinstance(error, SyntaxError):
+        line, message = error.lineno or 1, error.msg
+    frames = [
+        (frame.f_code.co_filename, number)
+        for frame, number in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals is namespace
+    ]
+    own = [number for file, number in frames if file == frames[0][0]]
+    return Raised(type(error).__name__, encodable(message), own[-1] if own else line)
+
+
+def encodable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()
+
+
+def end_family() -> None:
+    from ...system.family import MARK, kill_family
+
+    kill_family(os.environ[MARK])
+
+
+class Reporter:
+    """Runs the observer between blocks, and tells the checker how each ended."""
+
+    def __init__(self, scratch: Path, parent: int) -> None:
+        exit_with_parent(parent, end_family)
+        self.job = msgspec.json.decode((scratch / "job.json").read_bytes(), type=Job)
+        self.messages = (scratch / "messages.jsonl").open("ab", buffering=0)
+        self.process = os.getpid()
+        if self.job.copy_of:
+            guard_writes(Path(self.job.copy_of), scratch.parent)
+
+    def watch(self, namespace: dict[str, Any]) -> None:
+        self.observer = Observer(namespace, self.job.plan)
+        setattr(builtins, STEP, self.observer.step)
+
+    def send(self, message: Ending | Observation) -> None:
+        self.messages.write(msgspec.json.encode(message, enc_hook=str) + b"\n")
+
+    def end_block(self, index: int, ending: Ending) -> bool:
+        """Whether the run goes on."""
+        if os.getpid() != self.process:
+            os._exit(0)  # A fork of the lesson's has nothing to report.
+        self.send(ending)
+        if ending.raised and not self.job.blocks[index].may_raise:
+            return False
+        with contextlib.redirect_stdout(
+            io.StringIO()
+        ):  # What the ledger's expressions print is not the lesson's.
+            self.observer.leave()
+            if index == len(self.job.blocks) - 1:
+                self.send(self.observer.finish())
+        return True

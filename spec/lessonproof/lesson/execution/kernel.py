@@ -1,0 +1,74 @@
+"""Jupyter's own kernel, with the observer: `python -m lessonproof.lesson.execution.kernel SCRATCH PARENT`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from ipykernel.iostream import OutStream
+from ipykernel.ipkernel import IPythonKernel
+from ipykernel.kernelapp import IPKernelApp
+from traitlets.config import Config
+
+from .inside import Reporter, Stepper, Tail, describe
+from .wire import Ending, Plan
+
+
+class Stream(OutStream):
+    """ipykernel reads the descriptor in a thread, which on a busy machine can miss the cell's end."""
+
+    descriptor: Tail
+
+    def write(self, string: str) -> Any:
+        if self.name == "stdout" and (earlier := self.descriptor.take()):
+            super().write(earlier)
+        return super().write(string)
+
+    def fileno(self) -> int:
+        return 2  # As in Jupyter, what goes here reaches the terminal and not the notebook.
+
+
+class Kernel(IPythonKernel):
+    reporter: Reporter
+    stdout: Any
+    index = -1
+
+    async def do_execute(self, code: str, silent: bool, *more: Any, **named: Any) -> Any:
+        self.index += 1
+        self.reporter.observer.enter(self.index)
+        reply = await super().do_execute(code, silent, *more, **named)
+        self.stdout.write("")
+        raised = None
+        if reply["status"] == "error":
+            result = self.shell.last_execution_result
+            raised = describe(result.error_before_exec or result.error_in_exec, self.shell.user_ns)
+        self.reporter.end_block(self.index, Ending(raised=raised))
+        return reply
+
+
+def main(scratch: Path, parent: int) -> None:
+    reporter = Reporter(scratch, parent)
+    os.environ["IPYTHONDIR"] = str(scratch)  # The user's own start-up files are no part of the lesson.
+    Stream.descriptor = Tail(scratch / "stdout")
+    own_module = sys.modules["__main__"]  # The shell puts the lesson's in its place.
+    sys.modules[__spec__.name] = own_module
+    app = IPKernelApp.instance(
+        config=Config({"HistoryManager": {"enabled": False}}),
+        connection_file=str(scratch / "connection.json"),
+        kernel_class=Kernel,
+        outstream_class=f"{__spec__.name}.Stream",
+        capture_fd_output=False,
+    )
+    app.initialize([])
+    Stream.descriptor.take()  # The kernel's own greeting.
+    sys.path.insert(0, "")  # Only now, so that a lesson's `random.py` cannot break the kernel.
+    app.kernel.reporter, app.kernel.stdout = reporter, sys.stdout
+    reporter.watch(app.shell.user_ns)
+    if reporter.job.plan != Plan():
+        app.shell.ast_transformers.append(Stepper())
+    (scratch / "ready").touch()
+    app.start()
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), int(sys.argv[2]))

@@ -1,0 +1,149 @@
+"""What the formats share: regions of whole lines, pairing code with output, and patching by offsets."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ...language.messages import say
+from ...system.errors import InputError
+from ..document import Block, Lesson, Refresh, Region, RegionKind, Rewrite, Trait, as_typed
+
+MAX_CHARACTERS = 1_000_000
+LINE_END = re.compile(r"\r\n|\r|\n")
+BLANK = "<BLANKLINE>"
+OUTPUT_LABEL = re.compile(r"[\s>#*_]*(?:output|result|çıktı|sonuç)[\s:*_]*", re.IGNORECASE)
+TRACEBACK = re.compile(
+    r"(?:\A|\n)Traceback \(most recent call last\):.*\n(?:\W.*\n)*(?:\w+\.)*(\w+):? ?((?s:.*))"
+)
+# Ours, Jupyter's, nbval's, doctest's and Quarto's, as a tag or in a comment.
+SIGNS: dict[Trait, str] = {
+    "skip": r"lessonproof: *skip|skip-execution|nbval[-_]skip|doctest:.*\+SKIP|\| *eval: *false",
+    "volatile": r"lessonproof: *volatile|nbval[-_]ignore[-_]output",
+    "raises": r"raises[-_]exception|\| *error: *true",
+    "elided": r"doctest:.*\+ELLIPSIS",
+}
+INSTALLS = re.compile(r"^\s*[!%](?:pip3?|conda|mamba|uv pip) install\b", re.MULTILINE)
+Splice = tuple[int, int, str]
+
+
+class Lines:
+    """A file's or a cell's text as rows, which remember where they start."""
+
+    def __init__(self, text: str, cell: int | None = None) -> None:
+        self.rows = LINE_END.split(text)
+        self.starts = [0, *(found.end() for found in LINE_END.finditer(text)), len(text)]
+        self.cell = cell
+
+    def region(
+        self,
+        kind: RegionKind,
+        first: int,
+        end: int,
+        text: str | None = None,
+        traits: Iterable[Trait] = (),
+        indent: str = "",
+    ) -> Region:
+        """Rows `first` up to `end`, from 0. `text` is given where the rows have a margin."""
+        if text is None:
+            text = "\n".join(self.rows[first:end])
+        if kind == "code":
+            traits = {*traits, *traits_in_code(text)}
+        offsets = tuple(self.starts[first : end + 1])
+        return Region(kind, text, first + 1, self.cell, offsets, frozenset(traits), indent)
+
+
+def traits_in(words: str) -> set[Trait]:
+    return {trait for trait, sign in SIGNS.items() if re.search(sign, words, re.IGNORECASE)}
+
+
+def traits_in_code(code: str) -> set[Trait]:
+    traits = traits_in("\n".join(re.findall("#.*", code)))
+    if INSTALLS.search(code):
+        traits.add("volatile")
+    return traits
+
+
+def is_label(text: str) -> bool:
+    return bool(OUTPUT_LABEL.fullmatch(as_typed(text)))
+
+
+def refuse_if_long(path: Path, characters: int) -> None:
+    if characters > MAX_CHARACTERS:
+        limit = f"{MAX_CHARACTERS:,}"
+        raise InputError(say("{path}: longer than the limit of {limit} characters", path=path, limit=limit))
+
+
+def with_output(block: Block, shown: Region, apart: bool) -> tuple[Block, Region]:
+    """A traceback at the end is a stored exception, and no part of the output."""
+    raises = None
+    if stored := TRACEBACK.search(shown.text):
+        text = shown.text[: stored.start()]
+        rows = text.count("\n") + 1 if stored.start() else 0
+        shown = replace(shown, text=text, offsets=shown.offsets[: rows + 1])
+        raises = stored[1], stored[2].strip()
+    if re.search(r"^\s*(?:\.\.\.|…)\s*$", shown.text, re.MULTILINE):
+        shown = replace(shown, traits=shown.traits | {"elided"})
+    return Block(block.code, shown, raises, apart), shown
+
+
+def assemble(path: Path, content: bytes, found: Iterable[Region], kernel: bool = False) -> Lesson:
+    """Output belongs to the code before it."""
+    regions: list[Region] = []
+    blocks: list[Block] = []
+    apart = False
+    for region in found:
+        if region.kind == "code":
+            blocks.append(Block(region))
+            apart = False
+        elif region.kind == "output" and "orphan" not in region.traits:
+            blocks[-1], region = with_output(blocks[-1], region, apart)
+        elif region.readable.strip("> \n") and not is_label(region.readable):
+            apart = True
+        regions.append(region)
+    return Lesson(path, content, tuple(regions), tuple(blocks), kernel=kernel)
+
+
+def line_end_of(text: str) -> str:
+    found = LINE_END.search(text)
+    return found[0] if found else "\n"
+
+
+def spliced(text: str, splices: Iterable[Splice]) -> str:
+    pieces, position = [], 0
+    for start, end, new in sorted(splices):
+        pieces += [text[position:start], new]
+        position = end
+    return "".join([*pieces, text[position:]])
+
+
+def tidy(row: str) -> str:
+    return unicodedata.normalize("NFC", row).rstrip()
+
+
+def output_splice(text: str, refresh: Refresh) -> Splice:
+    """A row that stays keeps its own bytes, and a new one gets the margin and line end of its neighbours."""
+    shown = refresh.block.shown
+    assert shown, "only shown output is refreshed"
+    start, end = shown.offsets[0], shown.offsets[-1]
+    old = [text[first:last] for first, last in zip(shown.offsets, shown.offsets[1:])]
+    newline = line_end_of(text[max(start - 2, 0) : end + 2])
+    kept = {tidy(row): row for row in old if row.endswith(("\n", "\r"))}
+    blank = BLANK if "prompt" in refresh.block.traits else ""
+    rows = []
+    for printed in refresh.text.strip("\n").split("\n"):
+        row = (shown.indent + (printed.rstrip() or blank)).rstrip()
+        rows.append(kept.get(tidy(row), row + newline))
+    new = "".join(rows)
+    if old and not old[-1].endswith(("\n", "\r")):
+        new = new.rstrip("\r\n")
+    return start, end, new
+
+
+def patch(text: str, rewrites: Sequence[Rewrite], refreshes: Sequence[Refresh]) -> str:
+    splices = [output_splice(text, refresh) for refresh in refreshes]
+    for rewrite in rewrites:
+        region = rewrite.region
+        splices.append((region.offset_of(rewrite.start), region.offset_of(rewrite.end), rewrite.text))
+    return spliced(text, splices)

@@ -1,0 +1,207 @@
+"""Jupyter notebooks. A patch goes to its place in the JSON text, so every other byte stays."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from ...language.messages import say
+from ...system.errors import InputError
+from ...system.notebook import Cell, Output, joined, parse_notebook
+from ..displays import display_text, is_picture, rich_text, text_of
+from ..document import Block, Lesson, Refresh, Region, Rewrite
+from .lines import Lines, Splice, line_end_of, refuse_if_long, spliced, traits_in
+from .markdown import read_cell
+
+BETWEEN = re.compile(r"[\s,:]*")
+CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.", re.DOTALL)
+DECODER = json.JSONDecoder()
+
+
+def read_code(cell: Cell, number: int) -> Block:
+    lines = Lines("".join(cell.source), number)
+    code = lines.region("code", 0, len(lines.rows), traits=traits_in(str(cell.metadata.get("tags", ""))))
+    shown = None
+    if cell.outputs or cell.execution_count is not None:
+        shown = Region("output", text_of(cell.outputs), 1, number)
+    raises = next(((output.ename, output.evalue) for output in cell.outputs if output.ename), None)
+    return Block(code, shown, raises, stored=tuple(cell.outputs))
+
+
+def read(path: Path, content: bytes, text: str) -> Lesson:
+    notebook = parse_notebook(content, path)
+    language = notebook.metadata.language
+    if not language.lower().startswith(("python", "ipython")):
+        raise InputError(
+            say("{path}: not a Python notebook: its language is {name}", path=path, name=language)
+        )
+    characters = sum(len(joined(cell.source)) for cell in notebook.cells)
+    refuse_if_long(path, characters)
+    regions: list[Region] = []
+    blocks = []
+    for number, cell in enumerate(notebook.cells, start=1):
+        if cell.cell_type == "markdown":
+            regions += read_cell("".join(cell.source), number)
+        elif cell.cell_type == "code":
+            blocks.append(read_code(cell, number))
+            regions += filter(None, [blocks[-1].code, blocks[-1].shown])
+    refuse_if_long(path, characters + sum(len(block.shown.text) for block in blocks if block.shown))
+    version = notebook.metadata.language_info.version
+    return Lesson(
+        path, content, tuple(regions), tuple(blocks), notebook=True, kernel=True, stored_with=version
+    )
+
+
+@dataclass(frozen=True)
+class Node:
+    """A JSON value, and where it stands in the text."""
+
+    text: str
+    start: int
+    end: int
+
+    @property
+    def raw(self) -> str:
+        return self.text[self.start : self.end]
+
+    @cached_property
+    def items(self) -> list["Node"]:
+        """Of an object: keys and values in turn."""
+        items, position = [], self.start + 1
+        while (gap := BETWEEN.match(self.text, position)) and gap.end() < self.end - 1:
+            _, position = DECODER.raw_decode(self.text, gap.end())
+            items.append(Node(self.text, gap.end(), position))
+        return items
+
+    def __getitem__(self, key: str) -> "Node":
+        return {json.loads(name.raw): value for name, value in zip(self.items[::2], self.items[1::2])}[key]
+
+
+@dataclass(frozen=True)
+class Style:
+    """How the notebook was saved."""
+
+    indent: str | None
+    newline: str
+    ascii_only: bool
+
+    def dumps(self, value: object, margin: str = "") -> str:
+        text = json.dumps(value, indent=self.indent, ensure_ascii=self.ascii_only, sort_keys=True)
+        return text.replace("\n", self.newline + margin)
+
+
+def style_of(text: str) -> Style:
+    indent = re.match(r'\s*\{\s*?[\r\n]([ \t]*)"', text)
+    return Style(indent[1] if indent else None, line_end_of(text), text.isascii() and "\\u" in text)
+
+
+def rewrite_splice(source: Node, rewrite: Rewrite, style: Style) -> Splice:
+    strings = source.items if source.raw.startswith("[") else [source]
+    characters = [
+        found for one in strings for found in CHARACTER.finditer(one.text, one.start + 1, one.end - 1)
+    ]
+    first, end = rewrite.region.offset_of(rewrite.start), rewrite.region.offset_of(rewrite.end)
+    stop = characters[end - 1].end()
+    start = characters[first].start() if first < end else stop
+    return start, stop, style.dumps(rewrite.text)[1:-1]
+
+
+def kind_of(output: Output) -> str:
+    if output.data:
+        return "picture" if is_picture(output) else "display"
+    return output.name or output.output_type
+
+
+def stretches(outputs: Sequence[Output]) -> list[tuple[str, list[int]]]:
+    """Each output's kind and place. The chunks of a stream count as one."""
+    found = []
+    for kind, group in groupby(range(len(outputs)), key=lambda place: kind_of(outputs[place])):
+        if kind in ("stdout", "stderr"):
+            found.append((kind, list(group)))
+        else:
+            found += [(kind, [place]) for place in group]
+    return found
+
+
+def as_stored(outputs: list[Output], execution_count: int | None) -> dict[str, Any]:
+    first = outputs[0]
+    if first.name:
+        text = "".join("".join(output.text) for output in outputs).replace("\r\n", "\n")
+        return {"name": first.name, "output_type": "stream", "text": text.splitlines(True)}
+    data = {
+        kind: value.splitlines(True) if kind.startswith("text/") and isinstance(value, str) else value
+        for kind, value in first.data.items()
+    }
+    stored: dict[str, Any] = {"data": data, "metadata": first.metadata, "output_type": first.output_type}
+    if first.output_type == "execute_result":
+        stored["execution_count"] = execution_count
+    return stored
+
+
+def reads_alike(old: list[Output], new: list[Output]) -> bool:
+    if old[0].name:
+        return text_of(old) == text_of(new)
+    return display_text(old[0]) == display_text(new[0]) and rich_text(old[0]) in (None, rich_text(new[0]))
+
+
+def merged(stored: Sequence[Output], fresh: Sequence[Output]) -> Iterator[int | list[Output]]:
+    """The places of stored outputs that stay, and the fresh outputs between them.
+
+    Only printed and displayed text is replaced. Pictures, errors and stderr stay, in their order.
+    """
+    old, new = stretches(stored), stretches(fresh)
+    matcher = SequenceMatcher(None, [kind for kind, _ in old], [kind for kind, _ in new], autojunk=False)
+    for verdict, old_first, old_end, new_first, new_end in matcher.get_opcodes():
+        before, after = old[old_first:old_end], new[new_first:new_end]
+        if verdict == "equal":
+            for (kind, kept), (_, places) in zip(before, after):
+                outputs = [fresh[place] for place in places]
+                if kind in ("stdout", "display") and not reads_alike(
+                    [stored[place] for place in kept], outputs
+                ):
+                    yield outputs
+                else:
+                    yield from kept
+            continue
+        for kind, places in after:
+            if kind in ("stdout", "display"):
+                yield [fresh[place] for place in places]
+        for kind, kept in before:
+            if kind not in ("stdout", "display"):
+                yield from kept
+
+
+def refresh_splice(cell: Node, refresh: Refresh, style: Style) -> Splice:
+    members = json.loads(cell.raw)
+    margin = (style.indent or "") * 4  # The notebook, its cells, a cell, its outputs.
+    items = [
+        cell["outputs"].items[item].raw
+        if isinstance(item, int)
+        else style.dumps(as_stored(item, members.get("execution_count")), margin)
+        for item in merged(refresh.block.stored, refresh.outputs)
+    ]
+    if style.indent is None or not items:
+        array = "[" + ", ".join(items) + "]"
+    else:
+        rows = ",".join(style.newline + margin + item for item in items)
+        array = "[" + rows + style.newline + style.indent * 3 + "]"
+    if "outputs" not in members:
+        return cell.start + 1, cell.start + 1, f'"outputs": {array}, '
+    return cell["outputs"].start, cell["outputs"].end, array
+
+
+def patch(text: str, rewrites: Sequence[Rewrite], refreshes: Sequence[Refresh]) -> str:
+    style = style_of(text)
+    cells = Node(text, text.index("{"), text.rindex("}") + 1)["cells"].items
+
+    def cell_of(region: Region) -> Node:
+        return cells[(region.cell or 0) - 1]
+
+    splices = [rewrite_splice(cell_of(one.region)["source"], one, style) for one in rewrites]
+    splices += [refresh_splice(cell_of(one.block.code), one, style) for one in refreshes]
+    return spliced(text, splices)

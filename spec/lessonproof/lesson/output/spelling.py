@@ -1,0 +1,90 @@
+"""How libraries have changed their spelling of the same result.
+
+Each rule blanks what may differ, and keeps every position, so that what is left can still be compared.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ...language.messages import say
+from ...language.text import Text
+
+SETTING = re.compile(r"""\b(\w+)=(?:'[^']*'|<[^<>]*>|\([^()]*\)|[-+\w.]+)(?=\s*[,)])""")
+ESTIMATOR = re.compile(r"\s*[A-Z]\w*\((?:\s*\w+=|\))")
+COUNTS = re.compile(r"Name: (?:count|proportion),")
+SERIES_NAME = re.compile(r"Name: ([^,\n]+),")
+
+
+@dataclass(frozen=True)
+class Respelling:
+    """Every group of the pattern is blanked."""
+
+    cause: Text
+    pattern: str
+
+
+NUMPY = say("NumPy's spelling")
+PANDAS = say("pandas' spelling")
+RESPELLINGS = [
+    Respelling(NUMPY, r"\b((?:np|numpy)\.(?:float|u?int|str_|complex)\d*\()[^()]*(\))"),
+    Respelling(NUMPY, r"\b(np\.)(?:True|False)(_)"),
+    Respelling(NUMPY, r"\b(dtype=(?:bool|int32|int64)|shape=\([\d, ]*\))(?=\s*[,)])"),
+    Respelling(PANDAS, r"\b(Int64|UInt64|Float64)Index\(|pandas\.(core\.\w+\.)|\bdatetime64\[([mun]?s)\b"),
+    Respelling(
+        PANDAS, r"\bdtype(?:: |=|\()'?(object|str|string|O|int32|int64)\b|\b(object|str)(?=\(\d+\)| *$)"
+    ),
+    Respelling(PANDAS, r"(memory usage: .*|Freq: [\w-]+,|freq='[\w-]+'|^dtypes: .*)"),
+    Respelling(
+        say("matplotlib's spelling"),
+        r"(<(?:matplotlib|mpl_toolkits|seaborn|Axes|(?:a list of|\w*Container object of) )[^<>]*>)"
+        r"|(\bText\([-\d.e ]+,[-\d.e ]+, ?'[^'\n]*'\))",
+    ),
+    Respelling(say("Python's spelling"), r"""\b(u)(?=['"])|(?<=\d)(L)\b|<(type|class) '"""),
+]
+
+
+def blanked(text: str, stretches: list[tuple[int, int]]) -> str:
+    characters = list(text)
+    for start, end in stretches:
+        characters[start:end] = re.sub(r"[^\n]", " ", text[start:end])
+    return "".join(characters)
+
+
+def without(pattern: str, text: str) -> str:
+    matches = re.finditer(pattern, text, re.MULTILINE)
+    return blanked(text, [span for found in matches for span in found.regs[1:] if span[0] >= 0])
+
+
+def without_defaults(written: str, printed: str) -> str:
+    """An estimator once listed all its settings, and now lists those that were changed."""
+    if not (ESTIMATOR.match(written) and ESTIMATOR.match(printed)):
+        return written
+    named = set(re.findall(r"\b(\w+)=", printed))
+    dropped = [found for found in SETTING.finditer(written) if found[1] not in named]
+    if len(dropped) == 1 and not dropped[0][0].endswith("=None"):
+        return written  # Likelier a setting that the author took out.
+    return blanked(written, [found.span() for found in dropped])
+
+
+def without_count_labels(written: str, printed: str) -> tuple[str, str]:
+    """`value_counts` now names its result `count`, and puts the column's name on top."""
+    if COUNTS.search(written) or not COUNTS.search(printed):
+        return written, printed
+    for name in SERIES_NAME.findall(written):
+        printed = without(rf"^({re.escape(name)}) *$", printed)
+    return without(f"({SERIES_NAME.pattern})", written), without(f"({SERIES_NAME.pattern})", printed)
+
+
+def respellings(written: str, printed: str, code: str) -> Iterator[tuple[Text, str, str]]:
+    """Each cause, with both texts as they are once it and those before it are set aside."""
+    for rule in RESPELLINGS:
+        written, printed = without(rule.pattern, written), without(rule.pattern, printed)
+        yield rule.cause, written, printed
+    written = without_defaults(written, printed)
+    yield say("an estimator's spelling"), written, printed
+    written, printed = without_count_labels(written, printed)
+    yield PANDAS, written, printed
+    if re.search(r"__version__|sys\.version|python_version\(", code):
+        version = r"\b(\d+\.\d+\.\d+\S*)"
+        yield say("a library's version"), without(version, written), without(version, printed)
