@@ -137,6 +137,7 @@ def test_a_comment_replaces_none_but_our_own(filled):
         (CANVAS, r"--column.*Quiz \(1\)"),
         ("a,b,c\n1,2,3\n", "no header"),
         ("Identifier,Maximum Grade,Grade\nParticipant 7,n/a,\n", "'n/a', not a number"),
+        ("Identifier,Maximum Grade,Grade\nParticipant 7,20,\nParticipant 8,,\n", "'', not a number"),
         ("Identifier,Full name,Grade\n", "no row has a student's id"),
         ("Identifier,Full name,Grade,Scale\nParticipant 7,Al,,Poor\n", "on a scale"),
     ],

@@ -141,7 +141,7 @@ class Sheet:
                 maximum=maximum.strip(),
                 comment=cell(cells, self.comment_column),
             )
-            if row.maximum and not NUMBER.fullmatch(row.maximum):
+            if any(maxima) and not NUMBER.fullmatch(row.maximum):
                 raise InputError(f"{self.path}: the maximum for {row.name} is {row.maximum!r}, not a number")
             rows.append(row)
         return rows
