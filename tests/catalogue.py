@@ -57,7 +57,8 @@ def caught_by_own_rule(name, seed):
 def raises(source):
     """Whether a file of ours raises when it is run."""
     try:
-        exec(source, {"__name__": "pasted"})
+        with contextlib.redirect_stdout(None):
+            exec(source, {"__name__": "pasted"})
     except Exception:
         return True
     return False

@@ -5,7 +5,7 @@ from typing import Any
 
 import pytest
 
-from lessonproof.kit import Cases, Text
+from lessonproof.kit import Cases, SearchedCases, Text
 
 from .. import implementation as reference
 from ..parameters import COURSE
@@ -18,7 +18,7 @@ def implementation() -> Any:
 
 @pytest.fixture(scope="session")
 def cases() -> Cases:
-    return Cases(COURSE.seed)
+    return SearchedCases(COURSE.seed)
 
 
 @pytest.fixture

@@ -8,10 +8,11 @@ from typing import Any
 
 from lessonproof.kit import Cases
 from m27_reference.naive_bayes import Candidate
-from m27_reference.table import Row, labels_of
+from m27_reference.table import LABEL, Row, labels_of
 
 from .. import implementation as reference
 from ..parameters import COURSE
+from .generated import any_held_out, any_train
 from .models import Scores
 from .tables import Rows, full, relabelled, sample
 
@@ -144,6 +145,17 @@ def tie_differs(order: Callable[[Candidate], Any], tied: list[Candidate]) -> boo
 
 def wins(setting: int, value: float, tied: list[Candidate]) -> bool:
     return tied[0][setting] == value
+
+
+def any_search(random: Random) -> Search | None:
+    """None if too few rows are safe from float noise."""
+    train = any_train(random)
+    pool = Pool(train, any_held_out(random, train, 12))
+    if len(pool.safe) < 2:
+        return None
+    cut = random.randrange(1, len(pool.safe))
+    labels = [pool.rows[n][LABEL] for n in pool.safe]
+    return pool.search(pool.safe[:cut], labels[:cut], pool.safe[cut:], labels[cut:])
 
 
 def whole(cases: Cases, random: Random) -> Search:

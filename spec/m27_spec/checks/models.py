@@ -11,7 +11,7 @@ from lessonproof.kit import Cases, Failure, Text, as_list, as_number, fail, near
 from m27_reference.table import Row
 
 from .. import implementation as reference
-from .tables import Rows, expect_untouched, full, sample, unlabelled, watched
+from .tables import Rows, expect_untouched, full, rows, sample, unlabelled, watched
 
 Scores = list[float | None]
 NOISE = 1e-8
@@ -80,6 +80,25 @@ class Model:
         return as_number(f"{self.call}.n_splits_", self.model.n_splits_)
 
 
+def require_learning(implementation: Any, name: str, settings: tuple[Any, ...]) -> None:
+    """A model that learns nothing keeps every promise about its manners, and must earn nothing by that."""
+    low = rows(hane=[1], memnuniyet=[1], donem=[1], ort_tuketim=[5.0], oynaklik=[1.0], kisi_basi=[5.0])
+    high = rows(
+        hane=[4], memnuniyet=[4], sifir_okuma=[1], ort_tuketim=[48.0], oynaklik=[9.0], kisi_basi=[12.0],
+        bolge=["dogu"], supheli=[1],
+    )  # fmt: skip
+    model = Model(implementation, name, *settings).fit(Rows((low + high) * 10))
+    first, second, again = model.scores(low + high + low)
+    if first == second or not near(again, first, NOISE):
+        cause = Text(
+            "A score must follow from its row: here the first and last rows are one, and the middle one "
+            "is of the other class in every column.",
+            "Skor satırından çıkmalı: burada ilk ve son satır aynıdır; ortadaki ise her sütunuyla "
+            "öteki sınıftandır.",
+        )
+        fail(model.call, cause, got=[first, second, again])
+
+
 def two_tables(cases: Cases, random: Random) -> tuple[Rows, Rows, Rows]:
     """Two training sets whose edges, counts and class shares differ, and rows to score."""
     first, other = sample(cases, random, 60), sample(cases, random, 45)
@@ -90,53 +109,61 @@ def two_tables(cases: Cases, random: Random) -> tuple[Rows, Rows, Rows]:
     return first, Rows([*second, *(row for row in second if row["supheli"])]), Rows(cases(full)[2][:40])
 
 
-def check_batch(implementation: Any, cases: Cases, name: str, settings: tuple[Any, ...], draw: int) -> None:
-    first, _, asked = cases(two_tables)
+def check_batch(implementation: Any, cases: Cases, name: str, settings: tuple[Any, ...]) -> None:
+    first, _, everyone = cases(two_tables)
     # Only the strangers have the largest household, so they bring a new level on every seed.
     train = Rows((r for r in first if r["hane"] < 6), f"[r for r in {first.source} if r['hane'] < 6]")
-    rows = [row for row in asked if row["hane"] < 6]
+    asked = [row for row in everyone if row["hane"] < 6]
     cause = Text(
         "A row's score moved when the other rows changed: predict_proba must learn nothing, edges included.",
         "Öteki satırlar değişince bir satırın skoru oynadı: predict_proba, sınırlar dahil, "
         "hiçbir şey öğrenmemeli.",
     )
     model = Model(implementation, name, *settings).fit(train)
-    before = model.scores(rows)
-    places = Random(draw).sample(range(len(rows)), 1 + draw % 12)
-    chosen, expected = [rows[place] for place in places], [before[place] for place in places]
+    before = model.scores(asked)
     strangers = [
         row | {"ort_tuketim": 60.0 + n, "oynaklik": 50.0 + n, "kisi_basi": 40.0 + n, "hane": 1 + n % 6}
-        for n, row in enumerate(rows)
+        for n, row in enumerate(asked)
     ]
-    model.expect(chosen, expected, cause)
-    expect_scores(model.call, chosen, model.scores(strangers + chosen)[len(strangers) :], expected, cause)
-    model.expect(rows, before, cause)
+    random = Random(cases.seed)
+    for size in (1, 2, 5, 12):
+        places = random.sample(range(len(asked)), size)
+        chosen, expected = [asked[place] for place in places], [before[place] for place in places]
+        model.expect(chosen, expected, cause)
+        expect_scores(model.call, chosen, model.scores(strangers + chosen)[len(strangers) :], expected, cause)
+    model.expect(asked, before, cause)
+    require_learning(implementation, name, settings)
 
 
 def check_manners(
     implementation: Any, cases: Cases, name: str, settings: tuple[Any, ...], others: tuple[Any, ...]
 ) -> None:
-    first, second, rows = cases(two_tables)
-    model, given, asked = Model(implementation, name, *settings), watched(first), watched(unlabelled(rows))
+    first, second, held_out = cases(two_tables)
+    model, given, asked = (
+        Model(implementation, name, *settings),
+        watched(first),
+        watched(unlabelled(held_out)),
+    )
     model.fit(given).call = f"{model.made}.fit({first!r})"
     expect_untouched(model.call, given, first)
     if model.returned != model.model:
         fail(model.call, Text("fit must return self.", "fit, self döndürmeli."), got=model.returned)
-    before = as_scores(model.call, model.model.predict_proba(asked), len(rows))
-    expect_untouched(f"{model.call}.predict_proba", asked, unlabelled(rows))
+    before = as_scores(model.call, model.model.predict_proba(asked), len(held_out))
+    expect_untouched(f"{model.call}.predict_proba", asked, unlabelled(held_out))
 
-    fresh = Model(implementation, name, *settings).fit(second).scores(rows)
+    fresh = Model(implementation, name, *settings).fit(second).scores(held_out)
     Model(implementation, name, *others).fit(second)
     shared = Text(
         "Its scores moved when another model was fitted: is something kept on the class or the module?",
         "Başka bir model eğitilince skorları oynadı: sınıfta ya da modülde saklanan bir şey mi var?",
     )
-    model.expect(rows, before, shared)
+    model.expect(held_out, before, shared)
     again = Text(
         "A second model with the same settings and rows differs: unseeded randomness, or shared state?",
         "Aynı ayar ve satırlarla ikinci model farklı çıktı: tohumsuz rastgelelik ya da ortak durum mu var?",
     )
-    Model(implementation, name, *settings).fit(first).expect(rows, before, again)
+    Model(implementation, name, *settings).fit(first).expect(held_out, before, again)
     model.fit(second).expect(
-        rows, fresh, Text("fit must forget an earlier fit.", "fit, önceki eğitimi unutmalı.")
+        held_out, fresh, Text("fit must forget an earlier fit.", "fit, önceki eğitimi unutmalı.")
     )
+    require_learning(implementation, name, settings)

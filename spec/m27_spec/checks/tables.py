@@ -1,11 +1,9 @@
 """The rows that models are given. They are the grader's own, so that a wrong table costs only once."""
 
-import copy
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from random import Random
 from typing import Any
-
-from hypothesis import strategies as st
 
 from lessonproof.kit import Cases, Text, Watched, fail
 from m27_reference.table import LABEL, Row
@@ -21,9 +19,6 @@ LEVELS: dict[str, Sequence[Any]] = {
     "bolge": COURSE.table.regions, "hane": range(1, 7), "memnuniyet": range(1, 6),
     "donem": range(1, 4), "sifir_okuma": range(2),
 }  # fmt: skip
-# Hypothesis mixes the constants of loaded modules into integers from 100 up. Small digits keep a seed's
-# examples the same under pytest and on the command line.
-seeds = st.tuples(*[st.integers(0, 99)] * 4).map(lambda digits: sum(d * 100**n for n, d in enumerate(digits)))
 
 
 class Rows(list[Row]):
@@ -58,20 +53,20 @@ def flipped(table: Sequence[Row]) -> Rows:
 
 
 def watched(table: Sequence[Any]) -> Watched:
-    return Watched(copy.deepcopy(list(table)))
+    return Watched(dict(item) if isinstance(item, dict) else item for item in table)
+
+
+def as_sent_back(items: Sequence[Any]) -> list[Any]:
+    """Tuples come back from the child as lists."""
+    return [list(item) if isinstance(item, tuple) else item for item in items]
 
 
 def expect_untouched(call: str, after: Sequence[Any], before: Sequence[Any]) -> None:
-    """Tuples come back from the child as lists."""
-    if [list(item) if isinstance(item, tuple) else item for item in after] != [
-        list(item) if isinstance(item, tuple) else item for item in before
-    ]:
-        fail(
-            call,
-            Text(
-                "It changed its input. Work on a copy.", "Girdisini değiştirdi. Bir kopya üzerinde çalışın."
-            ),
+    if as_sent_back(after) != as_sent_back(before):
+        cause = Text(
+            "It changed its input. Work on a copy.", "Girdisini değiştirdi. Bir kopya üzerinde çalışın."
         )
+        fail(call, cause)
 
 
 def far_seed(random: Random) -> int:
@@ -79,10 +74,15 @@ def far_seed(random: Random) -> int:
     return random.randrange(10**8, 2 * 10**9)
 
 
+@lru_cache(maxsize=4)
+def table_of(seed: int) -> list[Row]:
+    return reference.make_table(seed)
+
+
 def split_of(seed: int) -> tuple[Rows, Rows, Rows]:
     train, validation, test = (
         Rows(part, f"split_table(make_table({seed}), {seed})[{place}]")
-        for place, part in enumerate(reference.split_table(reference.make_table(seed), seed))
+        for place, part in enumerate(reference.split_table(table_of(seed), seed))
     )
     return train, validation, test
 

@@ -1,18 +1,17 @@
 """The generator, the table, the split and the threshold."""
 
 import math
+from functools import partial
 from random import Random
 from typing import Any
 
-from hypothesis import example, given
-from hypothesis import strategies as st
-
-from lessonproof.kit import Cases, Text, as_list, as_number, expect, fail, field, near, quick
+from lessonproof.kit import Cases, Text, as_list, as_number, expect, fail, field, near
 from m27_reference.table import Row
 
 from .. import implementation as reference
 from ..parameters import COURSE
-from .tables import TYPICAL, expect_untouched, far_seed, full, seeds, watched
+from .generated import any_seed, any_train
+from .tables import TYPICAL, Rows, expect_untouched, far_seed, full, table_of, watched
 
 # Each of these tables has a subscriber whose hidden score is within a hair of the cutoff.
 KNIFE_EDGE_SEEDS = (0, 200006)
@@ -38,16 +37,14 @@ def split(implementation: Any, rows: list[Row], seed: int) -> tuple[str, list[li
 
 def test_rng_sequence(implementation: Any, cases: Cases) -> None:
     unseen = far_seed(Random(cases.seed))
-    for seed in (COURSE.seed, 0, 1, unseen, 2**31 + unseen):
+    for seed in (COURSE.seed, 0, 1, unseen, 2**31 + unseen, 2**32 - 1):
         rng, right = generator(implementation, seed), reference.make_rng(seed)
         for count in (3, 30):
             got, expected = [rng() for _ in range(count)], [right() for _ in range(count)]
             expect(f"make_rng({seed})", got, expected, tolerance=1e-13)
 
 
-@quick(10)
-@given(seed=seeds)
-def test_rng_repeats(implementation: Any, seed: int) -> None:
+def check_repeats(implementation: Any, seed: int) -> None:
     call = f"make_rng({seed})"
     streams = [generator(implementation, start) for start in (seed, seed + 1, seed)]
     first, other, again = zip(*([as_number(call, rng()) for rng in streams] for _ in range(3)))
@@ -66,8 +63,12 @@ def test_rng_repeats(implementation: Any, seed: int) -> None:
         )
 
 
+def test_rng_repeats(implementation: Any, cases: Cases) -> None:
+    cases.for_all(any_seed, 5, partial(check_repeats, implementation))
+
+
 def right_tables(cases: Cases, random: Random) -> dict[int, list[Row]]:
-    return {seed: reference.make_table(seed) for seed in (COURSE.seed, far_seed(random), *KNIFE_EDGE_SEEDS)}
+    return {seed: table_of(seed) for seed in (COURSE.seed, far_seed(random), *KNIFE_EDGE_SEEDS)}
 
 
 def test_table_rows(implementation: Any, cases: Cases) -> None:
@@ -96,10 +97,8 @@ def test_table_rows(implementation: Any, cases: Cases) -> None:
         expect(f"len({call})", len(got), len(expected))
 
 
-@quick(1, shrink=False)
-@given(offset=seeds)
-def test_table_repeats(implementation: Any, cases: Cases, offset: int) -> None:
-    seed = cases.seed % 10**9 + offset
+def test_table_repeats(implementation: Any, cases: Cases) -> None:
+    seed = far_seed(Random(cases.seed))
     first, other, again = (
         as_rows("make_table", implementation.make_table(n)) for n in (seed, seed + 10**6, seed)
     )
@@ -113,29 +112,42 @@ def test_table_repeats(implementation: Any, cases: Cases, offset: int) -> None:
 
 def numbered(cases: Cases, size: int) -> list[Row]:
     """Rows that can be told apart, in no sorted order."""
-    everyone = [row for part in cases(full) for row in part]
+    train, validation, test = cases(full)
+    everyone = train + validation + test
     return [row | {"oynaklik": float(place * 7919 % 2003)} for place, row in enumerate(everyone[:size])]
 
 
-@quick(10)
-@given(size=st.integers(5, 60), seed=seeds)
-@example(size=8, seed=1)
-@example(size=9, seed=1)
-@example(size=11, seed=1)
-@example(size=12, seed=1)
-@example(size=35, seed=1)
-def test_split_is_a_partition(implementation: Any, cases: Cases, size: int, seed: int) -> None:
-    rows, shares = numbered(cases, size), COURSE.split
+def check_partition(implementation: Any, rows: list[Row], seed: int) -> None:
+    size, shares = len(rows), COURSE.split
     call, parts = split(implementation, rows, seed)
     sizes = [size * share // shares.parts for share in (shares.train_parts, shares.validation_parts)]
     cause = Text("The sets have the wrong sizes.", "Kümelerin boyutları yanlış.")
     expect(call, list(map(len, parts)), [*sizes, size - sum(sizes)], cause)
     together = [row for part in parts for row in part]
-    if any(together.count(row) != 1 for row in rows):
+    if any(together.count(row) != rows.count(row) for row in rows):
         fail(call, Text("Every row must be in exactly one set.", "Her satır tam olarak bir kümede olmalı."))
-    call, parts = split(implementation, [*rows, dict(rows[0])], seed)
+
+
+def any_split(random: Random) -> tuple[Rows, int]:
+    return any_train(random, least=COURSE.split.parts), any_seed(random)
+
+
+def test_split_is_a_partition(implementation: Any, cases: Cases) -> None:
+    for size in (8, 9, 11, 12, 35):
+        check_partition(implementation, numbered(cases, size), 1)
+    twins = numbered(cases, 5) + numbered(cases, 1)
+    call, parts = split(implementation, twins, 1)
     cause = Text("Equal rows are different subscribers.", "Özdeş satırlar ayrı abonelerdir.")
-    expect(call, sum(map(len, parts)), size + 1, cause)
+    expect(call, sum(map(len, parts)), len(twins), cause)
+    cases.for_all(any_split, 10, lambda drawn: check_partition(implementation, *drawn))
+
+
+def check_sets(implementation: Any, rows: Rows, seed: int) -> None:
+    call, parts = split(implementation, rows, seed)
+    got, expected = (
+        [row for part in one for row in part] for one in (parts, reference.split_table(rows, seed))
+    )
+    expect(call, got, expected, Text("The rows come in another order.", "Satırların sırası farklı."))
 
 
 def test_split_order(implementation: Any, cases: Cases) -> None:
@@ -161,17 +173,21 @@ def test_split_order(implementation: Any, cases: Cases) -> None:
             "Satırların sırası farklı (sıra numaralarıyla).",
         )
         expect(call, got, expected, cause)
+    cases.for_all(any_split, 10, lambda drawn: check_sets(implementation, *drawn))
 
 
-@quick()
-@given(
-    probability=st.tuples(st.integers(0, 99), st.integers(0, 99)).map(lambda n: (100 * n[0] + n[1]) / 9999)
-)
-@example(probability=1.0)
-@example(probability=COURSE.threshold)
-@example(probability=math.nextafter(COURSE.threshold, 0))
-@example(probability=math.nextafter(COURSE.threshold, 1))
-def test_decide(implementation: Any, probability: float) -> None:
+def check_decision(implementation: Any, probability: float) -> None:
     right = int(probability > COURSE.threshold)
     cause = Text(f"{probability} must give {right}.", f"{probability} için sonuç {right} olmalı.")
     expect(f"decide({probability})", implementation.decide(probability), right, cause)
+
+
+def any_probability(random: Random) -> float:
+    return random.randint(0, 10**6) / 10**6
+
+
+def test_decide(implementation: Any, cases: Cases) -> None:
+    closest = [math.nextafter(COURSE.threshold, side) for side in (0, 1)]
+    for probability in (COURSE.threshold, *closest, *(percent / 100 for percent in range(101))):
+        check_decision(implementation, probability)
+    cases.for_all(any_probability, 20, partial(check_decision, implementation))

@@ -1,21 +1,21 @@
 """Naive Bayes. Each check varies one thing and holds the rest still, so that it blames the right rule."""
 
+from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cache
 from itertools import product
 from random import Random
 from typing import Any
 
-from hypothesis import given
-from hypothesis import strategies as st
-
-from lessonproof.kit import Cases, Text, fail, near, quick
+from lessonproof.kit import Cases, Text, fail, near
 from m27_reference.table import LABEL, Row
 
 from .. import implementation as reference
 from ..parameters import COURSE
-from .models import NOISE, Model, check_batch, check_manners
-from .tables import LEVELS, Rows, full, rows, sample, seeds
+from .generated import any_held_out, any_train
+from .models import NOISE, Model, check_batch, check_manners, require_learning
+from .tables import LEVELS, Rows, full, rows, sample
 
 COLUMNS = COURSE.nb.columns
 MANY_COPIES = 600  # A quarter to this power is below the smallest float.
@@ -32,20 +32,25 @@ def exact_scores(
     def level(row: Row, name: str) -> Any:
         return sum(cut <= row[name] for cut in cuts[name]) if name in cuts else row[name]
 
-    seen = {name: [(level(row, name), row[LABEL]) for row in train] for name in [*cuts, *COLUMNS.categorical]}
+    names = [*cuts, *COLUMNS.categorical]
+    counts = {name: Counter((level(row, name), row[LABEL]) for row in train) for name in names}
+    widths = {name: len({own for own, _ in counts[name]}) for name in names}
+    sizes, extra = Counter(row[LABEL] for row in train), Fraction(alpha)
 
-    def joint(row: Row, label: int) -> Fraction:
-        size = sum(known[LABEL] == label for known in train)
-        product = Fraction(size, len(train))
-        for name, pairs in seen.items():
-            share = (pairs.count((level(row, name), label)) + Fraction(alpha)) / (
-                size + Fraction(alpha) * len(dict(pairs))
-            )
-            product *= share ** (1 + copies * (name == "ort_tuketim"))
-        return product
+    @cache
+    def joint(levels: tuple[Any, ...], label: int) -> Fraction:
+        result = Fraction(sizes[label], len(train))
+        for name, own in zip(names, levels):
+            share = (counts[name][own, label] + extra) / (sizes[label] + extra * widths[name])
+            result *= share ** (1 + copies) if name == "ort_tuketim" else share
+        return result
 
-    joints = [(joint(row, 0), joint(row, 1)) for row in asked]
-    return [yes / (no + yes) if no + yes else None for no, yes in joints]
+    scores = []
+    for row in asked:
+        levels = tuple(level(row, name) for name in names)
+        no, yes = joint(levels, 0), joint(levels, 1)
+        scores.append(yes / (no + yes) if no + yes else None)
+    return scores
 
 
 def expect_exact(
@@ -139,19 +144,15 @@ def test_nb_vetoes(implementation: Any) -> None:
         expect_exact(implementation, (2, 0.0, copies), train, rows(ort_tuketim=[5.0, 50.0, 30.0]), cause)
 
 
-@quick(6, shrink=False)
-@given(draw=seeds, alpha=st.sampled_from([0.25, 1e-3, 4.0]))
-def test_nb_smoothing_lifts_vetoes(implementation: Any, cases: Cases, draw: int, alpha: float) -> None:
-    model = Model(implementation, "NaiveBayes", 4, alpha).fit(sample(cases, Random(draw), 12))
-    for score in model.scores(cases(full)[2][:20]):
-        if score is None or not 0 < score <= 1:
-            fail(
-                model.call,
-                Text(
-                    "With alpha above 0 no class is ruled out.", "Alfa 0'dan büyükken hiçbir sınıf elenmez."
-                ),
-                got=score,
-            )
+def test_nb_smoothing_lifts_vetoes(implementation: Any, cases: Cases) -> None:
+    cause = Text("With alpha above 0 no class is ruled out.", "Alfa 0'dan büyükken hiçbir sınıf elenmez.")
+    random = Random(cases.seed)
+    for alpha in (0.25, 1e-3, 4.0) * 2:
+        model = Model(implementation, "NaiveBayes", 4, alpha).fit(sample(cases, random, 12))
+        for score in model.scores(cases(full)[2][:20]):
+            if score is None or not 0 < score <= 1:
+                fail(model.call, cause, got=score)
+    require_learning(implementation, "NaiveBayes", (4, 1.0))
 
 
 def test_nb_copies(implementation: Any) -> None:
@@ -164,9 +165,7 @@ def test_nb_copies(implementation: Any) -> None:
         expect_exact(implementation, settings, train, train[1:3], cause)
 
 
-@quick(2, shrink=False)
-@given(extra=st.integers(0, 50))
-def test_nb_log_sum(implementation: Any, extra: int) -> None:
+def test_nb_log_sum(implementation: Any, cases: Cases) -> None:
     cause = Text(
         "A long product underflows. Add logarithms, and subtract the larger sum before exp.",
         "Uzun çarpım sıfıra iner. Logaritmaları toplayın; exp almadan önce büyük toplamı çıkarın.",
@@ -175,7 +174,8 @@ def test_nb_log_sum(implementation: Any, extra: int) -> None:
     train = rows(
         ort_tuketim=[5.0, 15.0, 30.0, 50.0] * 2, hane=[1, 1, 1, 2, 2, 2, 1, 2], supheli=[0] * 4 + [1] * 4
     )
-    expect_exact(implementation, (2, 1.0, MANY_COPIES + extra), train, train[2:4], cause)
+    for copies in (MANY_COPIES, MANY_COPIES + Random(cases.seed).randint(1, 50)):
+        expect_exact(implementation, (2, 1.0, copies), train, train[2:4], cause)
 
 
 def test_nb_edges(implementation: Any, cases: Cases) -> None:
@@ -213,10 +213,8 @@ def test_nb_edges(implementation: Any, cases: Cases) -> None:
         )
 
 
-@quick(4, shrink=False)
-@given(draw=seeds)
-def test_nb_batch(implementation: Any, cases: Cases, draw: int) -> None:
-    check_batch(implementation, cases, "NaiveBayes", (6, 1.0), draw)
+def test_nb_batch(implementation: Any, cases: Cases) -> None:
+    check_batch(implementation, cases, "NaiveBayes", (6, 1.0))
 
 
 def test_nb_manners(implementation: Any, cases: Cases) -> None:
@@ -236,6 +234,20 @@ def whole_tables(cases: Cases, random: Random) -> list[tuple[Any, ...]]:
     ]
 
 
+def any_trial(random: Random) -> tuple[Any, ...]:
+    bins = random.choice([2, *COURSE.nb.bin_grid])
+    alpha = random.choice([*COURSE.nb.alpha_grid, 0.5, 0.01])
+    copies = random.choice([0, 0, 1, 5])
+    train = any_train(random)
+    asked = any_held_out(random, train, 6)
+    return (bins, alpha, copies), train, asked, exact_scores(train, asked, bins, alpha, copies)
+
+
 def test_nb_tables(implementation: Any, cases: Cases) -> None:
-    for settings, train, test, expected in cases(whole_tables):
-        Model(implementation, "NaiveBayes", *settings).fit(train).expect(test, expected)
+    def check(trial: tuple[Any, ...]) -> None:
+        settings, train, asked, expected = trial
+        Model(implementation, "NaiveBayes", *settings).fit(train).expect(asked, expected)
+
+    cases.for_all(any_trial, 40, check)
+    for trial in cases(whole_tables):
+        check(trial)

@@ -1,20 +1,57 @@
 """Counting on scores and labels: the top of a ranking, shared errors and the ceiling."""
 
+from functools import partial
 from itertools import product
+from random import Random
 from typing import Any
 
-from hypothesis import example, given
-from hypothesis import strategies as st
-
-from lessonproof.kit import Text, brief, expect, quick
+from lessonproof.kit import Cases, Text, brief, expect
 
 from .tables import expect_untouched, watched
 
-Votes = list[tuple[tuple[int, ...], int]]
-bits = st.integers(0, 1)
-votes = st.integers(1, 5).flatmap(
-    lambda models: st.lists(st.tuples(st.tuples(*[bits] * models), bits), min_size=1, max_size=8)
-)
+Ranking = tuple[list[tuple[float, int]], int]  # Scores with their labels, and k.
+Votes = list[tuple[tuple[int, ...], int]]  # Patterns with their labels.
+RANKINGS: list[Ranking] = [
+    ([(0.1, 1), (0.9, 0), (0.3, 1), (0.2, 1)], 2),
+    ([(0.5, 0), (0.5, 1)], 1),
+    ([(0.5, 1), (0.5, 0)], 1),
+    ([(0.9, 1), (0.8, 1)], 0),
+    ([(0.9, 1), (0.9, 1)], 2),
+    ([(0.7, 0), (0.7 + 1e-12, 1)], 1),
+    # Long, because NumPy's default sort is stable only on short arrays.
+    ([(n % 3 / 4, int(n < 100)) for n in range(300)], 33),
+]
+ERRORS: list[Votes] = [
+    [((0, 0, 0), 0), ((0, 0, 0), 0), ((1, 0, 0), 0), ((1, 0, 1), 1)],
+    [((1, 1), 0), ((0, 0), 1), ((1, 1), 1)],
+    [((1, 0, 1, 1, 0), 0)],
+    [((1,) * 11, 0)],
+]
+PATTERNS: list[Votes] = [
+    [((1, 1, 1), 0), ((1, 1, 1), 0), ((1, 1, 1), 1), ((0, 0, 0), 1)],
+    [((1, 0), 0), ((0, 1), 1), ((1, 1), 0), ((1, 1), 1)],
+    [((0, 0, 0, 0), 0), ((0, 0, 0, 1), 1)],
+    [((0,) * 11, 0), ((0,) * 10 + (1,), 1)],
+    [((0,), 0), ((0,), 0), ((0,), 1)],
+]
+
+
+def any_bits(random: Random, count: int) -> tuple[int, ...]:
+    ones = random.choice([0, 2, 5, 5, 8, 10])
+    return tuple(int(random.randrange(10) < ones) for _ in range(count))
+
+
+def any_ranking(random: Random) -> Ranking:
+    labels = any_bits(random, random.randint(1, 12))
+    scores = [random.choice([0.0, 0.2, 0.5, 0.9, 1.0]) for _ in labels]
+    return list(zip(scores, labels)), random.randint(0, len(labels))
+
+
+def any_votes(random: Random) -> Votes:
+    """Few distinct patterns, so that every rule on them can be tried."""
+    models = random.randint(1, 5)
+    patterns = [any_bits(random, models) for _ in range(random.randint(1, 5))]
+    return [(random.choice(patterns), label) for label in any_bits(random, random.randint(1, 14))]
 
 
 def call_with(implementation: Any, name: str, pairs: list[tuple[Any, int]], *more: int) -> tuple[str, Any]:
@@ -26,21 +63,8 @@ def call_with(implementation: Any, name: str, pairs: list[tuple[Any, int]], *mor
     return call, result
 
 
-@quick()
-@given(
-    pairs=st.lists(st.tuples(st.sampled_from([0.0, 0.2, 0.5, 0.9]), bits), min_size=1, max_size=12),
-    k=st.integers(0, 12),
-)
-@example(pairs=[(0.1, 1), (0.9, 0), (0.3, 1), (0.2, 1)], k=2)
-@example(pairs=[(0.5, 0), (0.5, 1)], k=1)
-@example(pairs=[(0.5, 1), (0.5, 0)], k=1)
-@example(pairs=[(0.9, 1), (0.8, 1)], k=0)
-@example(pairs=[(0.9, 1), (0.9, 1)], k=2)
-@example(pairs=[(0.7, 0), (0.7 + 1e-12, 1)], k=1)
-# Long, because NumPy's default sort is stable only on short arrays.
-@example(pairs=[(n % 3 / 4, int(n < 100)) for n in range(300)], k=33)
-def test_top_hits(implementation: Any, pairs: list[tuple[float, int]], k: int) -> None:
-    k = min(k, len(pairs))
+def check_hits(implementation: Any, ranking: Ranking) -> None:
+    pairs, k = ranking
     ranks = [
         sum(other > score or (other == score and j < i) for j, (other, _) in enumerate(pairs))
         for i, (score, _) in enumerate(pairs)
@@ -53,13 +77,13 @@ def test_top_hits(implementation: Any, pairs: list[tuple[float, int]], k: int) -
     expect(call, got, sum(label for rank, (_, label) in zip(ranks, pairs) if rank < k), cause)
 
 
-@quick()
-@given(rows=votes)
-@example(rows=[((0, 0, 0), 0), ((0, 0, 0), 0), ((1, 0, 0), 0), ((1, 0, 1), 1)])
-@example(rows=[((1, 1), 0), ((0, 0), 1), ((1, 1), 1)])
-@example(rows=[((1, 0, 1, 1, 0), 0)])
-@example(rows=[((1,) * 11, 0)])
-def test_error_counts(implementation: Any, rows: Votes) -> None:
+def test_top_hits(implementation: Any, cases: Cases) -> None:
+    for example in RANKINGS:
+        check_hits(implementation, example)
+    cases.for_all(any_ranking, 40, partial(check_hits, implementation))
+
+
+def check_errors(implementation: Any, rows: Votes) -> None:
     wrong = [sum(vote != label for vote in pattern) for pattern, label in rows]
     cause = Text(
         "Item j counts the rows on which exactly j models are wrong, from 0 to all, zeros included.",
@@ -69,14 +93,13 @@ def test_error_counts(implementation: Any, rows: Votes) -> None:
     expect(call, got, [wrong.count(models) for models in range(len(rows[0][0]) + 1)], cause)
 
 
-@quick()
-@given(rows=votes)
-@example(rows=[((1, 1, 1), 0), ((1, 1, 1), 0), ((1, 1, 1), 1), ((0, 0, 0), 1)])
-@example(rows=[((1, 0), 0), ((0, 1), 1), ((1, 1), 0), ((1, 1), 1)])
-@example(rows=[((0, 0, 0, 0), 0), ((0, 0, 0, 1), 1)])
-@example(rows=[((0,) * 11, 0), ((0,) * 10 + (1,), 1)])
-@example(rows=[((0,), 0), ((0,), 0), ((0,), 1)])
-def test_pattern_ceiling(implementation: Any, rows: Votes) -> None:
+def test_error_counts(implementation: Any, cases: Cases) -> None:
+    for example in ERRORS:
+        check_errors(implementation, example)
+    cases.for_all(any_votes, 40, partial(check_errors, implementation))
+
+
+def check_ceiling(implementation: Any, rows: Votes) -> None:
     patterns = sorted({pattern for pattern, _ in rows})
     rules = (dict(zip(patterns, answers)) for answers in product((0, 1), repeat=len(patterns)))
     best = max(sum(rule[pattern] == label for pattern, label in rows) for rule in rules)
@@ -86,3 +109,9 @@ def test_pattern_ceiling(implementation: Any, rows: Votes) -> None:
     )
     call, got = call_with(implementation, "pattern_ceiling", rows)
     expect(call, got, best / len(rows), cause, 1e-9)
+
+
+def test_pattern_ceiling(implementation: Any, cases: Cases) -> None:
+    for example in PATTERNS:
+        check_ceiling(implementation, example)
+    cases.for_all(any_votes, 40, partial(check_ceiling, implementation))

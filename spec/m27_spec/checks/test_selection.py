@@ -3,11 +3,11 @@
 from itertools import product
 from typing import Any
 
-from lessonproof.kit import Cases, Failure, Text, expect, field, near
+from lessonproof.kit import Cases, Failure, Text, expect, fail, field, near
 
 from .. import implementation as reference
 from ..parameters import COURSE
-from .grid_cases import Search, accuracy, planted, study, whole
+from .grid_cases import Search, accuracy, any_search, planted, study, whole
 from .models import NOISE, Model, as_scores, expect_scores, own_decide
 from .tables import expect_untouched, flipped, rows, watched
 
@@ -63,6 +63,21 @@ def check_search(implementation: Any, search: Search) -> None:
             raise failure from None
 
 
+def require_response(implementation: Any) -> None:
+    """A study that always says the same is blind to everything, and must earn nothing by that."""
+    train = rows(hane=[1, 1, 1, 2, 2], supheli=[0, 0, 0, 1, 1])
+    call = f"naive_bayes_study({train!r}, …)"
+    results = [implementation.naive_bayes_study(train, held, held) for held in (train, flipped(train))]
+    keys = ("validation_accuracy", "test_accuracy")
+    first, second = ([field(call, result, key) for key in keys] for result in results)
+    if first == second:
+        cause = Text(
+            "The accuracies stayed the same when every held-out label was flipped.",
+            "Doğrulama ve sınama etiketlerinin hepsi çevrilince doğruluklar aynı kaldı.",
+        )
+        fail(call, cause, got=first)
+
+
 def test_study_threshold(implementation: Any, cases: Cases) -> None:
     cause = Text(
         f"An accuracy counts a score above {COURSE.threshold} as class 1, "
@@ -86,6 +101,7 @@ def test_study_threshold(implementation: Any, cases: Cases) -> None:
             got = field(call, result, key)
             if any(near(got, value, NOISE) for value in set(telltale) - set(excused)):
                 expect(f"{call}[{key!r}]", got, right, cause, NOISE)
+    require_response(implementation)
 
 
 def test_study_is_blind_to_test(implementation: Any, cases: Cases) -> None:
@@ -107,11 +123,17 @@ def test_study_is_blind_to_test(implementation: Any, cases: Cases) -> None:
             for r in (first, second)
         )
         expect_scores(search.call, search.test, new, old, NOT_REFITTED)
+    require_response(implementation)
 
 
 def test_study_choice(implementation: Any, cases: Cases) -> None:
+    def check(search: Search | None) -> None:
+        if search:
+            check_search(implementation, search)
+
     for search in cases(planted):
-        check_search(implementation, search)
+        check(search)
+    cases.for_all(any_search, 12, check)
 
 
 def test_study_full_table(implementation: Any, cases: Cases) -> None:

@@ -7,7 +7,7 @@ second layer was given, so the layer can be relearned whatever the base models a
 import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from random import Random
 from typing import Any
 
@@ -17,12 +17,15 @@ from m27_reference.table import labels_of
 
 from .. import implementation as reference
 from ..parameters import COURSE
+from .generated import any_held_out, any_seed, any_train
 from .models import NOISE, Model, Scores, as_scores, expect_scores
-from .tables import Rows, expect_untouched, far_seed, flipped, full, sample, split_of, watched
+from .tables import Rows, expect_untouched, far_seed, flipped, full, rows, sample, split_of, watched
 from .ties import bounds
 from .tree_cases import TOLERANCE, expect_within
 
 BASES = ("tree", "bagging", "boosting")
+TIE_FREE_SEED = 4
+GENERATED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +75,23 @@ def head(rows: Rows, size: int) -> Rows:
     return Rows(rows[:size], f"{rows.source}[:{size}]")
 
 
+def tie_free(cases: Cases, random: Random) -> Setting:
+    """With no tie the layer has one right answer, so a failure here can be written out to rerun."""
+    held_out = rows(hane=[1, 1, 1, 2, 2, 2, 2], donem=[1, 1, 2, 1, 2, 2, 2], supheli=[0, 0, 1, 0, 1, 1, 0])
+    train = rows(
+        hane=[1] * 9 + [2] * 8,
+        donem=[1] * 6 + [2] * 3 + [1] * 3 + [2] * 5,
+        supheli=[0, 0, 0, 0, 0, 1, 0, 0, 1, 0, 1, 1, 1, 1, 1, 1, 1],
+    )
+    return Setting(train, held_out, flipped(held_out), TIE_FREE_SEED)
+
+
+def any_setting(random: Random) -> Setting:
+    train = any_train(random)
+    held_out = any_held_out(random, train, random.randint(1, 9))
+    return Setting(train, held_out, flipped(held_out), any_seed(random))
+
+
 def small(cases: Cases, random: Random) -> Setting:
     train, (_, validation, test) = sample(cases, random, 50), cases(full)
     held_out = head(validation, 40)
@@ -95,25 +115,44 @@ def seed_zero(cases: Cases, random: Random) -> list[Setting]:
     return [Setting(sample(cases, random, 40), validation, test, 0) for _ in range(2)]
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=12)
 def run(implementation: Any, setting: Setting) -> Study:
     """A study is slow, so the checks share one."""
     return Study(implementation, setting)
 
 
+def require_response(implementation: Any, cases: Cases) -> None:
+    """A study that always says the same passes every test of steadiness, and must earn nothing by that."""
+    first, second = run(implementation, cases(tie_free)), run(implementation, cases(small))
+    if first.layer == second.layer:
+        cause = Text(
+            "The weights and the intercept are the same on other tables: they must be learned.",
+            "Ağırlıklar ve sabit başka tablolarda da aynı çıkıyor: öğrenilmeleri gerekir.",
+        )
+        fail(first.call, cause, got=tuple(first.layer))
+
+
+def check_bases(implementation: Any, setting: Setting) -> None:
+    study = run(implementation, setting)
+    for name, settings in reference.base_settings(setting.seed).items():
+        own, got = study.own(name), study.scores(name)
+        if not own or not near(got, own[0], NOISE):
+            made = f"{name.title()}({', '.join(map(str, settings))})"
+            cause = Text(
+                f"'{name}' must be {made}, fitted on train alone.",
+                f"'{name}', yalnız eğitimle kurulan {made} olmalı.",
+            )
+            right = bounds(name.title(), setting.train, setting.test, settings)
+            expect_within(study.call, setting.test, list(got), right, cause)
+
+
 def test_ensemble_bases(implementation: Any, cases: Cases, inform: Callable[[Text], None]) -> None:
-    for setting in (cases(small), *cases(seed_zero), cases(course)):
-        study = run(implementation, setting)
-        for name, settings in reference.base_settings(setting.seed).items():
-            own, got = study.own(name), study.scores(name)
-            if not own or not near(got, own[0], NOISE):
-                made = f"{name.title()}({', '.join(map(str, settings))})"
-                cause = Text(
-                    f"'{name}' must be {made}, fitted on train alone.",
-                    f"'{name}', yalnız eğitimle kurulan {made} olmalı.",
-                )
-                right = bounds(name.title(), setting.train, setting.test, settings)
-                expect_within(study.call, setting.test, list(got), right, cause)
+    for setting in (cases(tie_free), cases(small), *cases(seed_zero), cases(course)):
+        check_bases(implementation, setting)
+    cases.for_all(any_setting, GENERATED, partial(check_bases, implementation))
+    require_response(implementation, cases)
+    setting = cases(course)
+    study = run(implementation, setting)
     with contextlib.suppress(Failure):
         cut = len(setting.validation)
         results = {
@@ -129,7 +168,11 @@ def test_ensemble_bases(implementation: Any, cases: Cases, inform: Callable[[Tex
         )
 
 
-def test_ensemble_layer(implementation: Any, cases: Cases) -> None:
+def are_probabilities(scores: list[float]) -> bool:
+    return all(0 <= score <= 1 for score in scores) and not set(scores) <= {0, 1}
+
+
+def check_layer(implementation: Any, setting: Setting) -> None:
     steps, rate = COURSE.stacking.steps, COURSE.stacking.rate
     learning = Text(
         "Learn weights and intercept from the base scores on validation: from zeros, "
@@ -141,26 +184,22 @@ def test_ensemble_layer(implementation: Any, cases: Cases) -> None:
         "'stacking' is the sigmoid of the weighted base scores plus the intercept.",
         "'stacking', ağırlıklı temel skorlar ile sabitin toplamının sigmoididir.",
     )
-    for setting in (cases(small), cases(course)):
-        study, cut = run(implementation, setting), len(setting.validation)
-        outputs = [study.scores(name) for name in BASES]
+    study, cut = run(implementation, setting), len(setting.validation)
+    outputs = [study.scores(name) for name in BASES]
+    # On scores outside [0, 1] the descent is unstable, and two right layers may part ways.
+    if all(-NOISE <= score <= 1 + NOISE for scores in outputs for score in scores):
         right = reference.fit_layer([scores[:cut] for scores in outputs], labels_of(setting.validation))
-        # On scores outside [0, 1] the descent is unstable, and two right layers may part ways.
-        if all(-NOISE <= score <= 1 + NOISE for scores in outputs for score in scores):
-            expect(study.call, tuple(study.layer), tuple(right), learning, TOLERANCE)
-        stacked = study.scores("stacking")
-        if all(0 <= score <= 1 for score in stacked) and set(stacked) - {
-            0,
-            1,
-        }:  # Else another rule's business.
-            expect_scores(
-                study.call,
-                setting.test,
-                list(stacked),
-                study.layer.predict_proba(outputs),
-                scoring,
-                TOLERANCE,
-            )
+        expect(study.call, tuple(study.layer), tuple(right), learning, TOLERANCE)
+    stacked = study.scores("stacking")
+    if are_probabilities(stacked):  # Else another rule's business.
+        expected = study.layer.predict_proba(outputs)
+        expect_scores(study.call, setting.test, list(stacked), expected, scoring, TOLERANCE)
+
+
+def test_ensemble_layer(implementation: Any, cases: Cases) -> None:
+    for setting in (cases(tie_free), cases(small), cases(course)):
+        check_layer(implementation, setting)
+    cases.for_all(any_setting, GENERATED, partial(check_layer, implementation))
 
 
 def test_ensemble_is_blind_to_test(implementation: Any, cases: Cases) -> None:
@@ -174,21 +213,23 @@ def test_ensemble_is_blind_to_test(implementation: Any, cases: Cases) -> None:
         "sınamadan öğreniyor ya da her seferinde farklı çıkıyor.",
     )
     expect(first.call, tuple(second.layer), tuple(first.layer), cause, NOISE)
+    require_response(implementation, cases)
 
 
 def test_ensemble_probabilities(implementation: Any, cases: Cases) -> None:
     study = run(implementation, cases(small))
     scores = study.scores("stacking")
-    if not all(0 <= score <= 1 for score in scores) or set(scores) <= {0, 1}:
+    if not are_probabilities(scores):
         cause = Text(
             "'stacking' must hold probabilities, not labels or log-odds.",
             "'stacking' etiket ya da log-oran değil, olasılık içermeli.",
         )
         fail(study.call, cause, got=scores)
+    require_response(implementation, cases)
 
 
 def test_ensemble_cost(implementation: Any, cases: Cases) -> None:
-    for setting in (cases(small), cases(course), cases(tiny)):
+    for setting in (cases(tie_free), cases(small), cases(course), cases(tiny)):
         study = run(implementation, setting)
         for name in BASES:
             own, got = study.own(name), study.cost(name)
@@ -205,6 +246,7 @@ def test_ensemble_cost(implementation: Any, cases: Cases) -> None:
         )
         total = sum(as_number(study.call, study.cost(name)) for name in BASES) + learned
         expect(f"{study.call}['cost']['stacking']", study.cost("stacking"), round(total), cause)
+    require_response(implementation, cases)
 
 
 def test_ensemble_tunes_nothing(implementation: Any, cases: Cases) -> None:
@@ -223,3 +265,4 @@ def test_ensemble_tunes_nothing(implementation: Any, cases: Cases) -> None:
     )
     for name in BASES:
         expect_scores(first.call, first.setting.test, list(second.scores(name)), first.scores(name), cause)
+    require_response(implementation, cases)

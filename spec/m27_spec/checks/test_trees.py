@@ -1,22 +1,22 @@
 """The single tree, bagging and boosting."""
 
 import contextlib
+from collections.abc import Callable
 from random import Random
 from typing import Any
 
-from hypothesis import given
-
-from lessonproof.kit import Cases, Failure, Text, as_number, expect, fail, near, quick
+from lessonproof.kit import Cases, Failure, Text, as_number, expect, fail, near
 from m27_reference.rng import Rng
 
 from .. import implementation as reference
 from ..parameters import COURSE
 from . import tree_cases
-from .models import NOISE, Model, check_batch, check_manners, own_decide
-from .tables import full, rows, sample, seeds
+from .models import NOISE, Model, check_batch, check_manners, own_decide, require_learning
+from .tables import full, rows, sample
 from .ties import Bounds, bagging_bounds
 from .tree_cases import Trial, expect_within
 
+GENERATED = 30
 TREE, BAGGING, BOOSTING = (4,), (7, 6, 3, 11), (0.5, 3, 2)
 
 
@@ -38,57 +38,77 @@ def right_answer(implementation: Any, trial: Trial) -> Bounds:
     return trial.bounds
 
 
-def check_scores(implementation: Any, trials: list[Trial]) -> None:
-    for trial in trials:
-        model = Model(implementation, trial.name, *trial.settings).fit(trial.train)
-        scores = model.scores(trial.asked)
-        try:
-            expect_within(model.call, trial.asked, scores, trial.bounds, trial.cause)
-        except Failure:
-            expect_within(model.call, trial.asked, scores, right_answer(implementation, trial), trial.cause)
+def check_scores(implementation: Any, trial: Trial) -> None:
+    model = Model(implementation, trial.name, *trial.settings).fit(trial.train)
+    scores = model.scores(trial.asked)
+    try:
+        expect_within(model.call, trial.asked, scores, trial.bounds, trial.cause)
+    except Failure:
+        expect_within(model.call, trial.asked, scores, right_answer(implementation, trial), trial.cause)
 
 
-def check_splits(implementation: Any, trials: list[Trial]) -> None:
+def check_splits(implementation: Any, trial: Trial) -> None:
     cause = Text(
         "n_splits_ counts the nodes that split, in all trees of the last fit.",
         "n_splits_, son eğitimin bütün ağaçlarında bölünen düğümleri sayar.",
     )
+    if trial.bounds.splits is None or len(trial.train) >= 300:
+        return
+    model = Model(implementation, trial.name, *trial.settings)
+    for _ in range(2):
+        got = model.fit(trial.train).splits
+        if got == trial.bounds.splits:
+            continue
+        right = right_answer(implementation, trial).splits
+        if right is not None:
+            expect(f"{model.call}.n_splits_", int(got) if got.is_integer() else got, right, cause)
+
+
+def check_all(
+    check: Callable[[Any, Trial], None],
+    implementation: Any,
+    cases: Cases,
+    trials: list[Trial],
+    draw: Callable[[Random], Trial | None] | None = None,
+) -> None:
+    """The given trials, and then generated ones."""
+
+    def attempt(trial: Trial | None) -> None:
+        if trial:
+            check(implementation, trial)
+
     for trial in trials:
-        if trial.bounds.splits is not None and len(trial.train) < 300:
-            model = Model(implementation, trial.name, *trial.settings)
-            for _ in range(2):
-                got = model.fit(trial.train).splits
-                if (
-                    got != trial.bounds.splits
-                    and (right := right_answer(implementation, trial).splits) is not None
-                ):
-                    expect(f"{model.call}.n_splits_", int(got) if got.is_integer() else got, right, cause)
+        attempt(trial)
+    if draw:
+        cases.for_all(draw, GENERATED, attempt)
 
 
-def check_range(implementation: Any, cases: Cases, name: str, settings: tuple[Any, ...], draw: int) -> None:
+def check_range(implementation: Any, cases: Cases, name: str, settings: tuple[Any, ...]) -> None:
     cause = Text(
         "A score is a share or a probability in [0, 1], not a label, a count or log-odds.",
         "Skor [0, 1] içinde bir oran ya da olasılıktır; etiket, sayım ya da log-oran değildir.",
     )
-    model = Model(implementation, name, *settings).fit(sample(cases, Random(draw), 40))
-    for score in model.scores(cases(full)[2][:30]):
-        # A few rounds of boosting cannot reach certainty.
-        if score is None or not -NOISE <= score <= 1 + NOISE or (name == "Boosting" and score in (0, 1)):
-            fail(model.call, cause, got=score)
+    random = Random(cases.seed)
+    for _ in range(3):
+        model = Model(implementation, name, *settings).fit(sample(cases, random, 40))
+        for score in model.scores(cases(full)[2][:30]):
+            certain = name == "Boosting" and score in (0, 1)  # A few rounds cannot reach that.
+            if score is None or not -NOISE <= score <= 1 + NOISE or certain:
+                fail(model.call, cause, got=score)
     if name != "Bagging":
         alike = rows(supheli=[0, 0, 0, 1, 1])
-        if (score := model.fit(alike).scores(alike)[0]) is None or not 0 < score < 1:
+        score = model.fit(alike).scores(alike)[0]
+        if score is None or not 0 < score < 1:
             fail(model.call, cause, got=score)
+    require_learning(implementation, name, settings)
 
 
-@quick(3, shrink=False)
-@given(draw=seeds)
-def test_tree_range(implementation: Any, cases: Cases, draw: int) -> None:
-    check_range(implementation, cases, "Tree", TREE, draw)
+def test_tree_range(implementation: Any, cases: Cases) -> None:
+    check_range(implementation, cases, "Tree", TREE)
 
 
 def test_tree_corners(implementation: Any, cases: Cases) -> None:
-    check_scores(implementation, cases(tree_cases.tree_corners))
+    check_all(check_scores, implementation, cases, cases(tree_cases.tree_corners))
 
 
 def test_tree_features(implementation: Any) -> None:
@@ -121,24 +141,26 @@ def test_tree_features(implementation: Any) -> None:
 
 
 def test_tree_tables(implementation: Any, cases: Cases) -> None:
-    check_scores(implementation, cases(tree_cases.tree_tables))
+    check_all(check_scores, implementation, cases, cases(tree_cases.tree_tables), tree_cases.any_tree)
 
 
-@quick(2, shrink=False)
-@given(draw=seeds)
-def test_tree_manners(implementation: Any, cases: Cases, draw: int) -> None:
-    check_batch(implementation, cases, "Tree", TREE, draw)
+def test_tree_manners(implementation: Any, cases: Cases) -> None:
+    check_batch(implementation, cases, "Tree", TREE)
     check_manners(implementation, cases, "Tree", TREE, (1,))
 
 
 def test_tree_splits(implementation: Any, cases: Cases) -> None:
-    check_splits(implementation, cases(tree_cases.tree_corners)[:9] + cases(tree_cases.tree_tables))
+    check_all(
+        check_splits,
+        implementation,
+        cases,
+        cases(tree_cases.tree_corners)[:9] + cases(tree_cases.tree_tables),
+        tree_cases.any_tree,
+    )
 
 
-@quick(3, shrink=False)
-@given(draw=seeds)
-def test_bagging_votes(implementation: Any, cases: Cases, draw: int) -> None:
-    check_range(implementation, cases, "Bagging", BAGGING, draw)
+def test_bagging_votes(implementation: Any, cases: Cases) -> None:
+    check_range(implementation, cases, "Bagging", BAGGING)
     # Four rows that nothing parts: 5 bags in 16 lean to class 1, and 6 more are exactly even.
     trees, alike = 199, rows(supheli=[0, 1, 0, 1])
     model = Model(implementation, "Bagging", trees, 1, 1, 1).fit(alike)
@@ -159,44 +181,44 @@ def test_bagging_votes(implementation: Any, cases: Cases, draw: int) -> None:
 
 
 def test_bagging_draws(implementation: Any, cases: Cases) -> None:
-    check_scores(implementation, cases(tree_cases.bagging_draws))
+    check_all(check_scores, implementation, cases, cases(tree_cases.bagging_draws))
 
 
 def test_bagging_feature_order(implementation: Any, cases: Cases) -> None:
-    check_scores(implementation, cases(tree_cases.bagging_order))
+    check_all(check_scores, implementation, cases, cases(tree_cases.bagging_order))
 
 
 def test_bagging_tables(implementation: Any, cases: Cases) -> None:
-    check_scores(implementation, cases(tree_cases.bagging_tables))
+    check_all(check_scores, implementation, cases, cases(tree_cases.bagging_tables), tree_cases.any_bagging)
 
 
-@quick(2, shrink=False)
-@given(draw=seeds)
-def test_bagging_manners(implementation: Any, cases: Cases, draw: int) -> None:
-    check_batch(implementation, cases, "Bagging", BAGGING, draw)
+def test_bagging_manners(implementation: Any, cases: Cases) -> None:
+    check_batch(implementation, cases, "Bagging", BAGGING)
     check_manners(implementation, cases, "Bagging", BAGGING, (2, 3, 1, 5))
 
 
 def test_bagging_splits(implementation: Any, cases: Cases) -> None:
-    check_splits(implementation, cases(tree_cases.bagging_order) + cases(tree_cases.bagging_tables))
+    check_all(
+        check_splits,
+        implementation,
+        cases,
+        cases(tree_cases.bagging_order) + cases(tree_cases.bagging_tables),
+        tree_cases.any_bagging,
+    )
 
 
-@quick(3, shrink=False)
-@given(draw=seeds)
-def test_boosting_range(implementation: Any, cases: Cases, draw: int) -> None:
-    check_range(implementation, cases, "Boosting", BOOSTING, draw)
+def test_boosting_range(implementation: Any, cases: Cases) -> None:
+    check_range(implementation, cases, "Boosting", BOOSTING)
 
 
 def test_boosting_tables(implementation: Any, cases: Cases) -> None:
-    check_scores(implementation, cases(tree_cases.boosting_tables))
+    check_all(check_scores, implementation, cases, cases(tree_cases.boosting_tables), tree_cases.any_boosting)
 
 
-@quick(2, shrink=False)
-@given(draw=seeds)
-def test_boosting_manners(implementation: Any, cases: Cases, draw: int) -> None:
-    check_batch(implementation, cases, "Boosting", BOOSTING, draw)
+def test_boosting_manners(implementation: Any, cases: Cases) -> None:
+    check_batch(implementation, cases, "Boosting", BOOSTING)
     check_manners(implementation, cases, "Boosting", BOOSTING, (0.1, 1, 1))
 
 
 def test_boosting_splits(implementation: Any, cases: Cases) -> None:
-    check_splits(implementation, cases(tree_cases.boosting_tables))
+    check_all(check_splits, implementation, cases, cases(tree_cases.boosting_tables), tree_cases.any_boosting)

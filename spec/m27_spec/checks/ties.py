@@ -21,6 +21,8 @@ GROWTH = COURSE.growth
 FEATURES = range(len(GROWTH.features))
 # Wide enough for a gain on another scale, such as Gini per row.
 TIE, SURE_GAIN, NO_GAIN = 1e-6, 1e-5, 1e-12
+# Nearer than this to 0 or 1, boosting's scores depend on how a sigmoid is kept from overflowing.
+SATURATED = 1e-5
 
 
 class Fork(NamedTuple):
@@ -39,7 +41,8 @@ class Bounds:
 
 def settle(samples: Sequence[Sample], depth: int, features: Sequence[int]) -> Fork | float | None:
     """None stands for a subtree that depends on a tie."""
-    candidates = list(tree.splits(samples, features, GROWTH)) if depth else []
+    pure = len({sample[1:] for sample in samples}) == 1
+    candidates = list(tree.splits(samples, features, GROWTH)) if depth and not pure else []
     best = max(candidates, default=(0.0,))[0]
     if best < NO_GAIN:
         slope, curve = tree.totals(samples)
@@ -54,16 +57,24 @@ def settle(samples: Sequence[Sample], depth: int, features: Sequence[int]) -> Fo
 
 def sure_leaf(node: Fork | float | None, buckets: Buckets) -> float | None:
     while isinstance(node, Fork):
-        ways = {(buckets[feature] <= bucket) != mirrored for feature, bucket, mirrored in node.splits}
-        node = None if len(ways) > 1 else node.left if ways.pop() else node.right
+        goes_left = {(buckets[feature] <= bucket) != mirrored for feature, bucket, mirrored in node.splits}
+        if len(goes_left) > 1:
+            return None
+        node = node.left if goes_left.pop() else node.right
     return node
 
 
 def sure_splits(nodes: Sequence[Fork | float | None]) -> int | None:
-    if None in nodes:
-        return None
-    below = [sure_splits([node.left, node.right]) for node in nodes if isinstance(node, Fork)]
-    return None if None in below else sum(1 + (count or 0) for count in below)
+    total = 0
+    for node in nodes:
+        if node is None:
+            return None
+        if isinstance(node, Fork):
+            below = sure_splits([node.left, node.right])
+            if below is None:
+                return None
+            total += 1 + below
+    return total
 
 
 def prepare(train: Sequence[Row], rows: Sequence[Row]) -> tuple[list[Sample], list[Buckets]]:
@@ -106,7 +117,8 @@ class SettledBoosting(boosting.Boosting):
     settled: list[Fork | float | None]
 
     def step(self, residuals: list[Sample]) -> tree.Node | float:
-        self.settled.append(settle(residuals, self.depth, FEATURES))
+        moderate = all(curvature > SATURATED for _, _, curvature in residuals)
+        self.settled.append(settle(residuals, self.depth, FEATURES) if moderate else None)
         return super().step(residuals)
 
 

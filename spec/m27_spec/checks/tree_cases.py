@@ -10,9 +10,10 @@ from m27_reference.table import Row
 
 from .. import implementation as reference
 from ..parameters import COURSE
+from .generated import any_held_out, any_seed, any_train
 from .models import Scores
 from .tables import Rows, far_seed, full, rows, sample, unlabelled
-from .ties import Bounds, bounds
+from .ties import SATURATED, Bounds, bounds
 
 TOLERANCE = 1e-6
 LEAF, MOST = COURSE.growth.min_leaf, COURSE.growth.max_thresholds
@@ -60,6 +61,28 @@ def untied(cases: Cases, random: Random, name: str, settings: tuple[Any, ...], s
         if found.bounds.splits is not None:
             break
     return found
+
+
+def any_trial(random: Random, name: str, settings: tuple[Any, ...]) -> Trial:
+    train = any_train(random)
+    return trial(name, settings, train, any_held_out(random, train, 12))
+
+
+def any_tree(random: Random) -> Trial:
+    return any_trial(random, "Tree", (random.choice([1, 2, 3, COURSE.tree.depth]),))
+
+
+def any_bagging(random: Random) -> Trial:
+    settings = random.randint(1, 6), random.randint(1, 12), random.randint(1, 3), any_seed(random)
+    return any_trial(random, "Bagging", settings)
+
+
+def any_boosting(random: Random) -> Trial | None:
+    """None where a tie or a saturated score leaves the answer open: a plain sigmoid may overflow there."""
+    settings = random.choice([0.15, 0.05, 0.5, 1.0]), random.randint(1, 5), random.randint(1, 3)
+    found = any_trial(random, "Boosting", settings)
+    moderate = all(low > SATURATED and high < 1 - SATURATED for low, high in found.bounds.ranges)
+    return found if moderate else None
 
 
 def tree_corners(cases: Cases, random: Random) -> list[Trial]:

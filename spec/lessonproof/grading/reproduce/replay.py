@@ -93,6 +93,11 @@ def fits(got: Any, expected: Any) -> bool:
     return bool(got == expected)
 
 
+def is_score(path: Path, expected: Any) -> bool:
+    """An item of a list of scores may be a pair, with a score for each of two classes."""
+    return bool(path) and isinstance(path[-1], int) and isinstance(expected, Between | None)
+
+
 def differences(got: Any, expected: Any, path: Path = ()) -> Iterator[Differs | WrongLength]:
     if expected is UNSURE:
         return
@@ -105,8 +110,9 @@ def differences(got: Any, expected: Any, path: Path = ()) -> Iterator[Differs | 
             return
         for place, (item, value) in enumerate(zip(got, expected)):
             yield from differences(item, value, (*path, place))
-    elif isinstance(got, list) and len(got) == 2 and path and isinstance(expected, Between | None):
-        yield from differences(got[1], expected, (*path, 1))  # A score for each of two classes.
+    elif is_score(path, expected) and isinstance(got, list) and len(got) == 2:
+        if not fits(got[1], expected):
+            yield Differs(path, expected)
     elif not fits(got, expected):
         yield Differs(path, expected)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...kit import Between
 from ..sandbox.remote import Call
-from .replay import Answer, ChangesArgument, Differs, Mismatch, NotSelf, Path, WrongLength
+from .replay import Answer, ChangesArgument, Differs, Mismatch, NotSelf, Path, WrongLength, is_score
 from .shrink import is_table
 
 WIDTH = 88
@@ -21,7 +21,7 @@ def wrapped(items: Iterable[str], opening: str, closing: str) -> str:
         if lines[-1] and len(lines[-1]) + len(item) > WIDTH - 3 * len(INDENT):
             lines.append("")
         lines[-1] += f"{item}, "
-    if len(lines) == 1 and len(opening + lines[0]) < WIDTH - 4 * len(INDENT):
+    if len(lines) == 1 and len(opening.splitlines()[-1] + lines[0]) < WIDTH - 3 * len(INDENT):
         return opening + lines[0].removesuffix(", ") + closing
     return "\n".join([opening, *(INDENT + line.rstrip() for line in lines), closing])
 
@@ -94,6 +94,8 @@ def verdict_source(mismatch: Mismatch, call: str, objects: dict[Call, str]) -> l
             lines = [f"result = {call}", f"got = {path_source(symptom.path)}"]
         else:
             lines = [f"got = {call}"]
+        if is_score(symptom.path, symptom.expected):
+            lines.append("got = got[1] if hasattr(got, '__len__') else got")
         return [*lines, f"assert {condition_source(symptom.expected)}, got"]
     if isinstance(symptom, WrongLength):
         length = f"len({path_source(symptom.path)})"
