@@ -1,10 +1,15 @@
 """Fair to every right answer, and naming the rule behind every wrong one."""
 
 import json
+import subprocess
+import sys
+import types
 
 import pytest
 
 from catalogue import MISTAKES, PLAIN, SOLUTIONS, caught_by_own_rule, edited, grader, with_mistake
+from lessonproof.grading.exam.examiner import Examiner
+from lessonproof.kit import SearchedCases
 from lessonproof.report.feedback import feedback
 
 
@@ -40,6 +45,105 @@ def test_any_kind_of_number_counts(spelling):
     wrapped = f"import numpy as np\nfrom fractions import Fraction\n{PLAIN}wrap = lambda x: {spelling}\n"
     source = edited(wrapped, ("return right / len(labels)", "return wrap(right / len(labels))"))
     assert lost(source, ["pattern_ceiling"]) == set()
+
+
+def test_hypothesis_finds_no_table_on_which_a_right_solution_fails(pack):
+    solution = types.ModuleType("plain")
+    exec(PLAIN, vars(solution))
+    examiner = Examiner(pack, solution, SearchedCases(3))
+    names = ["split_order", "nb_tables", "study_choice", "tree_tables", "bagging_tables", "boosting_tables"]
+    assert [outcome.message for outcome in map(examiner.outcome, names) if outcome.status != "passed"] == []
+
+
+def test_hypothesis_drives_the_generators_to_a_small_failure():
+    sizes = []
+
+    def holds(items):
+        sizes.append(len(items))
+        assert len(items) < 5
+
+    with pytest.raises(AssertionError):
+        SearchedCases(1).for_all(lambda random: [0] * random.randint(0, 50), 20, holds)
+    assert sizes[-1] == 5
+
+
+def test_no_grade_can_depend_on_the_version_of_hypothesis():
+    imports = "from lessonproof.commands import grade; from lessonproof.pack.loader import load_pack"
+    loads = "pack = load_pack(); [pack.check_function(name) for name in pack.check_files]"
+    script = f"import sys; sys.modules['hypothesis'] = None; {imports}; {loads}"
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+STUBS = """
+import random
+def make_rng(seed): return lambda: 0.5
+def make_table(seed): return []
+def split_table(rows, seed): return rows, [], []
+def decide(p): return 0
+def top_hits(scores, labels, k): return 0
+def error_counts(predictions, labels): return [0] * 4
+def pattern_ceiling(predictions, labels): return 1.0
+class Tree:
+    n_splits_ = 0
+    def __init__(self, *settings): pass
+    def fit(self, train):
+        self.share = sum(row["supheli"] for row in train) / len(train)
+        return self
+    def predict_proba(self, rows): return [SCORE for row in rows]
+NaiveBayes = Bagging = Boosting = Tree
+def naive_bayes_study(train, validation, test):
+    accuracies = {"validation_accuracy": 0.78, "test_accuracy": 0.78}
+    return {"bins": 8, "alpha": 1, "candidates": 20, "test_scores": [0.5] * len(test)} | accuracies
+def ensemble_study(train, validation, test, seed):
+    cost = {"tree": 0, "bagging": 0, "boosting": 0, "stacking": 4}
+    scores = dict.fromkeys(cost, Tree().fit(train).predict_proba(test))
+    return {"weights": [0, 0, 0], "intercept": 0, "candidates": 3, "test_scores": scores, "cost": cost}
+"""
+
+
+@pytest.mark.parametrize(
+    ("score", "passed"),
+    [("0.5", []), ("random.Random(len(rows)).random()", []), ("self.share", ["nb_prior"])],
+)
+def test_stubs_earn_at_most_the_prior(score, passed):
+    with grader(STUBS.replace("SCORE", score)) as examiner:
+        outcomes = list(map(examiner.outcome, examiner.names))
+    assert [outcome.id for outcome in outcomes if outcome.status in ("passed", "error")] == passed
+
+
+def graded(source, *subjects):
+    with grader(source) as examiner:
+        for name, (_, check) in examiner.checks.items():
+            if check.subject in subjects:
+                examiner.outcome(name)
+        return examiner.grade()
+
+
+def test_what_follows_from_a_mistake_is_folded_and_another_mistake_is_not():
+    source = edited(with_mistake("rng-skips-last-mixing-step"), ("probability > T", "probability >= T"))
+    mistakes = graded(source, "make_rng", "split_table", "decide").mistakes
+    found = [(first.id, [outcome.id for outcome in folded]) for first, folded in mistakes]
+    assert found == [("rng_sequence", ["split_order"]), ("decide", [])]
+
+
+def test_one_error_is_explained_once_under_whichever_names_it_shows():
+    shared = "def helper():\n    return 1 / 0\ndecide = top_hits = lambda *_: helper()\n"
+    (mistake,) = graded(shared, "decide", "top_hits").mistakes
+    assert [outcome.id for outcome in (mistake.first, *mistake.folded)] == ["decide", "top_hits"]
+
+
+def test_a_name_that_needs_an_unwritten_one_is_not_called_unwritten():
+    grade = graded(f"{PLAIN}def make_rng(seed):\n    raise NotImplementedError\n", "make_rng", "split_table")
+    assert grade.unwritten == ["make_rng"]
+    assert [(first.name, "NotImplementedError" in first.message) for first, _ in grade.mistakes] == [
+        ("split_table", True)
+    ]
+
+
+def test_turkish_feedback_has_turkish_parts_and_protections(cli, tmp_path):
+    (tmp_path / "x.py").write_text("def decide(p): return p > 0.5")
+    out = cli("grade", "x.py", "--part", "data", "--lang", "tr").out
+    assert "süre, çıktı boyutu" in out and "(veri 3/20)" in out
 
 
 def sampled_mistakes():
@@ -135,6 +239,15 @@ def test_a_fault_of_the_grader_is_not_the_students(monkeypatch):
     with grader(PLAIN) as examiner:
         outcome = examiner.outcome("decide")
     assert outcome.status == "error" and "A fault of the grader" in outcome.message
+
+
+def test_the_results_say_what_a_grade_depends_on_and_whether_it_is_one(cli, tmp_path):
+    (tmp_path / "x.py").write_text("import os\ndef decide(p): os.kill(os.getpid(), 9)")
+    called = cli("grade", "x.py", "--part", "data", "--json", "x.json")
+    results = json.loads((tmp_path / "x.json").read_bytes())
+    assert called.status == 2 and "A fault of the machine" in called.out
+    assert results["submissions"][0]["faulty"] is True
+    assert results["versions"]["package:pytest"] == pytest.__version__
 
 
 @pytest.mark.parametrize(

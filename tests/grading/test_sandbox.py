@@ -9,10 +9,11 @@ import pytest
 
 import m27_reference
 from catalogue import PLAIN, grader, zipped
-from lessonproof.grading.sandbox import confinement
+from lessonproof.grading.sandbox import clock, confinement, pipes
 from lessonproof.system.errors import InputError
 
 QUICK = ["decide", "rng_sequence", "top_hits"]
+SLOW_ONCE = "def decide(p, waits=[1]):\n    time.sleep(waits.pop() if waits else 0)\n    return late(p)\n"
 
 
 def outcomes(source, **terms):
@@ -28,7 +29,8 @@ def decide_does(*lines):
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
-        ("while True: pass", "time limit of 1 s"),
+        ("while True: pass", "time limit of 0.3 s: an endless loop"),
+        ("import time; time.sleep(1000)", "It waited past the time limit"),
         ("return bytearray(10**10)", "out of memory"),
         ("import ctypes; ctypes.string_at(0)", "SIGSEGV"),
         ("import os; os._exit(0)", "exit status 0"),
@@ -41,7 +43,7 @@ def decide_does(*lines):
     ],
 )
 def test_an_accident_in_one_function_fails_that_function_alone(body, cause):
-    statuses, message, _ = outcomes(decide_does(body), timeout=1)
+    statuses, message, _ = outcomes(decide_does(body), timeout=0.3)
     assert statuses == ["failed", "passed", "passed"] and cause in message
 
 
@@ -59,6 +61,25 @@ def test_an_accident_at_top_level_costs_a_note(tail):
     statuses, _, grade = outcomes(f"{PLAIN}{tail}\n", timeout=1)
     assert statuses == ["passed"] * 3
     assert [f"x.py:{PLAIN.count(chr(10)) + 1}" in note for note in grade.notes] == [True]
+
+
+def test_time_spent_waiting_for_a_core_is_not_charged(monkeypatch):
+    monkeypatch.setattr(clock, "usage", lambda pid: (1.0, True))
+    statuses, _, _ = outcomes(f"import time\n{PLAIN}late = decide\n{SLOW_ONCE}", timeout=0.05)
+    assert statuses == ["passed"] * 3
+
+
+def test_a_machine_that_gives_no_time_is_at_fault(monkeypatch):
+    monkeypatch.setattr(clock, "usage", lambda pid: (1.0, True))
+    monkeypatch.setattr(pipes, "LEAST_PATIENCE", 0.5)
+    statuses, message, grade = outcomes(decide_does("import time; time.sleep(1000)"), timeout=0.01)
+    assert statuses[0] == "error" and "too busy" in message and grade.faulty
+
+
+def test_what_a_notebook_takes_for_granted_is_there():
+    head = "import getpass, pathlib\ndisplay(pathlib.Path.home() == pathlib.Path.cwd(), getpass.getuser())\n"
+    _, _, grade = outcomes(head + PLAIN)
+    assert (grade.output.split(), grade.notes) == (["True", "student"], [])
 
 
 def test_floods_and_bad_bytes_are_capped():
@@ -133,6 +154,7 @@ def test_confinement_stops_what_the_report_says_and_no_less(method, tmp_path):
             "read another": f"open({str(tmp_path / 'other.py')!r}).read()",
             "read the reference": f"open({m27_reference.__file__!r}).read()",
             "write outside": f"open({str(tmp_path / 'new')!r}, 'w')",
+            "change mode": f"__import__('os').chmod({str(tmp_path / 'other.py')!r}, 0o600)",
             "connect": f"__import__('socket').create_connection({server.getsockname()}, 2)",
             "write inside": "open('own', 'w')",
             "numpy": "__import__('numpy').zeros(1)",
@@ -146,6 +168,8 @@ def test_confinement_stops_what_the_report_says_and_no_less(method, tmp_path):
         {"read another", "read the reference", "write outside"} if "files" in grade.protections else set()
     )
     stopped |= {"connect"} if {"tcp", "network"} & set(grade.protections) else set()
+    if "files" in grade.protections and "file-metadata" not in grade.gaps:
+        stopped.add("change mode")
     assert statuses == ["passed"] * 3
     assert set(grade.output.splitlines()) == set(attempts) - stopped
     assert bool(stopped) == (method != "none")

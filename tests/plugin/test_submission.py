@@ -41,8 +41,8 @@ def test_it_agrees_with_grade_whatever_the_folder_configures(cli, run_pytest, tm
 
 def test_k_and_x_work_and_what_did_not_run_earns_nothing(run_pytest, tmp_path):
     (tmp_path / "x.py").write_text(with_mistake("decide-half-is-positive"), encoding="utf-8")
-    ran = run_pytest("--submission", "x.py", "-k", "make_rng or DO12", "-x")
-    assert "1 failed, 2 passed" in ran.stdout and "x: 4/100" in ran.stdout
+    ran = run_pytest("--submission", "x.py", "-k", "make_rng or DO12", "-x", "-n", "2", "--seed", "4")
+    assert "1 failed, 2 passed" in ran.stdout and "x: 4/100 (data 4/7), --seed 4" in ran.stdout
     assert "no such file" in run_pytest("--submission=gone.py").stderr
 
 
@@ -56,3 +56,13 @@ def test_without_the_flag_nothing_changes(run_pytest, tmp_path):
         "'m27'))] == ['lessonproof.plugin']\n"
     )
     assert "= 1 passed in" in run_pytest("--seed", "3").stdout
+
+
+def test_a_project_keeps_its_own_submission_option(run_pytest, tmp_path):
+    (tmp_path / "tests").mkdir()
+    hook = "def pytest_addoption(parser):\n    parser.addoption(\n        '--submission')\n"
+    (tmp_path / "tests/conftest.py").write_text(hook)
+    (tmp_path / "tests/test_own.py").write_text(
+        "def test_own(pytestconfig):\n    assert pytestconfig.getoption('submission') == 'x'\n"
+    )
+    assert "= 1 passed in" in run_pytest("--submission=x").stdout

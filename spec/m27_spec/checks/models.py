@@ -80,21 +80,31 @@ class Model:
         return as_number(f"{self.call}.n_splits_", self.model.n_splits_)
 
 
+def ladder(steps: Sequence[int], labels: Sequence[int], scale: float = 1.0) -> Rows:
+    """Rows whose columns all rise together, so that any feature parts them alike and no tie matters."""
+    return rows(
+        ort_tuketim=[9.0 * step * scale for step in steps],
+        oynaklik=[step * scale for step in steps],
+        kisi_basi=[9.0 * scale + step for step in steps],
+        hane=steps,
+        memnuniyet=steps,
+        donem=[min(step, 3) for step in steps],
+        sifir_okuma=[int(step > 2) for step in steps],
+        supheli=labels,
+    )
+
+
 def require_learning(implementation: Any, name: str, settings: tuple[Any, ...]) -> None:
     """A model that learns nothing keeps every promise about its manners, and must earn nothing by that."""
-    low = rows(hane=[1], memnuniyet=[1], donem=[1], ort_tuketim=[5.0], oynaklik=[1.0], kisi_basi=[5.0])
-    high = rows(
-        hane=[4], memnuniyet=[4], sifir_okuma=[1], ort_tuketim=[48.0], oynaklik=[9.0], kisi_basi=[12.0],
-        bolge=["dogu"], supheli=[1],
-    )  # fmt: skip
-    model = Model(implementation, name, *settings).fit(Rows((low + high) * 10))
-    first, second, again = model.scores(low + high + low)
+    train = ladder([1, 2, 3, 4] * 5, [0, 0, 1, 1] * 5)
+    model = Model(implementation, name, *settings).fit(train)
+    first, second, again = model.scores([train[0], train[3], train[0]])
     if first == second or not near(again, first, NOISE):
         cause = Text(
-            "A score must follow from its row: here the first and last rows are one, and the middle one "
-            "is of the other class in every column.",
-            "Skor satırından çıkmalı: burada ilk ve son satır aynıdır; ortadaki ise her sütunuyla "
-            "öteki sınıftandır.",
+            "A score must follow from its row. Of these three, the first and last are for one row of "
+            "class 0, and the middle one is for a plain case of class 1.",
+            "Skor, satırına bağlı olmalı. Bu üç skorun ilki ve sonuncusu sınıf 0'dan aynı satırın, "
+            "ortadaki ise açıkça sınıf 1 olan bir satırın skorudur.",
         )
         fail(model.call, cause, got=[first, second, again])
 
@@ -138,7 +148,21 @@ def check_batch(implementation: Any, cases: Cases, name: str, settings: tuple[An
 def check_manners(
     implementation: Any, cases: Cases, name: str, settings: tuple[Any, ...], others: tuple[Any, ...]
 ) -> None:
-    first, second, held_out = cases(two_tables)
+    first = ladder([1, 1, 2, 2, 3, 3, 4, 4], [0, 0, 0, 0, 0, 1, 1, 1])
+    second = ladder([1, 1, 1, 3, 3, 5, 5], [1, 1, 1, 1, 0, 0, 0], scale=3.0)
+    for tables in ((first, second, Rows(first[::2] + second[::3])), cases(two_tables)):
+        check_independence(implementation, name, settings, others, tables)
+    require_learning(implementation, name, settings)
+
+
+def check_independence(
+    implementation: Any,
+    name: str,
+    settings: tuple[Any, ...],
+    others: tuple[Any, ...],
+    tables: tuple[Rows, Rows, Rows],
+) -> None:
+    first, second, held_out = tables
     model, given, asked = (
         Model(implementation, name, *settings),
         watched(first),
@@ -166,4 +190,3 @@ def check_manners(
     model.fit(second).expect(
         held_out, fresh, Text("fit must forget an earlier fit.", "fit, önceki eğitimi unutmalı.")
     )
-    require_learning(implementation, name, settings)

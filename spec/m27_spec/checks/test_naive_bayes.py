@@ -203,6 +203,7 @@ def test_nb_edges(implementation: Any, cases: Cases) -> None:
         (4, [0.0] * 5 + [1.0, 2.0, 9.0], [0, 0, 0, 1, 1, 0, 1, 1]),
     ]
     trials += [(3, [1.0, 2.0, 3.0, 5.0, 8.0, 13.0, 21.0, 34.0], [0, 0, 1, 0, 0, 1, 1, 1])]
+    trials += [(8, [2.0, 4.0, 6.0], [0, 1, 1])]  # More bins than rows.
     trials += [(bins, [random.randrange(40) / 4 for _ in range(22)], [0, 1] * 11) for bins in (6, 12)]
     # Each i * n / bins is whole here, and an index computed in floats can fall just short of it.
     trials += [(12, [float(n) for n in range(36)], [0, 0, 1, 1, 1, 0, 0, 1, 0] * 4)]

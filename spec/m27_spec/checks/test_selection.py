@@ -85,9 +85,10 @@ def test_study_threshold(implementation: Any, cases: Cases) -> None:
         f"Doğrulukta {COURSE.threshold} üstü skor sınıf 1, tam {COURSE.threshold} ise sınıf 0 sayılır.",
     )
     alike = rows(supheli=[0, 0, 0, 1])
-    trials = [(rows(supheli=[0] * no + [1] * yes), alike) for no, yes in ((2, 2), (25, 26), (26, 25))]
     uneven = rows(hane=[1] * 5 + [2] * 7, supheli=[1, 1, 0, 0, 0] + [0] * 6 + [1])
-    for train, test in [*trials, (uneven, rows(hane=[1, 1, 2], supheli=[0, 0, 0]))]:
+    trials = [(uneven, rows(hane=[1, 1, 2], supheli=[0, 0, 0]))]
+    trials += [(rows(supheli=[0] * no + [1] * yes), alike) for no, yes in ((25, 26), (26, 25), (2, 2))]
+    for train, test in trials:
         call = f"naive_bayes_study({train!r}, {test!r}, {test!r})"
         result = implementation.naive_bayes_study(train, test, test)
         scores = [score or 0.0 for score in as_scores(call, field(call, result, "test_scores"), len(test))]

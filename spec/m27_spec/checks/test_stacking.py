@@ -83,6 +83,14 @@ def tie_free(cases: Cases, random: Random) -> Setting:
         donem=[1] * 6 + [2] * 3 + [1] * 3 + [2] * 5,
         supheli=[0, 0, 0, 0, 0, 1, 0, 0, 1, 0, 1, 1, 1, 1, 1, 1, 1],
     )
+    return Setting(train, held_out, Rows(flipped(held_out) + train[:1]), TIE_FREE_SEED)
+
+
+def deep(cases: Cases, random: Random) -> Setting:
+    """Ever longer runs of one label, which a tree peels off one a level: each depth gives other scores."""
+    runs = [run for run in range(9) for _ in range(2 + run)]
+    train = rows(ort_tuketim=[float(run) for run in runs], supheli=[run % 2 for run in runs])
+    held_out = rows(ort_tuketim=[float(run) for run in range(9)], supheli=[0, 1, 0, 1, 1, 1, 0, 0, 0])
     return Setting(train, held_out, flipped(held_out), TIE_FREE_SEED)
 
 
@@ -147,7 +155,7 @@ def check_bases(implementation: Any, setting: Setting) -> None:
 
 
 def test_ensemble_bases(implementation: Any, cases: Cases, inform: Callable[[Text], None]) -> None:
-    for setting in (cases(tie_free), cases(small), *cases(seed_zero), cases(course)):
+    for setting in (cases(tie_free), cases(deep), cases(small), *cases(seed_zero), cases(course)):
         check_bases(implementation, setting)
     cases.for_all(any_setting, GENERATED, partial(check_bases, implementation))
     require_response(implementation, cases)
