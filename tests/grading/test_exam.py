@@ -160,7 +160,8 @@ def test_a_mistake_fails_its_own_rule(mistake):
 
 
 def test_levels_learned_from_a_batch_show_where_the_sample_has_every_level():
-    assert caught_by_own_rule("levels-counted-with-the-batch", seed=104) == "nb_batch"
+    with grader(with_mistake("levels-counted-with-the-batch"), seed=104) as examiner:
+        assert examiner.outcome("nb_batch").status == "failed"
 
 
 def test_the_catalogue_applies_and_covers_every_rule_and_name(pack):

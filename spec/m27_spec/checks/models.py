@@ -149,7 +149,7 @@ def check_manners(
     implementation: Any, cases: Cases, name: str, settings: tuple[Any, ...], others: tuple[Any, ...]
 ) -> None:
     first = ladder([1, 1, 2, 2, 3, 3, 4, 4], [0, 0, 0, 0, 0, 1, 1, 1])
-    second = ladder([1, 1, 1, 3, 3, 5, 5], [1, 1, 1, 1, 0, 0, 0], scale=3.0)
+    second = ladder([4, 4, 4, 4, 5, 5, 5], [1, 1, 1, 1, 0, 0, 0], scale=3.0)
     for tables in ((first, second, Rows(first[::2] + second[::3])), cases(two_tables)):
         check_independence(implementation, name, settings, others, tables)
     require_learning(implementation, name, settings)

@@ -35,8 +35,8 @@ def with_arguments(calls: Calls, chosen: Call, values: dict[int, Any]) -> Calls:
 
 
 def fewer_calls(calls: Calls) -> Iterator[Calls]:
-    """The last call shows the symptom, so it stays."""
-    for dropped in reversed(calls[:-1]):
+    """Whole objects go first. The last call shows the symptom, so it stays."""
+    for dropped in sorted(calls[:-1], key=lambda call: call.on is not None):
         kept: list[Call] = []
         for call in calls:
             if call is not dropped and (call.on is None or call.on in kept):
