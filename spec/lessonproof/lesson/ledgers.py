@@ -67,13 +67,24 @@ def find_ledger(
     return next((source for source in in_packs(pack_name) if letters(source.ledger.title) in titles), None)
 
 
+def telling_numerals(ledger: Ledger) -> set[tuple[str, ...]]:
+    """Those of each paragraph that has several."""
+    listed = set()
+    for paragraph in ledger.paragraphs:
+        numerals = tuple(entry.says for entry in paragraph.numbers if entry.says)
+        if len(numerals) > 1:
+            listed.add(numerals)
+    return listed
+
+
 def lookalike(lesson: Lesson, pack_name: str | None) -> Path | None:
     """An installed ledger most of whose paragraphs are here. A new lesson may be a copy of an old one."""
     for source in in_packs(pack_name):
-        language = source.ledger.language or "en"
-        found = {tuple(n.text for n in find_numerals(one.readable, language)) for one in lesson.prose}
-        listed = {tuple(e.says for e in passage.numbers if e.says) for passage in source.ledger.paragraphs}
-        telling = {numbers for numbers in listed if len(numbers) > 1}
+        found = set()
+        for paragraph in lesson.prose:
+            numerals = find_numerals(paragraph.readable, source.ledger.language or "en")
+            found.add(tuple(numeral.text for numeral in numerals))
+        telling = telling_numerals(source.ledger)
         if 2 * len(telling & found) > len(telling):
             return source.path
     return None

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import takewhile
 from pathlib import Path
 
 from ..language.numerals import parse_numeral
@@ -50,11 +49,12 @@ def rule_faults(rule: Rule, pack: Pack) -> Faults:
         yield from failing("figures", evaluate, figure, pack.lookup())
     for key in ("statement", "why", "mistake", "limit"):
         yield from failing(key, fill, getattr(rule, key), pack.parameters.__getitem__)
+    order = list(pack.check_files)
     for place, check in enumerate(rule.checks):
         yield from unknown(f"check[{place}].id", [check.id], pack.check_files)
         yield from unknown(f"check[{place}].subject", [check.subject], pack.subjects)
         yield from failing(f"check[{place}].statement", fill, check.statement, pack.parameters.__getitem__)
-        earlier = takewhile(check.id.__ne__, pack.check_files)
+        earlier = order[: order.index(check.id)] if check.id in order else order
         yield from unknown(f"check[{place}].after", check.after, earlier)
 
 

@@ -12,7 +12,7 @@ from catalogue import HERE, PLAIN, with_mistake, zipped
 from lessonproof.grading.classroom import batch
 from lessonproof.grading.classroom.folder import OutFolder
 from lessonproof.grading.classroom.roster import Student
-from lessonproof.grading.classroom.store import Result, Store
+from lessonproof.grading.classroom.store import Store, TaskResult
 from lessonproof.grading.classroom.workers import Workers
 from lessonproof.grading.exam.grader import Terms
 from lessonproof.grading.exam.results import Grade, Outcome
@@ -121,7 +121,9 @@ def quick_tasks(monkeypatch):
         if task.submission.id == "b":
             raise OSError("the worker died")
         status = "error" if task.submission.id == "c" else "passed"
-        return Result(Grade(task.submission.id, 0, 1, [Outcome("x", "DO9", "data", status, "", "x", 0, 1)]))
+        return TaskResult(
+            Grade(task.submission.id, 0, 1, [Outcome("x", "DO9", "data", status, "", "x", 0, 1)])
+        )
 
     monkeypatch.setattr(batch, "run_task", run_task)
     monkeypatch.setattr(batch.ClassRun, "cases", b"")

@@ -38,6 +38,14 @@ CLASSES = {
         },
     ),
     "plain, wrapped twice": (works("a/b/ali.py", "a/b/ece/x.py"), {"ali": "ali.py", "ece": "x.py"}),
+    "a download left zipped": (
+        {"all.zip": zipped(works("Al_1_assignsubmission_file/x.py", "Su_2_assignsubmission_file/y.py"))},
+        {"Al": "x.py", "Su": "y.py"},
+    ),
+    "one student's zip": (
+        {"al.zip": zipped({"x.py": WORK, "y.py": OTHER})},
+        {"al": "al.zip.d/x.py al.zip.d/y.py"},
+    ),
     "a name that is another's with its number": (
         works("Al_1_assignsubmission_file/x.py", "Al_2_assignsubmission_file/y.py", "Al (1)/z.py"),
         {"Al (1) (1)": "x.py", "Al (2)": "y.py", "Al (1)": "z.py"},

@@ -6,7 +6,7 @@ import pytest
 
 from lessonproof.grading.classroom.attention import judged
 from lessonproof.grading.classroom.roster import Student
-from lessonproof.grading.classroom.store import Result
+from lessonproof.grading.classroom.store import TaskResult
 from lessonproof.grading.exam.results import Grade, Outcome
 from lessonproof.language.text import Text
 from lessonproof.report.classroom.gradebook import fill
@@ -23,7 +23,7 @@ CANVAS = (
 def graded(name, lms_id="", score=87, status="failed", doubt=None):
     student = Student(f"{name}{lms_id}", name, lms_id, moodle_folder=f"{name}_{lms_id}" if lms_id else "")
     outcome = Outcome("decide", "DO12", "data", status, "", "decide", 0, 13)
-    return judged(student, Result(Grade(student.id, score, 100, [outcome]), doubt))
+    return judged(student, TaskResult(Grade(student.id, score, 100, [outcome]), doubt))
 
 
 @pytest.fixture

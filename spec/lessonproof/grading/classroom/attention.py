@@ -7,17 +7,17 @@ from ...language.messages import say
 from ...language.text import Text
 from ..exam.results import Grade
 from .roster import Student
-from .store import Result
+from .store import TaskResult
 
 # The gravest first. These are the `kind` of the JSON.
-Kind = Literal[
+Concern = Literal[
     "fault", "doubt", "unmatched", "cell_kept", "ignored", "unscaled", "unconfined", "no_submission"
 ]
 
 
 @dataclass(frozen=True)
 class Attention:
-    kind: Kind
+    kind: Concern
     message: Text
     student: str | None = None  # The id of a submission, if it concerns one.
 
@@ -29,7 +29,7 @@ class Graded:
     attention: Attention | None = None  # If there is any, the grade goes to no gradebook and no student.
 
 
-def judged(student: Student, result: Result) -> Graded:
+def judged(student: Student, result: TaskResult) -> Graded:
     if result.grade.faulty:
         message = say("fault of the grader: {who}: run the command again to grade it anew", who=student.id)
         return Graded(student, result.grade, Attention("fault", message, student.id))

@@ -17,11 +17,11 @@ from ..exam.results import Grade, Outcome
 from ..submission.program import doubt
 from ..submission.unpack import Submission
 from .roster import Student
-from .store import Result, Store
+from .store import Store, TaskResult
 from .workers import Workers
 
 
-class Task(msgspec.Struct, frozen=True):
+class GradingTask(msgspec.Struct, frozen=True):
     """What a worker is sent."""
 
     submission: Submission
@@ -40,14 +40,14 @@ def unpickled(cases: bytes) -> Cases:
     return result
 
 
-def run_task(task: Task) -> Result:
+def run_task(task: GradingTask) -> TaskResult:
     graded = grade(task.submission, task.terms, unpickled(task.cases))
     if graded.score == graded.max_score:  # No other reading of the files could earn more.
-        return Result(graded)
-    return Result(graded, doubt(task.submission, load_pack(task.terms.pack).subjects))
+        return TaskResult(graded)
+    return TaskResult(graded, doubt(task.submission, load_pack(task.terms.pack).subjects))
 
 
-def unfinished(lost: Lost, terms: Terms) -> Result:
+def unfinished(lost: Lost, terms: Terms) -> TaskResult:
     pack, names = load_pack(terms.pack), terms.check_names()
     message = grader_fault(lost.error)[terms.language]
     outcomes = [
@@ -64,7 +64,7 @@ def unfinished(lost: Lost, terms: Terms) -> Result:
         for rule, check in pack.checks
         if check.id in names
     ]
-    return Result(Grade(lost.student.id, 0, sum(outcome.max_points for outcome in outcomes), outcomes))
+    return TaskResult(Grade(lost.student.id, 0, sum(outcome.max_points for outcome in outcomes), outcomes))
 
 
 class ClassRun:
@@ -81,10 +81,10 @@ class ClassRun:
             examiner.outcome(name)
         return pickle.dumps(cases)
 
-    def drain(self, waiting: deque[Student]) -> Generator[Result, None, list[Lost]]:
+    def drain(self, waiting: deque[Student]) -> Generator[TaskResult, None, list[Lost]]:
         """Until all are graded or a worker is lost; a process pool cannot go on after that."""
         lost: list[Lost] = []
-        flying: dict[Future[Result], tuple[Student, str]] = {}
+        flying: dict[Future[TaskResult], tuple[Student, str]] = {}
         with self.workers.executor() as executor:
             try:
                 while flying or (waiting and not lost):
@@ -92,7 +92,9 @@ class ClassRun:
                         student = waiting.popleft()
                         submission = student.submission()
                         try:
-                            future = executor.submit(run_task, Task(submission, self.terms, self.cases))
+                            future = executor.submit(
+                                run_task, GradingTask(submission, self.terms, self.cases)
+                            )
                             flying[future] = student, self.store.fingerprint(submission)
                         except BrokenExecutor as error:
                             lost.append(Lost(student, error))
@@ -108,7 +110,7 @@ class ClassRun:
                     future.cancel()
         return lost
 
-    def results(self, students: list[Student]) -> Iterator[Result]:
+    def results(self, students: list[Student]) -> Iterator[TaskResult]:
         """One for each student, as they finish."""
         waiting: deque[Student] = deque()
         for student in students:

@@ -37,7 +37,7 @@ class Owner:
 
 
 @dataclass(frozen=True)
-class Claim:
+class OwnedFile:
     """A file, under the name that its owner gave it."""
 
     owner: Owner
@@ -46,24 +46,24 @@ class Claim:
     moodle_folder: str = ""
 
 
-def moodle_claims(items: list[Item]) -> tuple[list[Claim], list[Item]]:
-    """The claims, and the items that are not Moodle's."""
-    claims, rest = [], []
+def moodle_files(items: list[Item]) -> tuple[list[OwnedFile], list[Item]]:
+    """The files with their owners, and the items that are not Moodle's."""
+    owned, rest = [], []
     for item in items:
         found = MOODLE.search(item.name)
         if not found:
             rest.append(item)
             continue
         itself = found["folder"] if item.is_link else "./"
-        claims.append(
-            Claim(
+        owned.append(
+            OwnedFile(
                 Owner(found["name"], found["id"] or ""),
                 replace(item, name=found["file"] or itself),
                 "text" if found["plugin"] == "onlinetext" else "file",
                 found["folder"],
             )
         )
-    return claims, rest
+    return owned, rest
 
 
 def canvas_owner(found: re.Match[str]) -> Owner:
@@ -97,23 +97,23 @@ def latest_uploads(uploads: list[Item], defines: Defines) -> list[Item]:
     return kept
 
 
-def canvas_claims(items: list[Item], entries: int, defines: Defines) -> tuple[list[Claim], list[Item]]:
-    """The claims, and the items that are not Canvas's. `entries` counts what could be a student's."""
+def canvas_files(items: list[Item], entries: int, defines: Defines) -> tuple[list[OwnedFile], list[Item]]:
+    """The files with their owners, and the items that are not Canvas's. `entries` counts what could be a student's."""
     matches = {item: found for item in items if (found := CANVAS.fullmatch(item.name))}
     if not is_canvas(list(matches.values()), entries):
         return [], items
-    claims = []
+    owned = []
     uploads: dict[Owner, list[Item]] = defaultdict(list)
     for item, found in sorted(matches.items(), key=lambda pair: int(pair[1]["upload"] or 0)):
         if found["entry"]:
-            claims.append(Claim(canvas_owner(found), item, "text" if found["entry"] == "text" else "link"))
+            owned.append(OwnedFile(canvas_owner(found), item, "text" if found["entry"] == "text" else "link"))
         else:
             uploads[canvas_owner(found)].append(replace(item, name=found["file"]))
-    if len(uploads) == 1 and not claims and is_whole_class(*uploads.values(), defines=defines):
+    if len(uploads) == 1 and not owned and is_whole_class(*uploads.values(), defines=defines):
         return [], items
     for owner, own in uploads.items():
-        claims += [Claim(owner, item) for item in latest_uploads(own, defines)]
-    return claims, [item for item in items if item not in matches]
+        owned += [OwnedFile(owner, item) for item in latest_uploads(own, defines)]
+    return owned, [item for item in items if item not in matches]
 
 
 def is_whole_class(uploads: list[Item], *, defines: Defines) -> bool:

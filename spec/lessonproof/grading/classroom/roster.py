@@ -1,15 +1,17 @@
 """Who handed in what: a folder of submissions, or a Moodle or Canvas download."""
 
 import contextlib
+import io
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from ...language.messages import say
 from ...language.text import Text
 from ...system.errors import InputError
+from ...system.files import MEGABYTE
 from ..submission.candidates import candidates
 from ..submission.unpack import (
     BROKEN_ZIP,
@@ -23,10 +25,11 @@ from ..submission.unpack import (
     open_zip,
     zip_items,
 )
-from .downloads import MOODLE, Claim, Defines, Owner, canvas_claims, moodle_claims, repeat_a_name
+from .downloads import CANVAS, MOODLE, Defines, OwnedFile, Owner, canvas_files, moodle_files, repeat_a_name
 from .names import folded
 
 MAX_STUDENTS = 5000
+MAX_INNER_ZIP = 500 * MEGABYTE  # It is opened in memory.
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,12 @@ def is_class_clutter(path: str) -> bool:
     return False
 
 
+def class_items(items: Iterable[Item]) -> list[Item]:
+    """Without clutter, and with one spelling of each accent: macOS stores a letter and its accent apart."""
+    wanted = [item for item in items if not is_class_clutter(item.name)]
+    return [replace(item, name=unicodedata.normalize("NFC", item.name)) for item in wanted]
+
+
 def top(item: Item) -> str:
     return item.name.partition("/")[0]
 
@@ -91,40 +100,53 @@ def only_folder(items: list[Item]) -> str | None:
     return name if is_folder and name not in ("", "..") and not MOODLE.match(name) else None
 
 
+def only_zip(items: list[Item]) -> list[Item] | None:
+    """What it holds, if a zip is all that there is."""
+    found = [item for own in entries(items).values() for item in own]
+    if len(found) != 1 or "/" in found[0].name or not found[0].name.lower().endswith(".zip"):
+        return None
+    if found[0].size > MAX_INNER_ZIP or MOODLE.match(found[0].name) or CANVAS.fullmatch(found[0].name):
+        return None
+    try:
+        return class_items(zip_items(open_zip(io.BytesIO(found[0].read()))))
+    except BROKEN_ZIP:
+        return None
+
+
 def unwrapped(items: list[Item], defines: Defines) -> list[Item]:
-    """Without the folders round the class. A lone folder with one program in it is a class of one."""
-    inner = items
+    """Without a zip or folders round the class. One that holds a single program is a class of one."""
+    inner = only_zip(items) or items
     while folder := only_folder(inner):
         inner = inside(folder, inner)
     if inner is items:
         return items
     found = entries(inner)
-    from_an_lms = moodle_claims(inner)[0] or canvas_claims(inner, len(found), defines)[0]
+    from_an_lms = moodle_files(inner)[0] or canvas_files(inner, len(found), defines)[0]
     return inner if from_an_lms or repeat_a_name(list(found.values()), defines) else items
 
 
-def plain_claim(item: Item) -> Claim:
+def plain_file(item: Item) -> OwnedFile:
     folder, slash, rest = item.name.partition("/")
     if slash and folder not in ("", ".."):
-        return Claim(Owner(folder, source=folder), replace(item, name=rest or "./"))
-    return Claim(Owner(PurePosixPath(item.name).stem, source=item.name), item)
+        return OwnedFile(Owner(folder, source=folder), replace(item, name=rest or "./"))
+    return OwnedFile(Owner(PurePosixPath(item.name).stem, source=item.name), item)
 
 
-def claims_of(items: list[Item], defines: Defines) -> tuple[list[Claim], list[str]]:
+def with_owners(items: list[Item], defines: Defines) -> tuple[list[OwnedFile], list[str]]:
     """Every file with its owner, and the names of those that have none."""
     items = unwrapped(items, defines)
-    claims, rest = moodle_claims(items)
-    if not claims:
-        claims, rest = canvas_claims(items, len(entries(items)), defines)
+    owned, rest = moodle_files(items)
+    if not owned:
+        owned, rest = canvas_files(items, len(entries(items)), defines)
     # What the instructor put beside a download is a student's too. A folder round a download is not.
     wrappers = {top(item) for item in set(items) - set(rest)}
     plain = entries(rest).keys() - wrappers
-    claims += [plain_claim(item) for item in rest if top(item) in plain]
-    return claims, [item.name for item in rest if top(item) not in plain and not item.name.endswith("/")]
+    owned += [plain_file(item) for item in rest if top(item) in plain]
+    return owned, [item.name for item in rest if top(item) not in plain and not item.name.endswith("/")]
 
 
-def without_a_file(claims: list[Claim]) -> Text | None:
-    kinds = {claim.kind for claim in claims if not claim.item.name.endswith("/")}
+def without_a_file(owned: list[OwnedFile]) -> Text | None:
+    kinds = {file.kind for file in owned if not file.item.name.endswith("/")}
     if "file" in kinds or not kinds:
         return None
     return say("Only a link was handed in.") if "link" in kinds else say("Only online text was handed in.")
@@ -142,21 +164,21 @@ def unique_names(owners: list[Owner]) -> list[str]:
     return names
 
 
-def enrol(claims: list[Claim]) -> list[Student]:
-    by_owner: dict[Owner, list[Claim]] = defaultdict(list)
-    for claim in claims:
-        by_owner[claim.owner].append(claim)
+def enrol(owned: list[OwnedFile]) -> list[Student]:
+    by_owner: dict[Owner, list[OwnedFile]] = defaultdict(list)
+    for file in owned:
+        by_owner[file.owner].append(file)
     owners = sorted(by_owner, key=lambda one: (folded(one.name), one.name, one.lms_id, one.source))
     students = []
     for owner, unique in zip(owners, unique_names(owners)):
         own = by_owner[owner]
-        files = [claim for claim in own if claim.kind == "file"]
+        files = [file for file in own if file.kind == "file"]
         students.append(
             Student(
                 id=unique,
                 name=owner.name,
                 lms_id=owner.lms_id,
-                items=tuple(claim.item for claim in files),
+                items=tuple(file.item for file in files),
                 moodle_folder=(files or own)[0].moodle_folder,
                 doubt=without_a_file(own),
             )
@@ -182,7 +204,7 @@ def class_folder_items(folder: Path, out: Path) -> list[Item]:
 @contextlib.contextmanager
 def open_items(path: Path, out: Path) -> Iterator[list[Item]]:
     if path.is_dir():
-        yield class_folder_items(path, out)
+        yield class_items(class_folder_items(path, out))
         return
     if not path.is_file():
         raise InputError(f"{path}: no such file or folder")
@@ -191,7 +213,7 @@ def open_items(path: Path, out: Path) -> Iterator[list[Item]]:
     except BROKEN_ZIP as error:
         raise InputError(f"{path}: not a folder or a readable zip: {error}") from error
     with archive:
-        items = [item for item in zip_items(archive) if not is_class_clutter(item.name)]
+        items = class_items(zip_items(archive))
         folder = only_folder(items)  # Zipping a folder puts its name before everything.
         yield inside(folder, items) if folder else items
 
@@ -203,10 +225,9 @@ def open_roster(path: Path, out: Path, names: Collection[str]) -> Iterator[Roste
     def defines(items: list[Item]) -> set[str]:
         return {name for found in candidates(gather("", items).files, names) for name in found.defined}
 
-    with open_items(path, out) as found:
-        items = [replace(item, name=unicodedata.normalize("NFC", item.name)) for item in found]
-        claims, ignored = claims_of([item for item in items if not is_class_clutter(item.name)], defines)
-        students = enrol(claims)
+    with open_items(path, out) as items:
+        owned, ignored = with_owners(items, defines)
+        students = enrol(owned)
         if not 0 < len(students) <= MAX_STUDENTS:
             raise InputError(f"{path}: {len(students)} submissions found; a class has 1 to {MAX_STUDENTS}")
         yield Roster(students, ignored)

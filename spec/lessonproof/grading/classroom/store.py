@@ -18,7 +18,7 @@ from ..submission.unpack import Submission
 STORED_NAME = re.compile(r"[0-9a-f]{24}\.json")
 
 
-class Result(msgspec.Struct, frozen=True):
+class TaskResult(msgspec.Struct, frozen=True):
     """What a worker sends back."""
 
     grade: Grade
@@ -45,16 +45,16 @@ class Store:
     def path(self, student: str) -> Path:
         return self.folder / f"{hashlib.sha256(ascii(student).encode()).hexdigest()[:24]}.json"
 
-    def load(self, student: str, fingerprint: str) -> Result | None:
+    def load(self, student: str, fingerprint: str) -> TaskResult | None:
         try:
             stored = msgspec.json.decode(self.path(student).read_bytes(), type=Stored)
         except (FileNotFoundError, msgspec.DecodeError):
             return None
         if stored.fingerprint != fingerprint or stored.grade.faulty:
             return None
-        return Result(stored.grade, stored.doubt)
+        return TaskResult(stored.grade, stored.doubt)
 
-    def save(self, fingerprint: str, result: Result) -> None:
+    def save(self, fingerprint: str, result: TaskResult) -> None:
         """A fault of the grader or its machine is no grade, and is not kept."""
         if not result.grade.faulty:
             stored = Stored(1, fingerprint, result.grade, result.doubt)

@@ -22,7 +22,7 @@ Definition = ast.FunctionDef | ast.ClassDef
 
 
 @dataclass(frozen=True)
-class Candidate:
+class CodeFile:
     """A file that may be the work. It is searched as text, since it need not parse."""
 
     file: str
@@ -66,7 +66,7 @@ def searchable(content: bytes) -> str:
     return content.replace(b"\0", b"").decode("latin-1").replace("\\n", "\n").replace("\r", "\n")
 
 
-def candidates(files: dict[str, bytes], names: Collection[str]) -> list[Candidate]:
+def candidates(files: dict[str, bytes], names: Collection[str]) -> list[CodeFile]:
     found = []
     for file, content in sorted(files.items()):
         suffix = PurePosixPath(file).suffix.lower()
@@ -75,11 +75,11 @@ def candidates(files: dict[str, bytes], names: Collection[str]) -> list[Candidat
         text = searchable(content)
         defined = frozenset(DEFINITION.findall(text) + ASSIGNMENT.findall(text)).intersection(names)
         if defined or suffix in CODE:
-            found.append(Candidate(file, content, defined))
+            found.append(CodeFile(file, content, defined))
     return found
 
 
-def offered(candidate: Candidate, defined_in: dict[str, set[str]]) -> set[str]:
+def offered(candidate: CodeFile, defined_in: dict[str, set[str]]) -> set[str]:
     """The names that it defines, or imports from the other files."""
     names = set(candidate.defined)
     for file, imported in candidate.imports:
@@ -88,13 +88,13 @@ def offered(candidate: Candidate, defined_in: dict[str, set[str]]) -> set[str]:
     return names
 
 
-def ranked(found: list[Candidate]) -> list[Candidate]:
+def ranked(found: list[CodeFile]) -> list[CodeFile]:
     """The likeliest first. An untouched starter defines every name too, and a test file imports them all."""
     defined_in: dict[str, set[str]] = defaultdict(set)
     for candidate in found:
         defined_in[PurePosixPath(candidate.file).name] |= candidate.defined
 
-    def likelihood(candidate: Candidate) -> tuple[bool, float, bool, int]:
+    def likelihood(candidate: CodeFile) -> tuple[bool, float, bool, int]:
         names = offered(candidate, defined_in)
         written = len(names) - 0.8 * candidate.content.count(b"NotImplementedError")
         if TEST.search(candidate.file):

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from ...language.messages import say
 from ...language.text import Text
-from .candidates import MAX_SOURCE, TEST, Candidate, candidates, ranked
+from .candidates import MAX_SOURCE, TEST, CodeFile, candidates, ranked
 from .source import read_source
 from .unpack import Refused, Submission
 
@@ -34,9 +34,9 @@ def no_code() -> Text:
     return say("It holds no notebook, and no Python file of up to {limit}.", limit=limit)
 
 
-def supplied(best: Candidate, others: list[Candidate]) -> dict[Candidate, list[str]]:
+def supplied(best: CodeFile, others: list[CodeFile]) -> dict[CodeFile, list[str]]:
     """Work may lie in several files, with none that imports the rest. Each name comes from one of them."""
-    found: dict[Candidate, list[str]] = {}
+    found: dict[CodeFile, list[str]] = {}
     for other in others:
         if other.defined and not TEST.search(other.file):
             taken = set(best.written).union(*found.values())
@@ -68,7 +68,7 @@ def find_program(files: dict[str, bytes], names: Collection[str]) -> Program:
     return Program(best.file, units, notes, suppliers)
 
 
-def contradict(one: Candidate, other: Candidate) -> bool:
+def contradict(one: CodeFile, other: CodeFile) -> bool:
     """Whether they are two versions of the work, or two people's. A notebook and its own export are not."""
     shared = one.defined & other.defined
     if one.definitions is None or other.definitions is None:
@@ -78,7 +78,7 @@ def contradict(one: Candidate, other: Candidate) -> bool:
     return bool(shared & both) and any(one.written[name] != other.written[name] for name in both)
 
 
-def rivals(found: list[Candidate]) -> tuple[Candidate, Candidate] | None:
+def rivals(found: list[CodeFile]) -> tuple[CodeFile, CodeFile] | None:
     """A file that is graded, and one that contradicts it."""
     best, *others = found
     for graded in (best, *supplied(best, others)):

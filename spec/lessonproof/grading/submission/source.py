@@ -25,7 +25,7 @@ MAGIC = re.compile(
 )
 
 
-class Source(NamedTuple):
+class Code(NamedTuple):
     units: list[tuple[str, str]]  # The name and code of the module, or of each cell.
     notes: list[Text]
 
@@ -66,7 +66,7 @@ def syntax_error(name: str, error: SyntaxError) -> Text:
     return say("Syntax error at {where}", where=where)
 
 
-def read_module(name: str, content: bytes) -> Source:
+def read_module(name: str, content: bytes) -> Code:
     not_text = Refused(say("{name} is not UTF-8 text: save it as UTF-8.", name=name))
     try:
         text = importlib.util.decode_source(content)
@@ -77,10 +77,10 @@ def read_module(name: str, content: bytes) -> Source:
     code = without_magics(text)
     if isinstance(code, SyntaxError):
         raise Refused(syntax_error(name, code))
-    return Source([(PurePosixPath(name).name, code)], [])
+    return Code([(PurePosixPath(name).name, code)], [])
 
 
-def read_cells(name: str, content: bytes) -> Source:
+def read_cells(name: str, content: bytes) -> Code:
     """As in Jupyter, a cell that does not parse is passed over."""
     try:
         cells = parse_notebook(content, name).cells
@@ -97,9 +97,9 @@ def read_cells(name: str, content: bytes) -> Source:
             notes.append(syntax_error(unit, code))
         else:
             units.append((unit, code))
-    return Source(units, notes)
+    return Code(units, notes)
 
 
-def read_source(name: str, content: bytes) -> Source:
+def read_source(name: str, content: bytes) -> Code:
     """Raises Refused if none of it can run."""
     return read_cells(name, content) if is_notebook(name, content) else read_module(name, content)

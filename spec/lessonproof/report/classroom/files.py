@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, get_args
 
-from ...grading.classroom.attention import Attention, Graded, Kind, ignored
+from ...grading.classroom.attention import Attention, Concern, Graded, ignored
 from ...grading.classroom.roster import Student
 from ...grading.exam.grader import Terms
 from ...grading.exam.results import Grade, as_json
@@ -55,7 +55,7 @@ class ClassReport:
             found += self.gradebook.attention
         if any(grade.confinement == "none" and not grade.faulty for grade in self.grades):
             found.append(Attention("unconfined", UNCONFINED))
-        return sorted(found, key=lambda one: get_args(Kind).index(one.kind))
+        return sorted(found, key=lambda one: get_args(Concern).index(one.kind))
 
     def results(self) -> dict[str, Any]:
         attention = [
