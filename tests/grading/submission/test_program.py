@@ -71,10 +71,20 @@ def test_what_lies_beside_the_module(beside, why):
 
 
 @pytest.mark.parametrize(
-    ("files", "why"), [({"report.pdf": "%PDF"}, "no notebook"), ({"x.zip": "?"}, "x.zip cannot be read")]
+    ("files", "why"),
+    [
+        ({"report.pdf": "%PDF"}, "no notebook"),
+        ({"x.zip": "?"}, "x.zip cannot be read"),
+        ({"x.ipynb": "{"}, "as a notebook"),
+        ({"x.py": WORK.encode("utf-16")}, "UTF-8"),
+    ],
 )
 def test_no_code_is_in_doubt(files, why):
     assert why in str(doubt(submission(files), NAMES))
+
+
+def test_a_syntax_error_is_no_doubt():
+    assert doubt(submission({"x.py": "def decide(:"}), NAMES) is None
 
 
 def test_two_files_of_one_name_are_both_kept():

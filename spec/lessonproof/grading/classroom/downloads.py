@@ -47,7 +47,7 @@ class OwnedFile:
 
 
 def moodle_files(items: list[Item]) -> tuple[list[OwnedFile], list[Item]]:
-    """The files with their owners, and the items that are not Moodle's."""
+    """Moodle's files, and the other items."""
     owned, rest = [], []
     for item in items:
         found = MOODLE.search(item.name)
@@ -98,7 +98,7 @@ def latest_uploads(uploads: list[Item], defines: Defines) -> list[Item]:
 
 
 def canvas_files(items: list[Item], entries: int, defines: Defines) -> tuple[list[OwnedFile], list[Item]]:
-    """The files with their owners, and the items that are not Canvas's. `entries` counts what could be a student's."""
+    """Canvas's files, and the other items. `entries` counts all that could be a student's."""
     matches = {item: found for item in items if (found := CANVAS.fullmatch(item.name))}
     if not is_canvas(list(matches.values()), entries):
         return [], items

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from ...language.messages import say
 from ...language.text import Text
 from .candidates import MAX_SOURCE, TEST, CodeFile, candidates, ranked
-from .source import read_source
+from .source import Unreadable, read_source
 from .unpack import Refused, Submission
 
 
@@ -97,6 +97,11 @@ def doubt(submission: Submission, names: Collection[str]) -> Text | None:
         return submission.notes[0]
     if not found:
         return no_code()
+    try:
+        read_source(found[0].file, found[0].content)
+    except Refused as refusal:
+        if isinstance(refusal, Unreadable):  # A syntax error is the student's own.
+            return refusal.text
     if pair := rivals(found):
         return say(
             "{graded} and {other} differ; the first was graded.", graded=pair[0].file, other=pair[1].file

@@ -25,6 +25,10 @@ MAGIC = re.compile(
 )
 
 
+class Unreadable(Refused):
+    """The file is damaged or in another encoding, which says nothing about the code in it."""
+
+
 class Code(NamedTuple):
     units: list[tuple[str, str]]  # The name and code of the module, or of each cell.
     notes: list[Text]
@@ -67,7 +71,7 @@ def syntax_error(name: str, error: SyntaxError) -> Text:
 
 
 def read_module(name: str, content: bytes) -> Code:
-    not_text = Refused(say("{name} is not UTF-8 text: save it as UTF-8.", name=name))
+    not_text = Unreadable(say("{name} is not UTF-8 text: save it as UTF-8.", name=name))
     try:
         text = importlib.util.decode_source(content)
     except (SyntaxError, UnicodeDecodeError, LookupError) as error:
@@ -86,7 +90,9 @@ def read_cells(name: str, content: bytes) -> Code:
         cells = parse_notebook(content, name).cells
     except InputError as error:
         cause = error.__cause__ or error
-        raise Refused(say("{name} cannot be read as a notebook: {error}", name=name, error=cause)) from error
+        raise Unreadable(
+            say("{name} cannot be read as a notebook: {error}", name=name, error=cause)
+        ) from error
     units, notes = [], []
     for number, cell in enumerate(cells, start=1):
         if cell.cell_type != "code":

@@ -11,6 +11,7 @@ from ...grading.classroom.roster import Student
 from ...grading.exam.results import Grade
 from ...language.messages import say
 from ...language.text import Language, Text
+from .pages import broken_rules
 from .sheet import NUMBER, Row, Sheet
 
 EMPTY = ("", "-")
@@ -94,7 +95,7 @@ def scaled(grade: Grade, row: Row, separator: str) -> str:
 
 def comment(grade: Grade, language: Language) -> str:
     score = f"{SIGNATURE} {grade.score}/{grade.max_score}."
-    rules = dict.fromkeys(outcome.rule for outcome in grade.checks if outcome.status == "failed")
+    rules = broken_rules(grade)
     if not rules:
         return score
     return f"{score} {say('Rules to look at: {rules}.', rules=', '.join(rules))[language]}"

@@ -76,8 +76,12 @@ def first_failures(grade: Grade) -> list[Outcome]:
     return list(firsts.values())
 
 
-def broken_rules(grade: Grade) -> set[str]:
-    return {outcome.rule for outcome in grade.checks if outcome.status == "failed"}
+def broken_rules(grade: Grade) -> list[str]:
+    """Code that is not written yet, or that never ran, breaks none."""
+    if unusable(grade):
+        return []
+    failed = [outcome for outcome in grade.checks if outcome.status == "failed" and outcome.written]
+    return list(dict.fromkeys(outcome.rule for outcome in failed))
 
 
 def class_page(grades: Sequence[Grade], terms: Terms, attention: Sequence[Attention]) -> str:
