@@ -8,8 +8,11 @@ from .table import Row
 
 def vector(row: Row, features: Sequence[str]) -> list[float]:
     """A feature is a numeric column, or `column=level` for an indicator."""
-    parts = (feature.partition("=") for feature in features)
-    return [float(row[column] == level if level else row[column]) for column, _, level in parts]
+    values = []
+    for feature in features:
+        column, _, level = feature.partition("=")
+        values.append(float(row[column] == level if level else row[column]))
+    return values
 
 
 class Scaler:

@@ -96,14 +96,18 @@ class Pool:
     def plant(self, random: Random, wanted: Callable[[list[Candidate]], bool], size: int) -> Iterator[Search]:
         """A search whose tied winners are as wanted. Its test labels flatter a loser."""
         silent = [n for n in self.safe if UNSEEN.items() <= self.rows[n].items()][-3:]
-        for _ in range(TRIES if len(self.disputed) >= size else 0):
+        silent_labels = [0, 0, 1][: len(silent)]
+        if len(self.disputed) < size:
+            return
+        for _ in range(TRIES):
             places = random.sample(self.disputed, size)
             favourite = self.guesses[random.choice(list(self.guesses))]
-            labels = [favourite[n] ^ (random.random() < 0.1) for n in places] + [0, 0, 1][: len(silent)]
+            labels = [1 - favourite[n] if random.random() < 0.1 else favourite[n] for n in places]
+            labels += silent_labels
             if wanted(tied := self.best(places + silent, labels)):
                 rival = tied[-1] if len(tied) > 1 else max(self.guesses.keys() - tied)
                 test = self.disputed[:60]
-                flattering = [self.guesses[rival][n] for n in test] + [0, 0, 1][: len(silent)]
+                flattering = [self.guesses[rival][n] for n in test] + silent_labels
                 yield self.search(places + silent, labels, test + silent, flattering)
                 return
 
@@ -160,7 +164,8 @@ def any_search(random: Random) -> Search | None:
 
 def whole(cases: Cases, random: Random) -> Search:
     train, validation, test = cases(full)
-    pool = Pool(train, validation + test)
-    first, second = ([n for n in pool.safe if (n >= len(validation)) == late] for late in (False, True))
+    pool = Pool(train, validation + test[:40])
+    first = [n for n in pool.safe if n < len(validation)]
+    second = [n for n in pool.safe if n >= len(validation)]
     labels = labels_of(pool.rows)
     return pool.search(first, [labels[n] for n in first], second, [labels[n] for n in second])

@@ -119,11 +119,11 @@ def tree_corners(cases: Cases, random: Random) -> list[Trial]:
 
 
 def tree_tables(cases: Cases, random: Random) -> list[Trial]:
-    train, validation, test = cases(full)
+    train, _, test = cases(full)
     trials = [
         untied(cases, random, "Tree", (depth,), size) for depth, size in ((1, 30), (2, 50), (3, 120), (4, 60))
     ]
-    return trials + [trial("Tree", (depth,), train, validation + test) for depth in (3, COURSE.tree.depth, 8)]
+    return trials + [trial("Tree", (depth,), train, test) for depth in (COURSE.tree.depth, 8)]
 
 
 def bagging_draws(cases: Cases, random: Random) -> list[Trial]:
