@@ -57,6 +57,20 @@ def test_a_long_input_is_shrunk():
     assert code.count(",") < 70 and raises(source + code)
 
 
+def test_a_grade_stands_when_no_code_can_be_written_for_it(monkeypatch):
+    wrong = "def decide(p): return 0"
+    monkeypatch.setattr(answers, "decide", None)
+    with grader(wrong) as examiner:
+        examiner.outcome("decide")
+        grade = examiner.grade()
+    assert (grade.checks[0].status, grade.faulty) == ("failed", False) and "no code to paste" in grade.notes[
+        0
+    ]
+    monkeypatch.undo()
+    monkeypatch.setattr("lessonproof.grading.reproduce.search.SECONDS_IN_ALL", 0)
+    assert first_reproduce(wrong, "decide") is None
+
+
 def test_code_that_crashes_is_nothing_to_paste():
     assert first_reproduce("import os\ndef decide(p): os._exit(3)", "decide") is None
 

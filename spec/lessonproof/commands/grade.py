@@ -39,4 +39,6 @@ def run(arguments: Namespace) -> int:
         print(text, end="\n" if path is paths[-1] else "\n\n", flush=True)
     if arguments.json:
         write_json(Path(arguments.json), as_json(terms.seed, grades, terms.pack))
-    return max(2 if one.faulty else int(one.score < one.max_score) for one in grades)
+    if any(one.faulty for one in grades):
+        return 2
+    return 1 if any(one.score < one.max_score for one in grades) else 0

@@ -4,6 +4,7 @@ import textwrap
 
 from ..language.text import Language
 from ..pack.loader import Pack
+from ..pack.schema import Subject
 
 WIDTH = 100
 
@@ -17,20 +18,23 @@ def docstring(text: str, indent: str) -> str:
     return f'{indent}"""{body}\n{indent}"""\n'
 
 
+def stub(subject: Subject, doc: str) -> str:
+    """A function, or a class with its attributes and methods, that is not written yet."""
+    head, *members = subject.signature.strip().split("\n")
+    opening = f"{head}:\n{docstring(doc, '    ')}"
+    if not members:
+        return f"{opening}    raise NotImplementedError"
+    body = []
+    for member in members:
+        if member.startswith("def "):
+            body.append(f"    {member}:\n        raise NotImplementedError")
+        else:
+            body.append(f"    {member}")
+    return opening + "\n" + "\n\n".join(body)
+
+
 def starter(pack: Pack, language: Language) -> str:
-    pieces = [
-        docstring(pack.words(pack.contract.intro, language), "") + "\n" + pack.contract.preamble.strip()
-    ]
-    for subject in pack.subjects.values():
-        head, *members = subject.signature.strip().split("\n")
-        body = [
-            f"    {member}:\n        raise NotImplementedError"
-            if member.startswith("def ")
-            else f"    {member}"
-            for member in members
-        ]
-        doc = docstring(pack.words(subject.doc, language), "    ")
-        pieces.append(
-            f"{head}:\n{doc}" + ("\n" + "\n\n".join(body) if body else "    raise NotImplementedError")
-        )
+    intro = docstring(pack.words(pack.contract.intro, language), "")
+    pieces = [f"{intro}\n{pack.contract.preamble.strip()}"]
+    pieces += [stub(subject, pack.words(subject.doc, language)) for subject in pack.subjects.values()]
     return "\n\n\n".join(piece.rstrip() for piece in pieces) + "\n"

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from ...kit import Cases
-from ...language.messages import reader_language
+from ...language.messages import reader_language, say
 from ...language.text import Language
 from ...pack.failure import Failure
 from ...pack.loader import load_pack
@@ -21,7 +21,7 @@ from ..sandbox import confinement
 from ..sandbox.remote import Call, Implementation
 from ..sandbox.session import Session
 from ..submission.unpack import Submission
-from .examiner import Examiner
+from .examiner import Examiner, grader_fault
 from .results import Grade, Outcome
 
 
@@ -102,8 +102,14 @@ class Grader(Examiner):
         start, end = self.spans.pop(name)
         own = [call for call in self.calls[start:end] if call.root.name == outcome.name]
         earlier = [call for call in self.calls[:start] if call.root.name == outcome.name]
-        self.reproducer = self.reproducer or Reproducer(self.open_session(), self.pack.answers)
-        source = self.reproducer.reproduce(outcome.name, own, earlier)
+        try:
+            if not self.reproducer:
+                self.reproducer = Reproducer(self.open_session(), self.pack.answers)
+                self.reproducer.session.skip = list(self.session.skip)
+            source = self.reproducer.reproduce(outcome.name, own, earlier)
+        except Exception as error:  # The grade stands without it.
+            self.session.note(say("{id} has no code to paste. {why}", id=name, why=grader_fault(error)))
+            return outcome
         self.outcomes[name] = msgspec.structs.replace(outcome, reproduce=source)
         return self.outcomes[name]
 
@@ -114,7 +120,11 @@ class Grader(Examiner):
 
     def grade(self) -> Grade:
         """The score is summed over the spec's list, so a check that never ran earns nothing."""
-        ran = [self.explained(name) for name in self.names if name in self.outcomes]
+        names = [name for name in self.names if name in self.outcomes]
+        for name in names:
+            if not self.outcomes[name].follows:  # These come first, as the time to explain is limited.
+                self.explained(name)
+        ran = [self.explained(name) for name in names]
         return Grade(
             id=self.id,
             score=sum(outcome.points for outcome in ran),

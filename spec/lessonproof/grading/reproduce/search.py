@@ -1,6 +1,7 @@
 """Looks among a submission's recorded calls for a small mismatch that shows in a fresh process."""
 
 import contextlib
+import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -15,6 +16,11 @@ from .snippet import snippet
 
 # In rows replayed. A fresh process for each replay costs far more than its rows.
 SEARCH_BUDGET, SHRINK_BUDGET, FRESH_SHRINK_BUDGET = 4000, 5000, 1200
+SECONDS_IN_ALL = 60  # By the clock: a submission that is slow to load must not hold up its grade.
+
+
+class OutOfPatience(Exception):
+    pass
 
 
 def episodes(calls: Sequence[Call]) -> list[Calls]:
@@ -41,8 +47,12 @@ class Reproducer:
         self.session, self.answers = session, answers
         self.submission = Implementation(session, [])
         self.tried: dict[Calls, str | None] = {}
+        self.seconds_left: float = SECONDS_IN_ALL
+        self.deadline = 0.0
 
     def replay(self, calls: Calls) -> Mismatch | None:
+        if time.monotonic() >= self.deadline:
+            raise OutOfPatience
         self.session.forget()
         return first_mismatch(calls, self.answers, self.submission)
 
@@ -65,7 +75,7 @@ class Reproducer:
             if not mismatch:
                 return None
             shrinker = Shrinker(mismatch, attempt)
-            with contextlib.suppress(Fatal):  # It hung or died on a smaller input.
+            with contextlib.suppress(Fatal, OutOfPatience):  # Fatal: it hung or died on a smaller input.
                 shrinker.shrink(budget)
             self.session.hopeless.clear()
             source = snippet(shrinker.best)
@@ -73,20 +83,26 @@ class Reproducer:
                 return source
         return None
 
-    def reproduce(self, subject: str, own: Sequence[Call], earlier: Sequence[Call]) -> str | None:
-        """`own` are the failed check's calls on the subject, and `earlier` those of the checks before it."""
+    def search(self, subject: str, candidates: Iterator[Calls]) -> str | None:
         budget = SEARCH_BUDGET
-        for calls in suspects(own, earlier):
+        for calls in candidates:
             if calls not in self.tried:
                 if budget < 0:
-                    break
+                    return None
                 budget -= size(calls)
-                try:
+                self.tried[calls] = None
+                with contextlib.suppress(OutsideContract):
                     self.tried[calls] = self.smallest(subject, calls)
-                except OutsideContract:
-                    self.tried[calls] = None
-                except (Fatal, MachineFault):
-                    break
             if self.tried[calls]:
                 return self.tried[calls]
         return None
+
+    def reproduce(self, subject: str, own: Sequence[Call], earlier: Sequence[Call]) -> str | None:
+        """`own` are the failed check's calls on the subject, and `earlier` those of the checks before it."""
+        self.deadline = time.monotonic() + self.seconds_left
+        try:
+            return self.search(subject, suspects(own, earlier))
+        except (Fatal, MachineFault, OutOfPatience):
+            return None
+        finally:
+            self.seconds_left = self.deadline - time.monotonic()
