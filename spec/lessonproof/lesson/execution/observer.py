@@ -3,20 +3,18 @@
 import ast
 import functools
 import hashlib
-import math
-import numbers
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
 
+from .survey import as_number, survey
 from .wire import Observation, Plan
 
 FUNCTIONS = {
     f.__name__: f for f in (abs, all, any, float, int, len, max, min, range, round, sorted, sum, zip)
 }
-SURVEY_SIZE = 32  # A longer list or dict is data, not a set of results.
 
 
 def is_table(value: Any) -> bool:
@@ -35,25 +33,6 @@ def alter(table: list[dict[Any, Any]], places: list[int]) -> None:
             following = dict(zip(levels, levels[1:] + levels[:1]))
             for place in places if len(levels) < len(table) else ():  # Identifiers stay.
                 table[place][column] = following[values[place]]
-
-
-def as_number(value: Any) -> int | float:
-    if not isinstance(value, numbers.Real) or not math.isfinite(value):
-        raise TypeError(f"it is {str(value)[:40]}, not a number")
-    return int(value) if isinstance(value, numbers.Integral) else float(value)
-
-
-def survey(name: str, value: Any, depth: int = 2) -> Iterator[tuple[str, int | float]]:
-    """Expressions for the numbers that a variable holds."""
-    if isinstance(value, numbers.Real) and not isinstance(value, bool) and math.isfinite(value):
-        yield name, as_number(value)
-    elif isinstance(value, list | tuple | dict):
-        if depth == 2:
-            yield f"len({name})", len(value)
-        if depth and len(value) <= SURVEY_SIZE:
-            for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-                if type(key) in (int, float, str, tuple):
-                    yield from survey(f"{name}[{key!r}]", item, depth - 1)
 
 
 class Observer:
