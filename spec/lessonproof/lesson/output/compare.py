@@ -14,7 +14,7 @@ from ...language.numerals import Numeral
 from ...language.text import Text, shorten
 from ...system.syntax import parse
 from ..findings import Severity
-from .lines import Line, shape, split_lines, tidy, tokens
+from .lines import Line, split_lines, tidy, tokens
 from .spelling import respellings
 
 FULL_PRECISION = 12  # Significant digits; a float printed with this many may drift in the last ones.
@@ -85,8 +85,7 @@ def drifted(written: Numeral, printed: Numeral) -> bool:
 
 def outline(lines: list[Line]) -> list[str]:
     """What is left without numerals, line breaks and commas."""
-    text = re.sub(r"(?<=\d)\.(?=e[-+]\d)", "", " ".join(line.raw for line in lines))
-    return [token for token in shape(text) if token != ","]
+    return [token for line in lines for token in line.shape if token != ","]
 
 
 def reordered(position: int) -> Difference:

@@ -14,6 +14,11 @@ SETTING = re.compile(r"""\b(\w+)=(?:'[^']*'|<[^<>]*>|\([^()]*\)|[-+\w.]+)(?=\s*[
 ESTIMATOR = re.compile(r"\s*[A-Z]\w*\((?:\s*\w+=|\))")
 COUNTS = re.compile(r"Name: (?:count|proportion),")
 SERIES_NAME = re.compile(r"Name: ([^,\n]+),")
+OLD_SPARSE = re.compile(r"<(\d+)x(\d+) sparse matrix of type .*\s+with (\d+) stored elements[^>]*>")
+NEW_SPARSE = re.compile(
+    r"<[\w ]+ sparse matrix of dtype .*\s+with (\d+) stored elements.* shape \((\d+), (\d+)\)>"
+)
+BARE_POINT = re.compile(r"\d\.\s*[,\])]|\d\.e[-+]")
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,7 @@ NUMPY = say("NumPy's spelling")
 PANDAS = say("pandas' spelling")
 RESPELLINGS = [
     Respelling(NUMPY, r"\b((?:np|numpy)\.(?:float|u?int|str_|complex)\d*\()[^()]*(\))"),
+    Respelling(NUMPY, r"\b(np\.(?:void|record)\()\(.*\)(,\s+dtype=\[[^\]]*\]\))"),
     Respelling(NUMPY, r"\b(np\.)(?:True|False)(_)"),
     Respelling(NUMPY, r"\b(dtype=(?:bool|int32|int64)|shape=\([\d, ]*\))(?=\s*[,)])"),
     Respelling(PANDAS, r"\b(Int64|UInt64|Float64)Index\(|pandas\.(core\.\w+\.)|\bdatetime64\[([mun]?s)\b"),
@@ -76,6 +82,15 @@ def without_count_labels(written: str, printed: str) -> tuple[str, str]:
     return without(f"({SERIES_NAME.pattern})", written), without(f"({SERIES_NAME.pattern})", printed)
 
 
+def without_sparse_matrices(written: str, printed: str) -> tuple[str, str]:
+    """The size and the count of elements have changed places."""
+    pairs = zip(OLD_SPARSE.finditer(written), NEW_SPARSE.finditer(printed))
+    same = [(old, new) for old, new in pairs if old.group(3, 1, 2) == new.groups()]
+    return blanked(written, [old.span() for old, _ in same]), blanked(
+        printed, [new.span() for _, new in same]
+    )
+
+
 def respellings(written: str, printed: str, code: str) -> Iterator[tuple[Text, str, str]]:
     """Each cause, with both texts as they are once it and those before it are set aside."""
     for rule in RESPELLINGS:
@@ -85,6 +100,11 @@ def respellings(written: str, printed: str, code: str) -> Iterator[tuple[Text, s
     yield say("an estimator's spelling"), written, printed
     written, printed = without_count_labels(written, printed)
     yield PANDAS, written, printed
+    written, printed = without_sparse_matrices(written, printed)
+    yield say("SciPy's spelling"), written, printed
+    if BARE_POINT.search(written) or BARE_POINT.search(printed):
+        written, printed = (without(r"\d\.(0\b|0*e(?=[-+]))", text) for text in (written, printed))
+        yield NUMPY, written, printed
     if re.search(r"__version__|sys\.version|python_version\(", code):
         version = r"\b(\d+\.\d+\.\d+\S*)"
         yield say("a library's version"), without(version, written), without(version, printed)

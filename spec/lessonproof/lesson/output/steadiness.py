@@ -13,7 +13,7 @@ from .compare import same_values
 from .lines import tokens
 
 CLOCK = re.compile(
-    r"\b(?:time|perf_counter|monotonic|process_time|now|today|ctime|strftime|summary)\(|timeit|verbose"
+    r"\b(?:time|time_ns|perf_counter|monotonic|process_time|now|today|ctime|strftime|summary)\(|timeit|verbose"
 )
 RANDOM = re.compile(
     r"random|\brand[a-z]*\(|shuffle|\.sample\(|uuid|secrets|default_rng|train_test_split|Forest|KMeans"

@@ -91,6 +91,28 @@ def test_what_cannot_run_is_no_pass(check_text, source):
     assert "stored with Python 2.7.3" in error["message"]
 
 
+def test_tags_are_obeyed(check_text):
+    cells = [
+        ("print(1)", printed("1\n")),
+        ("import gone", printed("2\n")),
+        ("1 / 0", []),
+        ("print(3)", printed("4\n")),
+    ]
+    body = json.loads(notebook(*cells, ("x = 5", [])))
+    tags = ["skip-execution", "raises-exception", "nbval-ignore-output", "raises-exception"]
+    for cell, tag in zip(body["cells"][1:], tags):
+        cell["metadata"] = {"tags": [tag]}
+    result = check_text(json.dumps(body), name="a.ipynb")
+    assert [(finding["severity"], finding["cell"]) for finding in result["findings"]] == [("warning", 5)]
+    assert (result["counts"]["verified"], result["counts"]["unchecked"]) == (1, 2)
+
+
+def test_a_kernel_that_dies_is_named_at_its_cell(check_text):
+    cells = [("print(1)", printed("1\n")), ("import os; os._exit(3)", [])]
+    (error,) = check_text(notebook(*cells), name="a.ipynb")["error"]
+    assert error["cell"] == 2 and "exit status 3" in error["message"]
+
+
 def test_code_runs_in_the_lessons_folder(check_text, tmp_path):
     (tmp_path / "course").mkdir()
     (tmp_path / "course/helper.py").write_text("value = open('data.csv').read()")

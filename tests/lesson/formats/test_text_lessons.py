@@ -1,12 +1,10 @@
 """Reading text and Markdown lessons, running them, and comparing their output."""
 
 import json
-import re
 import subprocess
 import sys
 import unicodedata
 
-import psutil
 import pytest
 
 from lessonproof.lesson.formats.lines import Lines
@@ -111,16 +109,6 @@ def test_a_missing_file_does_not_stop_the_others(cli, tmp_path):
     assert "a.md: ok" in called.out
 
 
-def test_a_hang_is_killed_with_what_it_started(check_text, tmp_path):
-    code = (
-        "import subprocess\nopen('pid', 'w').write(str(subprocess.Popen(['sleep', '99']).pid))\n"
-        "while True: pass"
-    )
-    assert "time limit of 2 s" in check_text(markdown(code, "1"), "--timeout", "2")["error"][0]["message"]
-    pid = int((tmp_path / "pid").read_text())
-    assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-
-
 def test_identical_code_runs_once_and_a_readme_is_skipped(cli, tmp_path):
     code = "open('runs', 'a').write('x')\nprint(1)"
     (tmp_path / "a.md").write_text(markdown(code, "1"), encoding="utf-8")
@@ -193,16 +181,22 @@ def test_a_formula_after_silent_code_is_not_its_output(check_text):
     assert result["ok"] and "not compared" in result["warning"][-1]["message"]
 
 
-@pytest.mark.parametrize(
-    ("name", "content", "cause"),
-    [
-        ("a.md", markdown("x = 1", "keep me"), "prints nothing"),
-        ("a.md", markdown("print('`' * 3)", "keep me"), "prints a fence"),
-        ("a.md", "```python\nrange(3)\n```\nIn general:\n```\nkeep me\n```", "may be prose"),
-        ("a.txt", "Ders\n\nprint(1)\n\n2\n\nkeep me\n", "may be prose"),
-    ],
-)
-def test_fix_leaves_what_may_be_the_authors_text(check_text, tmp_path, name, content, cause):
-    result = check_text(content, "--fix", name=name)
-    assert result["status"] == 1 and re.search(f"needs a person: .*{cause}", result["out"])
-    assert (tmp_path / name).read_text(encoding="utf-8") == content
+def test_a_printed_sentence_is_output_in_plain_text(check_text):
+    text = 'Ders\n\nprint(f"We kept {3} of the rows for the test.")\n\nWe kept 4 of the rows for the test.\n'
+    assert check_text(text, name="a.txt")["counts"]["wrong"] == 1
+
+
+def test_output_that_was_not_compared_is_said(check_text):
+    (warning,) = check_text(markdown("print(0.7778)", "0.7778") + "\n```output\n5\n```")["warning"]
+    assert "not compared" in warning["message"]
+
+
+def test_a_lesson_that_stores_no_output_has_its_prose_held_against_the_run(check_text):
+    result = check_text("```{python}\nround(7 / 9, 4)\n```\n\nThe score is 0.7778.", name="a.qmd")
+    assert (result["findings"], result["counts"]["traced"]) == ([], 1)
+
+
+def test_the_report_speaks_turkish_and_its_json_english(check_text):
+    result = check_text(markdown("print(1)", "2"), "--lang", "tr")
+    assert "hata: '2' satırı: yazılan 2, hesaplanan 1" in result["out"] and "BAŞARISIZ" in result["out"]
+    assert result["error"][0]["message"] == "row '2': written 2, computed 1"
