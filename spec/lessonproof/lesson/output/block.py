@@ -14,20 +14,13 @@ from ..findings import Mark, Step, Task, finding_at
 from .compare import Comparison, Difference, compare, starts_of
 from .lines import Line, split_lines, tidy
 from .spelling import blanked
-from .steadiness import likely_cause
+from .steadiness import likely_cause, timings
 
-TIMING = re.compile(r"CPU times:|Wall time:|The slowest run took|.* per loop\b")
 ALIKE = 0.7  # The share of its shape that a line of output keeps when its words change.
 
 
 def without_lines(text: str, lines: list[Line]) -> str:
     return blanked(text, [(line.position, line.position + len(line.raw)) for line in lines])
-
-
-def timings(block: Block, text: str) -> list[Line]:
-    if "%time" not in block.code.text:
-        return []
-    return [line for line in split_lines(text) if TIMING.match(line.raw)]
 
 
 def logged_lines(lesson: Lesson, shown: Region, result: Result) -> list[Line]:
@@ -97,13 +90,9 @@ def compare_block(lesson: Lesson, block: Block, shown: Region, result: Result) -
     printed = without_lines(result.text, timings(block, result.text))
     if "elided" in block.traits and matches_with_gaps(written, printed):
         return Comparison((), starts_of(split_lines(written)))
-    if is_unsteady(block, result):
+    if result.unsteady:
         return compare_steady_lines(written, printed, result.unsteady)
     return compare_richer_forms(block, result, compare(written, printed, block.code.text))
-
-
-def is_unsteady(block: Block, result: Result) -> bool:
-    return bool(result.unsteady - {line.number for line in timings(block, result.text)})
 
 
 def is_compared(lesson: Lesson, block: Block, result: Result) -> bool:
@@ -191,7 +180,7 @@ def judge_block(lesson: Lesson, index: int, result: Result) -> Step:
     comparison = compare_block(lesson, block, block.shown, result)
     for difference in comparison.differences:
         yield finding_at(difference.severity, difference.message, block.shown, difference.position)
-    if is_unsteady(block, result):
+    if result.unsteady:
         message = say(
             "not reproducible: this output differs from run to run; the likely cause is {cause}",
             cause=likely_cause(lesson, index),

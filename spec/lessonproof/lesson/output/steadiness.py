@@ -2,16 +2,16 @@
 
 import datetime
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 
 from ...language.messages import say
 from ...language.text import Text
-from ..document import Lesson
+from ..document import Block, Lesson
 from ..execution.runner import Result, Run
 from .compare import same_values
-from .lines import tokens
+from .lines import Line, split_lines, tokens
 
+TIMING = re.compile(r"CPU times:|Wall time:|The slowest run took|.* per loop\b")
 CLOCK = re.compile(
     r"\b(?:time|time_ns|perf_counter|monotonic|process_time|now|today|ctime|strftime|summary)\(|timeit|verbose"
 )
@@ -53,19 +53,37 @@ def tells_the_date(line: str) -> bool:
     return {today.year, today.day} <= numbers
 
 
-def unsteady_lines(first: Result, others: Iterable[Result], reads_clock: bool) -> frozenset[int]:
-    lines = first.text.split("\n")
-    unsteady = {number for number, line in enumerate(lines) if reads_clock and tells_the_date(line)}
-    for other in others:
-        other_lines = other.text.split("\n")
-        if len(other_lines) != len(lines):
-            return frozenset(range(len(lines)))
-        unsteady |= {number for number, pair in enumerate(zip(lines, other_lines)) if differs(*pair)}
-    return frozenset(unsteady)
-
-
 def differs(first: str, second: str) -> bool:
     return tokens(first) != tokens(second) and not same_values(first, second)
+
+
+def timings(block: Block, text: str) -> list[Line]:
+    """The lines of `%time` and `%timeit`, which are expected to vary."""
+    if "%time" not in block.code.text:
+        return []
+    return [line for line in split_lines(text) if TIMING.match(line.raw)]
+
+
+def results_in(block: Block, text: str) -> list[Line]:
+    timed = {line.number for line in timings(block, text)}
+    return [line for line in split_lines(text) if line.number not in timed]
+
+
+def unsteady_lines(lesson: Lesson, index: int, first: Result, others: list[Result]) -> frozenset[int]:
+    block = lesson.blocks[index]
+    if "volatile" in block.traits:
+        return frozenset()
+    lines = results_in(block, first.text)
+    dated = [line for line in lines if tells_the_date(line.raw)]
+    unsteady = dated if dated and CLOCK.search(code_up_to(lesson, index)) else []
+    for other in others:
+        if not differs(first.text, other.text):
+            continue
+        other_lines = results_in(block, other.text)
+        if len(other_lines) != len(lines):
+            return frozenset(range(first.text.count("\n") + 1))
+        unsteady += [line for line, again in zip(lines, other_lines) if differs(line.raw, again.raw)]
+    return frozenset(line.number for line in unsteady)
 
 
 def with_unsteady(lesson: Lesson, run: Run, repeats: list[Run]) -> Run:
@@ -74,11 +92,5 @@ def with_unsteady(lesson: Lesson, run: Run, repeats: list[Run]) -> Run:
     for index, result in enumerate(run.results):
         reached = [repeat.results[index] for repeat in repeats if index < len(repeat.results)]
         others = [other for other in reached if bool(other.raised) == bool(result.raised)]
-        others = [other for other in others if not same_values(result.text, other.text)]
-        reads_clock = (
-            bool(CLOCK.search(code_up_to(lesson, index)))
-            if str(datetime.date.today().year) in result.text
-            else False
-        )
-        results.append(replace(result, unsteady=unsteady_lines(result, others, reads_clock)))
+        results.append(replace(result, unsteady=unsteady_lines(lesson, index, result, others)))
     return replace(run, results=tuple(results))
