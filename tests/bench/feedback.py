@@ -26,10 +26,11 @@ def judged(seed, mistake):
     works = bool(code) and raises(source + code) and not any(raises(right + code) for right in rights)
     marks = {
         "caught": bool(first),
-        "first under its own rule": bool(first) and first.rule == mistake.get("rule", first.rule),
         "reproduced": works,
         f"in under {SHORT} characters": works and len(code) < SHORT,
     }
+    if "rule" in mistake:
+        marks["first under its own rule"] = bool(first) and first.rule == mistake["rule"]
     if not all(marks.values()):
         missed = next(mark for mark, held in marks.items() if not held)
         print(f"{mistake['id']}: not {missed} ({first and first.id}, {len(code or '')})", flush=True)

@@ -3,11 +3,12 @@
 import json
 import subprocess
 import sys
+import tomllib
 import types
 
 import pytest
 
-from catalogue import MISTAKES, PLAIN, SOLUTIONS, caught_by_own_rule, edited, grader, with_mistake
+from catalogue import HERE, MISTAKES, PLAIN, SOLUTIONS, caught_by_own_rule, edited, grader, with_mistake
 from lessonproof.grading.exam.examiner import Examiner
 from lessonproof.kit import SearchedCases
 from lessonproof.report.feedback import feedback
@@ -157,6 +158,15 @@ def sampled_mistakes():
 @pytest.mark.parametrize("mistake", sampled_mistakes())
 def test_a_mistake_fails_its_own_rule(mistake):
     assert caught_by_own_rule(mistake, seed=1)
+
+
+@pytest.mark.parametrize(
+    "name", ["nb-columns-by-position", "study-starts-from-half", "tree-features-by-position"]
+)
+def test_generated_tables_show_what_the_courses_own_do_not(name):
+    later = tomllib.loads((HERE / "later_mistakes.toml").read_text("utf-8"))["mistake"]
+    (mistake,) = (one for one in later if one["id"] == name)
+    assert lost(edited(PLAIN, *mistake["edits"]), [mistake["name"]]) == {mistake["name"]}
 
 
 def test_levels_learned_from_a_batch_show_where_the_sample_has_every_level():
