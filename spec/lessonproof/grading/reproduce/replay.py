@@ -54,7 +54,12 @@ class NotSelf:
     pass
 
 
-Symptom = Raises | Differs | WrongLength | ChangesArgument | NotSelf
+@dataclass(frozen=True)
+class NotCallable:
+    pass
+
+
+Symptom = Raises | Differs | WrongLength | ChangesArgument | NotSelf | NotCallable
 
 
 @dataclass(frozen=True)
@@ -142,6 +147,8 @@ def first_mismatch(calls: Sequence[Call], answers: Any, submission: Any) -> Mism
         if not answer.is_object:
             if difference := next(differences(got, answer.value), None):
                 return ending_at(place, difference)
+        elif callable(answer.value) and not callable(got):
+            return ending_at(place, NotCallable())
         elif call.on and answer.value is right[calls.index(call.on)].value and got != results[call.on]:
             manners.append(ending_at(place, NotSelf()))
         for number, (after, before) in enumerate(zip(given, call.arguments or ())):

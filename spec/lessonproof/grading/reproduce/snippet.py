@@ -7,7 +7,17 @@ from typing import Any
 
 from ...kit import Between
 from ..sandbox.remote import Call
-from .replay import Answer, ChangesArgument, Differs, Mismatch, NotSelf, Path, WrongLength, is_score
+from .replay import (
+    Answer,
+    ChangesArgument,
+    Differs,
+    Mismatch,
+    NotCallable,
+    NotSelf,
+    Path,
+    WrongLength,
+    is_score,
+)
 from .shrink import is_table
 
 WIDTH = 88
@@ -105,6 +115,8 @@ def verdict_source(mismatch: Mismatch, call: str, objects: dict[Call, str]) -> l
         return [f"before = repr({name})", call, f"assert repr({name}) == before, {name}"]
     if isinstance(symptom, NotSelf) and last.on:
         return [f"assert {call} is {objects[last.on]}"]
+    if isinstance(symptom, NotCallable):
+        return [f"assert callable({call})"]
     return [call]
 
 
