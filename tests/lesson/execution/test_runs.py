@@ -114,7 +114,11 @@ def wait_until(condition):
 
 def has_ended(pid):
     try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+        return (
+            psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+            if psutil.POSIX
+            else not psutil.pid_exists(pid)
+        )
     except psutil.NoSuchProcess:
         return True
 

@@ -10,11 +10,13 @@ import contextlib
 import io
 import os
 import traceback
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from ...system.family import MARK, bind_family, kill_family
 from ...system.orphan import exit_with_parent
 from .apart import guard_writes
 from .observer import Observer
@@ -69,17 +71,12 @@ def encodable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
-def end_family() -> None:
-    from ...system.family import MARK, kill_family
-
-    kill_family(os.environ[MARK])
-
-
 class Reporter:
     """Runs the observer between blocks, and tells the checker how each ended."""
 
     def __init__(self, scratch: Path, parent: int) -> None:
-        exit_with_parent(parent, end_family)
+        bind_family()
+        exit_with_parent(parent, partial(kill_family, os.environ[MARK]))
         self.job = msgspec.json.decode((scratch / "job.json").read_bytes(), type=Job)
         self.messages = (scratch / "messages.jsonl").open("ab", buffering=0)
         self.process = os.getpid()
