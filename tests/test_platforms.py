@@ -39,7 +39,8 @@ def test_a_lesson_is_checked_by_its_ledger_and_rules(command):
 def test_a_lesson_follows_its_seed_and_keeps_its_line_ends(command, tmp_path):
     def lesson(hits, printed, prose):
         code = f'print("başarı", {hits} / 250)'
-        text = f"# Ağaç\n\n```python\n{code}\n```\n\n```text\nbaşarı {printed}\n```\n\nAğacın başarısı {prose} oldu.\n"
+        text = f"# Ağaç\n\n```python\n{code}\n```\n\n```text\nbaşarı {printed}\n```\n\n"
+        text += f"Ağacın başarısı {prose} oldu.\n"
         return text.replace("\n", "\r\n").encode()
 
     (tmp_path / "ağaç.md").write_bytes(lesson(201, "0.788", "0,788"))
