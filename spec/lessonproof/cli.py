@@ -53,16 +53,30 @@ def build_parser() -> Parser:
         "--ledger", metavar="FILE", help="default: the one beside the lesson, or found by its title"
     )
     check.add_argument("--strict", action="store_true", help="fail on known errata and other warnings")
-    check.add_argument("--fix", action="store_true", help="rewrite stale output and numerals in place")
+    check.add_argument("--fix", action="store_true", help="rewrite stale output and prose numbers in place")
     check.add_argument("--diff", action="store_true", help="show what --fix would change, and write nothing")
+    check.add_argument(
+        "--since", metavar="REV", help="take the old figures from the lesson as git has it at REV"
+    )
+    check.set_defaults(course=None)
+    check.add_argument("--watch", action="store_true", help="check again on each save")
+    check.add_argument(
+        "--skip-others",
+        action="store_true",
+        help="pass over named files that are no lessons, as a git hook must",
+    )
     check.add_argument("--jobs", type=count, metavar="N", help="lessons to run at once (default: one a core)")
     check.add_argument("--json", metavar="FILE", help="write the results as JSON")
     check.add_argument("--html", metavar="FILE", help="write the lessons with every number marked")
 
-    adopt = command("adopt", "draft the ledger of a new lesson, beside it")
+    adopt = command("adopt", "draft the ledger of a new lesson, beside it", "--pack")
     adopt.add_argument("path", metavar="FILE")
     runs_lessons(adopt)
-    adopt.add_argument("--force", action="store_true", help="replace a ledger that is already there")
+    existing = adopt.add_mutually_exclusive_group()
+    existing.add_argument("--force", action="store_true", help="replace a ledger that is already there")
+    existing.add_argument(
+        "--update", action="store_true", help="add new numbers to the ledger, and keep what it holds"
+    )
 
     command("start", "write a student's starter file", "--lang", *EXAM).add_argument("folder", metavar="DIR")
 

@@ -51,7 +51,7 @@ def test_both_hold_in_every_format(recheck, suffix):
 
 def test_a_lesson_under_another_title_is_told_of_its_ledger(recheck):
     report = recheck("naive-bayes.md", lambda text: "# Yeni" + text[text.index("\n") :])
-    assert report.ledger is None and "the ledger `naive-bayes`" in report.findings[0].message
+    assert report.ledger is None and "the ledger `naive-bayes`" in str(report.findings[0].message)
 
 
 @pytest.mark.parametrize("kind", ["output", "numerals", "words"])

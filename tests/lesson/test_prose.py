@@ -115,20 +115,17 @@ def test_a_small_value_is_not_fixed_to_zero(turkish):
     assert "written 0,7817, computed 0,000004 " in result["out"]
 
 
-def test_fix_rewrites_numerals_and_lists_what_needs_a_person(turkish, tmp_path):
+def test_fix_rewrites_numerals_words_and_suffixes(turkish, tmp_path):
     change = ("hits, rows = 197", "hits, rows = 199")
     shown = turkish(change, options=["--fix", "--diff"])
-    assert "+Yanlış sayısı 53'tir." in shown["out"]
+    assert "+Yanlış sayısı 53'tür." in shown["out"]
     assert (tmp_path / "lesson.md").read_text(encoding="utf-8") == edited(TURKISH, change)
 
     result = turkish(change, options=["--fix"])
-    fixed = edited(TURKISH, change, ("197 252", "199 252"), ("0,7817", "0,7897"), ("55'", "53'"))
+    words = ("0,7817", "0,7897"), ("55'tir", "53'tür"), ("altı", "sekiz")
+    fixed = edited(TURKISH, change, ("197 252", "199 252"), *words)
     assert (tmp_path / "lesson.md").read_text(encoding="utf-8") == fixed
-    assert re.findall(r":(\d+): needs a person: (.*)", result["out"]) == [
-        ("12", "write the number word 'altı' as 8"),
-        ("14", "the suffix of 53'tir may no longer agree"),
-    ]
-    assert [error["line"] for error in result["error"]] == [12]
+    assert result["status"] == 0
 
 
 @pytest.mark.parametrize(

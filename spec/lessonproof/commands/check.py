@@ -11,7 +11,9 @@ from ..lesson.document import Lesson
 from ..lesson.execution.runner import Runner
 from ..lesson.findings import Report, Task
 from ..lesson.fix import Unsafe, fixed_lesson, moved, with_tasks
+from ..lesson.folder import orphans
 from ..lesson.formats.files import MAX_MEGABYTES, find_lessons
+from ..lesson.prose.pending import read_pending, write_pending
 from ..report.lesson_text import as_json, describe
 from ..system.errors import InputError
 from ..system.files import read_bytes, require_replaceable, write_atomically, write_json
@@ -27,59 +29,110 @@ def show_diff(name: str, lesson: Lesson, fixed: Lesson) -> None:
         print("\t".join(map(printable, line.split("\t"))))
 
 
-def save(name: str, lesson: Lesson, fixed: Lesson) -> None:
+def save(report: Report, lesson: Lesson, fixed: Lesson) -> None:
+    """What is left for a person is written down first, as the fix takes away the evidence for it."""
     if read_bytes(lesson.path, MAX_MEGABYTES) != lesson.content:
         raise InputError(
-            say("{path}: it changed while it was being checked, so it was left alone", path=name)
+            say("{path}: it changed while it was being checked, so it was left alone", path=report.path)
         )
-    write_atomically(lesson.path, fixed.content)
+    if list(report.questions) != read_pending(lesson.path):
+        write_pending(lesson.path, report.questions)
+    if fixed.content != lesson.content:
+        write_atomically(lesson.path, fixed.content)
 
 
-def fix(checker: Checker, report: Report, write: bool, language: Language) -> Report:
-    """A lesson that cannot be fixed is a task, and does not stop the others."""
+def fix(report: Report, write: bool, language: Language) -> tuple[list[Task], bool]:
+    """The tasks that are left, and whether the file has changed. A fault does not stop other lessons."""
     lesson = report.lesson
     if lesson is None or not report.usable:
-        return report
+        return [], False
     try:
         fixed = fixed_lesson(report, lesson)
-        if not write:
-            show_diff(report.path, lesson, fixed)
-        if not write or fixed.content == lesson.content:
-            return with_tasks(report)
-        save(report.path, lesson, fixed)
-    except (Unsafe, InputError) as error:
-        return with_tasks(report, Task(error.args[0]))
-    tell(say("{path}: fixed", path=report.path), language)
-    return with_tasks(checker.check(report.path), *(moved(task, lesson, fixed) for task in report.tasks))
-
-
-def run(arguments: Namespace) -> int:
-    language = reader_language(arguments.lang)
-    ledger = Path(arguments.ledger) if arguments.ledger else None
-    if arguments.json:
-        require_replaceable(Path(arguments.json), "lessons")
-    if arguments.html:
-        require_replaceable(Path(arguments.html), "html")
-    files = list(dict.fromkeys(find_lessons(arguments.paths)))
-    with contextlib.closing(Runner(arguments.timeout, arguments.jobs)) as runner:
-        checker = Checker(runner, Options(ledger, arguments.pack, arguments.lang, arguments.strict))
-        reports = checker.check_all(files)
-        if arguments.fix or arguments.diff:
-            reports = [fix(checker, report, not arguments.diff, language) for report in reports]
-    for name in sorted({name for name, _ in files} - {report.path for report in reports}):
-        tell(say("{path}: skipped: no code and no ledger", path=name), language)
-    for report in reports:
-        if report.usable:
-            print(describe(report, language))
+        if write:
+            save(report, lesson, fixed)
         else:
-            cause = in_language(report.findings[0].message, language)
-            print(printable(f"lessonproof: {cause}"), file=sys.stderr)
+            show_diff(report.path, lesson, fixed)
+    except (Unsafe, InputError) as error:
+        return [Task(error.args[0])], False
+    if not write or fixed.content == lesson.content:
+        return [], False
+    tell(say("{path}: fixed", path=report.path), language)
+    return [moved(task, lesson, fixed) for task in report.tasks], True
+
+
+def fix_all(checker: Checker, reports: list[Report], write: bool, language: Language) -> list[Report]:
+    """All are fixed before any is checked again, as they may quote each other."""
+    outcomes = [fix(report, write, language) for report in reports]
+    return [
+        with_tasks(checker.check(report.path) if changed else report, *tasks)
+        for report, (tasks, changed) in zip(reports, outcomes)
+    ]
+
+
+def publish(reports: list[Report], arguments: Namespace) -> None:
     if arguments.json:
         write_json(Path(arguments.json), as_json(reports))
     if arguments.html:
         from ..report.lesson_page import lesson_page
 
         write_atomically(Path(arguments.html), lesson_page(reports))
+
+
+def check(checker: Checker, paths: list[str], arguments: Namespace, language: Language) -> list[Report]:
+    files = list(dict.fromkeys(find_lessons(paths)))
+    if arguments.skip_others:
+        files = [(name, False) for name, _ in files if checker.open(name).is_lesson]
+    reports = checker.check_all(files) if files else []
+    if arguments.fix or arguments.diff:
+        reports = fix_all(checker, reports, not arguments.diff, language)
+    for name in sorted({name for name, _ in files} - {report.path for report in reports}):
+        tell(say("{path}: skipped: no code and no ledger", path=name), language)
+    reports += orphans(paths, used={report.ledger for report in reports if report.ledger})
+    for report in reports:
+        if report.usable:
+            print(describe(report, language))
+        else:
+            cause = in_language(report.findings[0].message, language)
+            print(printable(f"lessonproof: {cause}"), file=sys.stderr)
+    return reports
+
+
+def keep_checking(checker: Checker, arguments: Namespace, language: Language) -> None:
+    from .watch import saves, to_check_again
+
+    latest: dict[str, Report] = {}
+    for saved in saves(arguments.paths):
+        if any(path.suffix == ".py" for path in saved):
+            checker.runner.started.clear()  # A lesson may import it.
+        paths = to_check_again(saved, latest.values())
+        if paths == []:
+            continue
+        try:
+            reports = check(checker, paths or arguments.paths, arguments, language)
+            latest = (latest if paths else {}) | {report.path: report for report in reports}
+            publish(list(latest.values()), arguments)
+        except InputError as error:
+            if not saved:
+                raise
+            print(printable(f"lessonproof: {in_language(error.args[0], language)}"), file=sys.stderr)
+        tell(say("Watching for changes. Ctrl+C stops."), language)
+        sys.stdout.flush()
+
+
+def run(arguments: Namespace) -> int:
+    language = reader_language(arguments.lang)
+    if arguments.json:
+        require_replaceable(Path(arguments.json), "lessons")
+    if arguments.html:
+        require_replaceable(Path(arguments.html), "html")
+    ledger, course = (Path(name) if name else None for name in (arguments.ledger, arguments.course))
+    options = Options(ledger, arguments.pack, arguments.lang, arguments.strict, course, arguments.since)
+    with contextlib.closing(Runner(arguments.timeout, arguments.jobs)) as runner:
+        if arguments.watch:
+            keep_checking(Checker(runner, options), arguments, language)
+            return 0
+        reports = check(Checker(runner, options), arguments.paths, arguments, language)
+    publish(reports, arguments)
     if not all(report.usable for report in reports):
         return 2
     return 0 if all(report.ok for report in reports) else 1

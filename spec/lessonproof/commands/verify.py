@@ -33,9 +33,9 @@ def verify_ledger(ledger: Ledger, pack: Pack) -> Step:
     ]
     for kind, spelling, passages in groups:
         for bound in (bound for passage in passages for bound in bind(passage, spelling, lookup)):
-            verdict = bound.judge(bound.says)
-            yield Mark(kind if bound.entry.says else "words", verdict.state, verdict.detail)
-            if finding := bound.finding(bound.says, verdict):
+            ruling = bound.judge(bound.says)
+            yield Mark(kind if bound.entry.says else "words", ruling.state, ruling.detail)
+            if finding := bound.finding(bound.says, ruling):
                 yield Finding(finding[0], f"{finding[1]} (`{bound.passage}`)")
     for claim in ledger.claims:
         if claim.kind != "note":

@@ -1,5 +1,6 @@
 """Text in the two languages that readers get."""
 
+from collections.abc import Callable
 from typing import Literal
 
 import msgspec
@@ -15,6 +16,11 @@ class Text(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def verbatim(cls, text: str) -> "Text":
         """Someone's own words, which every reader gets as they are."""
         return cls(text, text)
+
+    def changed(self, change: Callable[[str], str]) -> "Text":
+        return type(self)(change(self.en), change(self.tr))
+
+    __iter__ = None  # Or `in` would ask `__getitem__` for 0, 1, 2 and so on without end.
 
     def __getitem__(self, language: Language) -> str:
         return self.tr if language == "tr" else self.en

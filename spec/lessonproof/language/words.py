@@ -1,8 +1,8 @@
-"""Words that may be numbers. Only a ledger can say that one states a quantity."""
+"""Words that may be numbers, and numbers in words."""
 
 import re
 import unicodedata
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from .numerals import WORD
 from .text import Language
@@ -34,6 +34,7 @@ class Word:
     end: int
     following: str
     doubtful: bool  # "bir" and "one" are mostly not numbers, nor are "onu" and "yüzden".
+    suffix: str = ""
 
 
 def fold(text: str, language: Language) -> str:
@@ -58,17 +59,30 @@ def find_words(text: str, language: Language) -> list[Word]:
     open_ended = False
     for token, form, following in zip(tokens, map(FORMS[language].fullmatch, folded), [*folded[1:], ""]):
         if form:
-            value = VALUES[language][form[1]]
-            doubtful = value == 1 or (value in (10, 100, 1000) and bool(form[2]))
+            value, suffix = VALUES[language][form[1]], form[2] or ""
+            end = token.start() + len(token[0].rstrip("_"))
+            doubtful = value == 1 or (value in (10, 100, 1000) and bool(suffix))
             joined = open_ended and text[words[-1].end : token.start()].strip() in ("", "-")
             if joined and (total := combine(words[-1].value, value)):
-                words[-1] = replace(
-                    words[-1], value=total, end=token.end(), following=following, doubtful=False
-                )
+                words[-1] = Word(total, words[-1].start, end, following, False, suffix)
             else:
-                words.append(Word(value, token.start(), token.end(), following, doubtful))
+                words.append(Word(value, token.start(), end, following, doubtful, suffix))
         open_ended = bool(form and not form[2])
     return words
+
+
+def in_words(number: int, language: Language) -> str:
+    """A whole number from 0 to 999,999."""
+    names = {value: name for name, value in VALUES[language].items() if name != "dörd"}
+    for size in (1000, 100):
+        if number >= size:
+            count, rest = divmod(number, size)
+            head = [] if count == 1 and language == "tr" else [in_words(count, language)]
+            tail = [in_words(rest, language)] if rest else []
+            return " ".join([*head, names[size], *tail])
+    if number in names:
+        return names[number]
+    return names[number - number % 10] + (" " if language == "tr" else "-") + names[number % 10]
 
 
 def guess_language(prose: str) -> Language:

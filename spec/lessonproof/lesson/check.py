@@ -1,29 +1,33 @@
 """Checks lessons from end to end: read, run, compare, tie the prose, judge, and collect."""
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
-from typing import Any
 
 from ..language.messages import say
-from ..language.numerals import find_numerals
 from ..language.text import Language
 from ..language.words import guess_language
-from ..pack.schema import Ledger
 from ..system.errors import InputError
 from .document import Lesson
 from .execution.runner import Run, Runner, plan_for
-from .execution.wire import Observation, Plan
+from .execution.wire import Plan
+from .figures.figure import Figure, Stage
+from .figures.index import Index
+from .figures.stages import since, stages_of, stored_stage
 from .findings import Finding, Found, Mark, Report, Step, collect, finding_at
+from .folder import lessons_beside, quotable_figures, stray_ledgers
 from .formats.files import may_hold_code, read_lesson
+from .history import lesson_at
 from .ledgers import Source, beside, find_ledger, lookalike
 from .output.judge import compares_something, has_stale_output, judge_run
 from .output.steadiness import may_vary, with_unsteady
 from .prose.listed import judge_prose
-from .prose.printed import defined_figures, judge_figures
-from .prose.trace import trace_prose
+from .prose.pending import read_pending
+from .prose.printed import judge_figures, own_figures
+from .prose.tied import Prose, Ties, as_of, ties_of
 from .rules.observed import judge_rules
 
 REPEATS = 4  # Further runs of a lesson that seems to vary, to learn which of its lines do.
@@ -35,57 +39,53 @@ class Options:
     pack: str | None = None
     language: Language | None = None
     strict: bool = False
+    course: Path | None = None
+    since: str | None = None  # A revision of git.
 
 
 def language_of(lesson: Lesson, *stated: Language | None) -> Language:
     return next(filter(None, stated), None) or guess_language(" ".join(one.text for one in lesson.prose))
 
 
-def lost_figures(run: Run, observation: Observation, ledger: Ledger) -> list[str]:
-    defined = defined_figures(run, ledger)
-    lost = [
-        f"variable `{name}`: {answer.error}" for name, answer in observation.variables.items() if answer.error
-    ]
-    return lost + [
-        f"printed figure `{entry.defines}`: the code no longer prints it"
-        for block in ledger.outputs
-        for entry in block.numbers
-        if entry.defines and entry.defines not in defined
-    ]
-
-
-def judge_with_ledger(lesson: Lesson, run: Run, source: Source, language: Language) -> Step:
+def judge_with_ledger(
+    lesson: Lesson, run: Run, source: Source, prose: Prose, ties: Callable[[], Ties]
+) -> Step:
     ledger, pack, observation = source.ledger, source.pack, run.observation
-    own: dict[str, Any] | None = ledger.carried_names if ledger.stands_alone else None
-    if observation:
-        if ledger.observe:
-            yield from judge_rules(lesson, run, observation, ledger.observe, pack)
-        lost = lost_figures(run, observation, ledger)
-        for cause in lost:
-            yield Finding("error", f"the prose was not checked for want of the ledger's {cause}")
-        for name, answer in observation.variables.items():
-            if answer.changes_in is not None:
-                message = f"this code changes the ledger's variable `{name}`, which keeps its first value"
-                yield finding_at("note", message, lesson.blocks[answer.changes_in].code)
-        variables = {name: answer.value for name, answer in observation.variables.items()}
-        own = None if lost else ledger.carried_names | variables | defined_figures(run, ledger)
+    if observation and ledger.observe:
+        yield from judge_rules(lesson, run, observation, ledger.observe, pack)
+    for name, answer in observation.variables.items() if observation else ():
+        if answer.changes_in is not None:
+            message = say(
+                "this code changes the ledger's variable `{name}`, which keeps its first value", name=name
+            )
+            yield finding_at("note", message, lesson.blocks[answer.changes_in].code)
+    own, lost = own_figures(run, ledger)
+    yield from lost
     if own is None:
-        for region in lesson.prose:
-            for numeral in find_numerals(region.readable, language):
-                yield Mark(
-                    "numerals",
-                    "unchecked",
-                    "its figure could not be computed",
-                    region,
-                    numeral.start,
-                    numeral.end,
-                )
+        detail = say("its figure could not be computed")
+        for mention in prose.mentions:
+            if not mention.word:
+                yield Mark("numerals", "unchecked", detail, *prose.place(mention), mention.numeral.end)
         return
     lookup = pack.lookup(own=own)
     source.lint(lookup)
     if observation:
         yield from judge_figures(lesson, run, ledger, lookup)
-    yield from judge_prose(lesson, ledger, language, lookup)
+    yield from judge_prose(lesson, ledger, lookup, prose, ties)
+
+
+def hints_of_a_ledger(lesson: Lesson, pack: str | None) -> Step:
+    """A lesson that has lost its ledger is checked less, and that should not pass unsaid."""
+    if path := lookalike(lesson, pack):
+        message = say(
+            "its numbers are those of the ledger `{name}`; "
+            "if it is that lesson under another title, pass --ledger {path}",
+            name=path.stem,
+            path=path,
+        )
+        yield Finding("warning", message)
+    for path in stray_ledgers(lesson.path):
+        yield Finding("warning", say("{path} has no lesson; if it is this one's, rename it", path=path))
 
 
 @dataclass(frozen=True)
@@ -126,12 +126,14 @@ def refused(opened: Opened, error: InputError) -> Report:
 class Checker:
     def __init__(self, runner: Runner, options: Options) -> None:
         self.runner, self.options = runner, options
+        self.along: dict[Path, Opened] = {}  # The lessons that are checked together.
+        self.figures: dict[Hashable, list[Figure]] = {}
 
     def open(self, name: str, content: bytes | None = None) -> Opened:
         lesson = source = None
         try:
             lesson = read_lesson(Path(name), content)
-            source = find_ledger(lesson, self.options.ledger, self.options.pack)
+            source = find_ledger(lesson, self.options.ledger, self.options.pack, self.options.course)
             if source:
                 source.lint(None)
         except InputError as error:
@@ -158,17 +160,62 @@ class Checker:
                 break
         return run
 
+    def past(self, lesson: Lesson, stages: list[Stage]) -> tuple[Lesson, list[Stage]] | None:
+        """The lesson at the revision of `--since`, and the stages from there to here."""
+        old = lesson_at(self.options.since, lesson.path) if self.options.since else None
+        if old is None:
+            return None
+        earlier = [stored_stage(block) for block in old.blocks]
+        if old.blocks and not old.stores_output:
+            earlier = stages_of(old, self.runner.start(old, Plan()).result().as_shown_in(old))
+        return old, since(earlier, stages)
+
+    def quotable(self, path: Path, with_past: bool) -> list[Figure]:
+        """The printed figures of another lesson. Its code is run only if it is being checked too."""
+        opened = self.along.get(path.resolve())
+        try:
+            key = path, path.stat().st_mtime_ns, opened is not None, with_past
+            if key not in self.figures:
+                self.figures[key] = []
+                lesson = read_lesson(path) if opened or may_hold_code(path) else None
+                if lesson:
+                    ran = self.run(replace(opened, lesson=lesson), lesson) if opened else Run()
+                    stages = stages_of(lesson, ran)
+                    past = self.past(lesson, stages) if with_past else None
+                    self.figures[key] = quotable_figures(path.name, past[1] if past else stages)
+        except (InputError, OSError):
+            return []  # It is reported where it is checked itself.
+        return self.figures[key]
+
+    def ties(self, prose: Prose, lesson: Lesson, run: Run) -> Ties:
+        def elsewhere(with_past: bool) -> Callable[[], Index]:
+            others = lessons_beside(lesson.path)
+            return cache(lambda: Index([one for path in others for one in self.quotable(path, with_past)]))
+
+        stages = stages_of(lesson, run)
+        review = prose.review(stages, elsewhere(with_past=False))
+        if past := self.past(lesson, stages):
+            old, since_then = past
+            review = as_of(
+                Prose(old, prose.language), prose.review(since_then, elsewhere(with_past=True)), review
+            )
+        reached = len(run.results) - (run.observation is None and not run.stopped and bool(lesson.blocks))
+        return ties_of(prose, review, read_pending(lesson.path), reached)
+
     def steps(self, opened: Opened, lesson: Lesson, run: Run) -> Step:
         source = opened.source
-        language = language_of(lesson, self.options.language, source.ledger.language if source else None)
+        prose = Prose(
+            lesson, language_of(lesson, self.options.language, source.ledger.language if source else None)
+        )
+        ties = cache(lambda: self.ties(prose, lesson, run))
         yield from judge_run(lesson, run)
         if source:
-            yield from judge_with_ledger(lesson, run, source, language)
+            yield from judge_with_ledger(lesson, run, source, prose, ties)
             return
-        yield from trace_prose(lesson, [result.text for result in run.results], language)
-        if path := lookalike(lesson, self.options.pack):
-            advice = f"if it is that lesson under another title, pass --ledger {path}"
-            yield Finding("warning", f"its numbers are those of the ledger `{path.stem}`; {advice}")
+        for mention in prose.mentions:
+            yield from ties().judge(mention)
+        yield from ties().judge_wording()
+        yield from hints_of_a_ledger(lesson, self.options.pack)
 
     def judge(self, opened: Opened) -> Report:
         lesson = opened.lesson
@@ -198,6 +245,7 @@ class Checker:
                 lessons.append(opened)
         if not lessons:
             raise InputError(say("nothing was compared: none of the files holds code"))
+        self.along |= {Path(opened.name).resolve(): opened for opened in lessons}
         # The reference computes its figures while the lessons run.
         for source in {opened.source.path: opened.source for opened in lessons if opened.source}.values():
             if source.ledger.stands_alone:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..language.text import Message
+from ..pack.schema import Question
 from .document import Lesson, Refresh, Region, Rewrite
 
 Severity = Literal["error", "warning", "note"]
@@ -66,7 +67,7 @@ class Task:
         return self.region.cell if self.region else None
 
 
-Found = Finding | Mark | Rewrite | Refresh | Task
+Found = Finding | Mark | Rewrite | Refresh | Task | Question
 Step = Iterator[Found]
 
 
@@ -81,6 +82,7 @@ class Report:
     rewrites: tuple[Rewrite, ...] = ()
     refreshes: tuple[Refresh, ...] = ()
     tasks: tuple[Task, ...] = ()
+    questions: tuple[Question, ...] = ()  # What a fix must keep in mind for the next check.
     fixing: bool = False  # A fix was asked for, so a task that is left is a failure.
 
     @property
@@ -121,4 +123,5 @@ def collect(
         rewrites=tuple(item for item in items if isinstance(item, Rewrite)),
         refreshes=tuple(item for item in items if isinstance(item, Refresh)),
         tasks=tuple(item for item in items if isinstance(item, Task)),
+        questions=tuple(dict.fromkeys(item for item in items if isinstance(item, Question))),
     )

@@ -88,6 +88,8 @@ class Entry(Table, frozen=True):
     expression: str | None = msgspec.field(default=None, name="is")
     defines: str | None = None
     erratum: Text | None = None
+    result: bool = True  # False for a number that is only a number.
+    draft: bool = False  # Its expression is a proposal.
 
     def __post_init__(self) -> None:
         if (self.says is None) == (self.word is None):
@@ -107,6 +109,7 @@ class Claim(Table, frozen=True):
     holds: str
     kind: Literal["claim", "erratum", "note"] = "claim"
     paragraphs: list[str] = []
+    wording: list[str] = []  # An erratum is open while the lesson has one of these phrases.
     evidence: Text | None = None
     rule: str | None = None
 
@@ -149,6 +152,7 @@ class Ledger(Table, frozen=True):
     language: Language | None = None
     pack: str | None = None
     draft: bool = False
+    partial: bool = False  # It need not list every numeral.
     carried: dict[str, int | float] = {}
     variables: dict[str, str] = {}
     outputs: list[Passage] = msgspec.field(default_factory=list, name="output")
@@ -164,3 +168,17 @@ class Ledger(Table, frozen=True):
     def stands_alone(self) -> bool:
         """Whether its figures can be computed without running the lesson."""
         return not (self.variables or any(entry.defines for block in self.outputs for entry in block.numbers))
+
+
+class Question(Table, frozen=True, kw_only=True, omit_defaults=True):
+    """A number that `--fix` left for a person, or without `says` the wording of its sentence."""
+
+    says: str | None = None
+    sentence: str
+    severity: Literal["error", "warning", "note"]
+    why: Text
+
+
+class Pending(Table, frozen=True):
+    format: Literal[1] = 1
+    questions: list[Question] = msgspec.field(default_factory=list, name="question")

@@ -70,6 +70,8 @@ def describe(report: Report, language: Language = "en") -> str:
         lines.append(say("... and {count} more; --json and --html have them all", count=left_out)[language])
     if report.fixing:
         lines += [task_line(report.path, task, language) for task in report.tasks]
+    if report.lesson is None:  # A file that has lost its lesson.
+        return "\n".join(lines)
     summary = f"{report.path}: {verdict(report)[language]}: {tally(report, None, language)}"
     if not report.ledger:
         summary += " " + say("(no ledger, so prose is only traced; see `lessonproof adopt`)")[language]

@@ -20,6 +20,7 @@ from ...system.family import MARK, bind_family, kill_family
 from ...system.orphan import exit_with_parent
 from .apart import guard_writes
 from .observer import Observer
+from .values import NOTE, Values
 from .wire import Ending, Job, Observation, Raised
 
 STEP = "__lessonproof_step__"
@@ -85,7 +86,9 @@ class Reporter:
 
     def watch(self, namespace: dict[str, Any]) -> None:
         self.observer = Observer(namespace, self.job.plan)
+        self.values = Values(namespace)
         setattr(builtins, STEP, self.observer.step)
+        setattr(builtins, NOTE, self.values.note)
 
     def send(self, message: Ending | Observation) -> None:
         self.messages.write(msgspec.json.encode(message, enc_hook=str) + b"\n")
@@ -94,7 +97,8 @@ class Reporter:
         """Whether the run goes on."""
         if os.getpid() != self.process:
             os._exit(0)  # A fork of the lesson's has nothing to report.
-        self.send(ending)
+        unrounded, variables = self.values.take()
+        self.send(msgspec.structs.replace(ending, unrounded=unrounded, variables=variables))
         if ending.raised and not self.job.blocks[index].may_raise:
             return False
         with contextlib.redirect_stdout(

@@ -64,6 +64,7 @@ def main(scratch: Path, parent: int) -> None:
     sys.path.insert(0, "")  # Only now, so that a lesson's `random.py` cannot break the kernel.
     app.kernel.reporter, app.kernel.stdout = reporter, sys.stdout
     reporter.watch(app.shell.user_ns)
+    app.shell.ast_transformers.append(reporter.values)
     if reporter.job.plan != Plan():
         app.shell.ast_transformers.append(Stepper())
     (scratch / "ready").touch()

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from .survey import as_number, survey
+from .survey import as_number
 from .wire import Observation, Plan
 
 FUNCTIONS = {
@@ -45,7 +45,6 @@ class Observer:
         self.table: list[Any] = []
         self.table_step, self.unaltered = 0, ""
         self.variables: dict[str, dict[str, Any]] = {}
-        self.survey: dict[str, int | float] = {}
 
     def enter(self, block: int) -> None:
         self.step(1)
@@ -59,9 +58,6 @@ class Observer:
                 self.variables[name] = now
             elif now.get("value") != first["value"]:
                 first.setdefault("changes_in", self.at[0])
-        for name, value in self.namespace.items() if self.plan.survey else ():
-            for source, number in survey(name, value) if name[0] != "_" else ():
-                self.survey.setdefault(source, number)
 
     def step(self, line: int) -> None:
         """The statement at `self.at` has run, and the one at `line` is next."""
@@ -150,6 +146,5 @@ class Observer:
             "splits": {part: self.answer(name, self.locate) for part, name in plan.splits.items()},
             "variables": self.variables,
             "probes": {probe: self.answer(probe, bool) for probe in plan.probes},
-            "survey": self.survey,
         }
         return msgspec.convert(observed, Observation)

@@ -3,7 +3,7 @@
 import os
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -32,6 +32,8 @@ class Result:
 
     outputs: tuple[Output, ...]
     raised: Raised | None = None
+    unrounded: Sequence[tuple[str, float]] = ()
+    variables: Sequence[tuple[str, float]] = ()
     unsteady: frozenset[int] = frozenset()  # The lines of `text`, from 0, that another run prints otherwise.
 
     @cached_property
@@ -104,7 +106,8 @@ def run_from(child: Child, job: Job, cells: list[list[Output]] | None) -> Run:
     for index, message in enumerate(child.received):
         if isinstance(message, Observation):
             return Run(tuple(results), message)
-        result = Result(tuple(cells[index] if cells else message.outputs), message.raised)
+        outputs = tuple(cells[index] if cells else message.outputs)
+        result = Result(outputs, message.raised, message.unrounded, message.variables)
         size += len(result.text)
         if size > MAX_OUTPUT:
             return Run(tuple(results), stopped=too_much_output())

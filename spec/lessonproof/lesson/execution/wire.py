@@ -7,6 +7,7 @@ import msgspec
 from ...system.notebook import Output
 
 MAX_OUTPUT = 1_000_000  # Characters, in one run.
+Named = list[tuple[str, int | float]]  # Expressions of the code, with their values.
 
 
 class Plan(msgspec.Struct, frozen=True):
@@ -20,7 +21,6 @@ class Plan(msgspec.Struct, frozen=True):
     probes: list[str] = []
     spec: dict[str, Any] = {}
     held_out: list[str] = []
-    survey: bool = False
     alter: tuple[int, list[int]] | None = None
 
 
@@ -49,6 +49,8 @@ class Ending(msgspec.Struct, frozen=True, tag=True):
 
     outputs: list[Output] = []
     raised: Raised | None = None
+    unrounded: Named = []  # What it gave to be printed.
+    variables: Named = []  # Those that it set.
 
 
 class Answer(msgspec.Struct, frozen=True):
@@ -68,4 +70,3 @@ class Observation(msgspec.Struct, frozen=True, tag=True):
     splits: dict[str, Answer] = {}
     variables: dict[str, Answer] = {}
     probes: dict[str, Answer] = {}
-    survey: dict[str, int | float] = {}

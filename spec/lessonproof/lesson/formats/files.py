@@ -37,7 +37,7 @@ def is_hidden(name: str) -> bool:
     return name.startswith((".", "__", "~$"))
 
 
-def lessons_below(folder: Path) -> list[Path]:
+def walk_below(folder: Path) -> list[Path]:
     found, visited = [], set()
     for parent, folders, files in os.walk(folder, followlinks=True):
         if os.path.realpath(parent) in visited:
@@ -46,8 +46,12 @@ def lessons_below(folder: Path) -> list[Path]:
         visited.add(os.path.realpath(parent))
         folders[:] = sorted(name for name in folders if not is_hidden(name))
         paths = (Path(parent, name) for name in files if not is_hidden(name))
-        found += [path for path in paths if path.suffix.lower() in FORMATS and path.is_file()]
+        found += [path for path in paths if path.is_file()]
     return sorted(found)
+
+
+def lessons_below(folder: Path) -> list[Path]:
+    return [path for path in walk_below(folder) if path.suffix.lower() in FORMATS]
 
 
 def find_lessons(paths: Iterable[str]) -> Iterator[tuple[str, bool]]:

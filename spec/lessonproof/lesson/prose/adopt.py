@@ -1,162 +1,173 @@
-"""Drafts the ledger of a new lesson. A match of values is a guess, so the ledger is marked as a draft."""
+"""Drafts a lesson's ledger, or adds to one and keeps all that it holds, comments too."""
 
-import keyword
-import re
-import unicodedata
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
-from itertools import permutations
+from itertools import count
 from typing import Any
 
 import tomlkit
+from tomlkit.items import AoT
 
-from ...language.numerals import Numeral, find_numerals
+from ...language.messages import say
 from ...language.text import Language, shorten
-from ...language.words import find_words
-from ...pack.expressions import FUNCTIONS, exact
+from ...pack.expressions import Lookup
+from ...pack.schema import Ledger
 from ..document import Lesson, Region
 from ..execution.runner import Run
-from ..execution.wire import Observation
-from .trace import scale_of, stands_for
-
-NEARBY = 12  # Differences and ratios are sought among this many of the figures last mentioned.
-HEADER = """A draft. Each `is` is only a match of values: read it, and bind the numbers that have none.
-Then delete `draft`, and the bound numbers count as verified instead of traced."""
-
-
-@dataclass
-class Figure:
-    name: str
-    value: Fraction
-    variable: str | None  # None for a printed value.
-    entry: dict[str, Any] | None = None
-    used: bool = False
+from ..figures.stages import stages_of
+from .binding import Bound
+from .listed import Listed, find_listing
+from .printed import printed_entries
+from .proposals import Proposer, Source
+from .tied import Prose
 
 
-class Drafter:
-    def __init__(self, run: Run, observation: Observation, language: Language) -> None:
-        self.language = language
-        self.taken = set(FUNCTIONS) | set(keyword.kwlist) | {"carried"}
-        # Plain variables first: they are the likeliest to be what the prose means.
-        variables = sorted(
-            observation.survey.items(), key=lambda item: (item[0].count("["), len(item[0]) < 2)
-        )
-        self.variables = [
-            Figure(self.name(source), Fraction(exact(value)), source) for source, value in variables
-        ]
-        self.printed: dict[int, list[Figure]] = {}
-        self.outputs: list[dict[str, Any]] = []
-        self.recent: list[Figure] = []
-        for index, result in enumerate(run.results):
-            entries = []
-            for place, numeral in enumerate(find_numerals(result.text, "code"), start=1):
-                entries.append({"says": numeral.text})
-                figure = Figure(f"printed.block{index + 1}.n{place}", numeral.value, None, entries[-1])
-                # A variable has the digits that printing rounded away.
-                behind = next(
-                    (own for own in self.variables if numeral.places > 1 and numeral.fits(own.value)), None
-                )
-                self.printed.setdefault(index, []).append(behind or figure)
-            if entries:
-                self.outputs.append({"id": f"block{index + 1}", "numbers": entries})
-
-    def name(self, source: str) -> str:
-        ascii_only = (
-            unicodedata.normalize("NFKD", source.replace("ı", "i")).encode("ascii", "ignore").decode()
-        )
-        name = re.sub(r"\W+", "_", ascii_only).strip("_").lower()
-        while name in self.taken or not name[:1].isalpha():
-            name = f"own_{name}"
-        self.taken.add(name)
-        return name
-
-    def use(self, *figures: Figure) -> None:
-        for figure in figures:
-            figure.used = True
-            if figure.entry:
-                figure.entry["defines"] = figure.name
-            self.recent = [figure, *(other for other in self.recent if other is not figure)][:NEARBY]
-
-    def direct(self, numeral: Numeral, scale: int, blocks_before: int) -> str | None:
-        by_distance = sorted(
-            self.printed, key=lambda index: (index >= blocks_before, abs(index - blocks_before))
-        )
-        named = [figure for figure in self.variables if "[" not in (figure.variable or "")]
-        printed = [figure for index in by_distance for figure in self.printed[index]]
-        for figure in [*named, *printed, *self.variables]:
-            for by in dict.fromkeys([scale, 1]):
-                if stands_for(numeral, figure.value, by):
-                    self.use(figure)
-                    return figure.name if by == 1 else f"{by} * {figure.name}"
-        return None
-
-    def derived(self, numeral: Numeral, scale: int, blocks_before: int) -> str | None:
-        pool = self.recent + self.printed.get(blocks_before - 1, [])[-NEARBY:]
-        for operator in "-/":
-            for first, second in sorted(permutations(range(len(pool)), 2), key=sum):
-                a, b = pool[first], pool[second]
-                if not b.value or a.value == b.value:
-                    continue
-                value = a.value - b.value if operator == "-" else a.value / b.value
-                # Points of accuracy are hundredths too, though no percent sign says so.
-                for by in [scale, 100] if operator == "-" and numeral.places else [scale]:
-                    if stands_for(numeral, value, by):
-                        self.use(b, a)
-                        expression = f"{a.name} {operator} {b.name}"
-                        return expression if by == 1 else f"{by} * ({expression})"
-        return None
-
-    def paragraph(self, region: Region, blocks_before: int) -> list[dict[str, Any]]:
-        numerals = [
-            (numeral, scale_of(region, numeral)) for numeral in find_numerals(region.readable, self.language)
-        ]
-        direct = [self.direct(numeral, scale, blocks_before) for numeral, scale in numerals]
-        entries: dict[int, dict[str, Any]] = {}
-        for (numeral, scale), expression in zip(numerals, direct):
-            expression = expression or self.derived(numeral, scale, blocks_before)
-            entries[numeral.start] = {"says": numeral.text} | ({"is": expression} if expression else {})
-        for word in find_words(region.readable, self.language):
-            if (
-                word.value > 2 and not word.doubtful and word.following
-            ):  # Smaller ones are mostly figures of speech.
-                entries[word.start] = {"word": word.value, "of": word.following}
-        return [entry for _, entry in sorted(entries.items())]
-
-    def paragraphs(self, lesson: Lesson) -> Iterator[dict[str, Any]]:
-        blocks = count = 0
-        for region in lesson.regions:
-            blocks += region.kind == "code"
-            if region.kind in ("heading", "prose") and (numbers := self.paragraph(region, blocks)):
-                count += 1
-                yield {"id": f"p{count}", "numbers": numbers}
+@dataclass(frozen=True)
+class Adopted:
+    text: str
+    added: int  # Entries for prose numbers,
+    proposed: int  # and those of them that have an expression.
+    spare: int  # Entries that stand for no number any more.
 
 
-def as_tables(passages: list[dict[str, Any]]) -> Any:
-    tables = tomlkit.aot()
-    for passage in passages:
+def empty_ledger(lesson: Lesson, language: Language, pack: str) -> str:
+    header = say(
+        "A draft. Each `is` is only a proposal: read it, and bind the numbers that have none.\n"
+        "Then delete `draft`, and the bound numbers count as verified instead of traced."
+    )
+    keys = {
+        "format": 1,
+        "draft": True,
+        "title": shorten(lesson.title, 120),
+        "language": language,
+        "pack": pack,
+    }
+    return "".join(f"# {line}\n" for line in header[language].split("\n")) + tomlkit.dumps(keys)
+
+
+def inline(keys: dict[str, Any]) -> Any:
+    table = tomlkit.inline_table()
+    table.update(keys)
+    return table
+
+
+class Passages:
+    """The ledger's paragraphs or outputs, as TOML that can be changed in place."""
+
+    def __init__(self, document: Any, key: str, prefix: str) -> None:
+        self.document, self.key = document, key
+        self.by_id = {table["id"]: table for table in document.get(key, [])}
+        self.free_ids = (name for number in count(1) if (name := f"{prefix}{number}") not in self.by_id)
+
+    def entry(self, bound: Bound) -> Any:
+        return self.by_id[bound.passage]["numbers"][bound.place]
+
+    def insert(self, passage: str, place: int, entry: dict[str, Any]) -> None:
+        numbers = self.by_id[passage]["numbers"]
+        numbers.insert(place, entry if isinstance(numbers, AoT) else inline(entry))
+
+    def append(self, entries: Sequence[dict[str, Any]]) -> None:
         numbers = tomlkit.array().multiline(True)
-        for entry in passage["numbers"]:
-            numbers.append(tomlkit.inline_table())
-            numbers[-1].update(entry)
-        tables.append({"id": passage["id"], "numbers": numbers})
-    return tables
+        numbers.extend(map(inline, entries))
+        if self.key not in self.document:
+            self.document[self.key] = tomlkit.aot()
+        tables, passage = self.document[self.key], {"id": next(self.free_ids), "numbers": numbers}
+        tables.append(passage if isinstance(tables, AoT) else inline(passage))
 
 
-def draft_ledger(
-    lesson: Lesson, run: Run, observation: Observation, language: Language
-) -> tuple[str, int, int]:
-    """The ledger's text, how many numbers it binds, and how many it lists."""
-    drafter = Drafter(run, observation, language)
-    paragraphs = list(drafter.paragraphs(lesson))
-    document = tomlkit.document()
-    for line in HEADER.split("\n"):
-        document.add(tomlkit.comment(line))
-    document.update({"format": 1, "draft": True, "title": shorten(lesson.title, 120), "language": language})
-    document["variables"] = {figure.name: figure.variable for figure in drafter.variables if figure.used}
-    if any("defines" in entry for block in drafter.outputs for entry in block["numbers"]):
-        document["output"] = as_tables(drafter.outputs)
-    if paragraphs:
-        document["paragraph"] = as_tables(paragraphs)
-    entries = [entry for paragraph in paragraphs for entry in paragraph["numbers"]]
-    return tomlkit.dumps(document), sum("is" in entry for entry in entries), len(entries)
+def known_sources(ledger: Ledger, printed: list[list[Bound | None]]) -> Iterator[tuple[Source, str]]:
+    yield from ((expression, name) for name, expression in ledger.variables.items())
+    for block, entries in enumerate(printed):
+        for place, bound in enumerate(entries):
+            if bound and bound.entry.defines:
+                yield (block, place), bound.entry.defines
+
+
+def define_sources(document: Any, proposer: Proposer, printed: list[list[Bound | None]]) -> None:
+    """Once one printed figure is named, every output is listed: together they tell which block is which."""
+    for source, variable in proposer.used.items():
+        if isinstance(source, str) and variable not in document.get("variables", {}):
+            document.setdefault("variables", {})[variable] = source
+    if all(isinstance(source, str) for source in proposer.used) and "output" not in document:
+        return
+    outputs = Passages(document, "output", "block")
+    for block, (numerals, entries) in enumerate(zip(proposer.printed, printed)):
+        fresh = []
+        for place, (numeral, bound) in enumerate(zip(numerals, entries)):
+            name = proposer.used.get((block, place))
+            if bound is None:
+                fresh.append({"says": numeral.text} | ({"defines": name} if name else {}))
+                continue
+            if name and not bound.entry.defines:
+                outputs.entry(bound)["defines"] = name
+            if bound.entry.expression is None and bound.says.value != numeral.value:
+                outputs.entry(bound)["says"] = numeral.text
+        if fresh:
+            outputs.append(fresh)
+
+
+def renew(entry: Any, number: Listed, bound: Bound) -> None:
+    """Takes down a number as it now stands, unless its expression says that it is wrong."""
+    written = number.written
+    if written.value == bound.says.value or bound.entry.erratum:
+        return
+    if bound.derivation is None or bound.judge(written).state != "wrong":
+        entry["says" if bound.entry.says else "word"] = (
+            written.text if bound.entry.says else int(written.value)
+        )
+
+
+def add_entries(
+    paragraphs: Passages, numbers: list[Listed], fresh: dict[Region, dict[int, dict[str, Any]]]
+) -> None:
+    """A new entry follows the one before it in its paragraph. A paragraph that has none is added whole."""
+    listed: dict[Region, dict[int, Bound]] = defaultdict(dict)
+    for number in numbers:
+        if number.bound:
+            listed[number.region][number.written.start] = number.bound
+    insertions = []
+    for region, entries in fresh.items():
+        if not listed[region]:
+            paragraphs.append([entry for _, entry in sorted(entries.items())])
+            continue
+        for start, entry in entries.items():
+            earlier = max((other for other in listed[region] if other < start), default=None)
+            beside = listed[region][min(listed[region]) if earlier is None else earlier]
+            insertions.append((beside.place + (earlier is not None), start, beside.passage, entry))
+    for place, _, passage, entry in sorted(insertions, key=lambda one: one[:2], reverse=True):
+        paragraphs.insert(passage, place, entry)
+
+
+def extend_ledger(
+    text: str, ledger: Ledger, lookup: Lookup, reserved: set[str], lesson: Lesson, run: Run, prose: Prose
+) -> Adopted:
+    """`text` is the ledger's file, and `reserved` are the names that its pack gives."""
+    document = tomlkit.parse(text)
+    paragraphs = Passages(document, "paragraph", "p")
+    listing, printed = (
+        find_listing(lesson, ledger, prose.language, lookup),
+        printed_entries(run, ledger, None),
+    )
+    stages = stages_of(lesson, run)
+    proposer = Proposer(stages, reserved, dict(known_sources(ledger, printed)))
+    fresh: dict[Region, dict[int, dict[str, Any]]] = defaultdict(dict)
+    for number in listing.numbers:
+        if number.bound:
+            renew(paragraphs.entry(number.bound), number, number.bound)
+        else:
+            fresh[number.region][number.written.start] = {"says": number.written.text}
+    known = {(number.region, number.written.start) for number in listing.numbers if number.bound}
+    for tie in prose.review(stages).ties:
+        (region, start), word = prose.place(tie.mention), tie.mention.word
+        if (region, start) not in known and (expression := proposer.propose(tie)):
+            entry = {"word": word.value, "of": word.following} if word else fresh[region][start]
+            fresh[region][start] = entry | {"is": expression} | ({} if ledger.draft else {"draft": True})
+    define_sources(document, proposer, printed)
+    add_entries(
+        paragraphs, listing.numbers, {region: fresh[region] for region in lesson.prose if region in fresh}
+    )
+    entries = [entry for own in fresh.values() for entry in own.values()]
+    return Adopted(
+        tomlkit.dumps(document), len(entries), sum("is" in entry for entry in entries), len(listing.spare)
+    )

@@ -1,4 +1,4 @@
-"""A ledger's entries with their values, and the verdict on a number that stands in their place."""
+"""A ledger's entries with their values, and the ruling on a number that stands in their place."""
 
 import re
 from collections import defaultdict
@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from ...language.messages import say
 from ...language.numerals import Numeral, Spelling, parse_numeral
+from ...language.text import Message, Text
 from ...pack.expressions import Derivation, Lookup, evaluate_number
 from ...pack.schema import Entry, Passage
 from ..findings import Severity, State
@@ -17,15 +19,16 @@ SENTENCE_END = re.compile(r"[.!?]\s")
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Ruling:
     state: State
-    detail: str
+    detail: Message
     right: str | None = None
 
 
 @dataclass(frozen=True)
 class Bound:
     passage: str
+    place: int  # Among the passage's entries.
     entry: Entry
     says: Numeral
     spelling: Spelling
@@ -43,47 +46,55 @@ class Bound:
             return False
         return written.places < 2 or abs(written.value) * 10**written.places < 10
 
-    def judge(self, written: Numeral) -> Verdict:
+    def judge(self, written: Numeral) -> Ruling:
         unchanged = written.value == self.says.value
         if self.derivation is None:
             if unchanged:
-                return Verdict("unchecked", "the ledger binds it to nothing")
-            return Verdict("wrong", f"the ledger recorded {self.says.text} here, bound to nothing")
+                return Ruling("unchecked", say("the ledger binds it to nothing"))
+            return Ruling(
+                "wrong", say("the ledger recorded {text} here, bound to nothing", text=self.says.text)
+            )
         value, coarse = self.derivation.value, self.too_coarse(written)
         if written.fits(value) and not coarse:
-            return Verdict("carried" if self.derivation.carried else "verified", str(self.derivation))
+            return Ruling("carried" if self.derivation.carried else "verified", str(self.derivation))
         style = written if written.places >= self.says.places > 0 else self.says
         style = replace(style, grouped=written.grouped or self.says.grouped)
         while self.entry.says and abs(value) > NOISE and 2 * abs(value) < Fraction(10) ** -style.places:
             style = replace(style, places=style.places + 1)  # A small value is not written as zero.
         right = style.respell(value)
-        detail = f"computed {right} ({self.derivation})" + "; too few digits" * written.fits(value)
+        detail = say("computed {right} ({derivation})", right=right, derivation=self.derivation)
+        if written.fits(value):
+            detail = say("{detail}; too few digits", detail=detail)
         if unchanged and self.entry.erratum:
-            return Verdict("errata", f"{detail}. {self.entry.erratum.en}")
-        return Verdict("wrong", detail, right)
+            return Ruling("errata", say("{detail}. {erratum}", detail=detail, erratum=self.entry.erratum))
+        return Ruling("wrong", detail, right)
 
-    def finding(self, written: Numeral, verdict: Verdict) -> tuple[Severity, str] | None:
-        message = f"written {' '.join(written.text.split())}, {verdict.detail}"
-        match verdict.state:
+    def finding(self, written: Numeral, ruling: Ruling) -> tuple[Severity, Text] | None:
+        message = say("written {text}, {detail}", text=" ".join(written.text.split()), detail=ruling.detail)
+        match ruling.state:
             case "wrong":
                 return "error", message
             case "errata":
-                return "warning", f"known erratum: {message}"
+                return "warning", say("known erratum: {what}", what=message)
             case "unchecked":
-                return "warning" if written.places > 0 else "note", f"unchecked: {message}"
-        stale = f"stale erratum: {written.text} is right now; take the erratum out of the ledger"
-        return ("warning", stale) if self.entry.erratum else None
+                return "warning" if written.places > 0 else "note", say("unchecked: {what}", what=message)
+        # A corrected erratum just closes. One that is right as the ledger has it is the ledger's fault.
+        if self.entry.erratum and written.value == self.says.value:
+            return "warning", say(
+                "stale erratum: {text} is right now; take the erratum out of the ledger", text=written.text
+            )
+        return None
 
 
 def bind(passage: Passage, spelling: Spelling, lookup: Lookup | None) -> list[Bound]:
     """Without a lookup, only what the entries say is known."""
     bound = []
-    for entry in passage.numbers:
+    for place, entry in enumerate(passage.numbers):
         text = entry.says or str(entry.word)
         says = parse_numeral(text, spelling) or parse_numeral(text, "tr") or parse_numeral(text, "en")
         assert says, "the lint refuses a `says` that is no numeral"
         derivation = evaluate_number(entry.expression, lookup) if entry.expression and lookup else None
-        bound.append(Bound(passage.id, entry, says, spelling, derivation))
+        bound.append(Bound(passage.id, place, entry, says, spelling, derivation))
     return bound
 
 

@@ -1,27 +1,49 @@
 """Statements that have no number of their own."""
 
+import re
+
+from ...language.labels import plain
+from ...language.messages import say
+from ...language.text import Message, Text
 from ...pack.expressions import Lookup, evaluate_claim, fill
 from ...pack.schema import Claim
-from ..document import Region
+from ..document import Lesson, Region
 from ..findings import Finding, Mark, Severity, State, Step, finding_at
+
+
+def plain_words(text: str) -> str:
+    words = re.findall(r"[^\W_]+", plain(text))
+    return f" {' '.join(words)} "
+
+
+def places_of_wording(claim: Claim, lesson: Lesson) -> list[Region]:
+    phrases = [plain_words(phrase) for phrase in claim.wording]
+    texts = {region: plain_words(region.text) for region in lesson.prose}
+    return [region for region, text in texts.items() if any(phrase in text for phrase in phrases)]
+
+
+def evidence_for(claim: Claim, lookup: Lookup) -> Message:
+    if claim.evidence is None:
+        return str(evaluate_claim(claim.holds, lookup))
+    return claim.evidence.changed(lambda template: fill(template, lookup))
 
 
 def judge_claim(claim: Claim, lookup: Lookup, places: list[Region]) -> Step:
     derivation = evaluate_claim(claim.holds, lookup)
-    evidence = fill(claim.evidence.en, lookup) if claim.evidence else str(derivation)
+    facts = {"statement": claim.statement, "evidence": evidence_for(claim, lookup), "id": claim.id}
     state: State = "carried" if derivation.carried else "verified"
-    finding: tuple[Severity, str] | None = None
+    finding: tuple[Severity, Text] | None = None
     match claim.kind, derivation.value:
         case "claim", False:
-            state, finding = "wrong", ("error", f'claim fails: "{claim.statement.en}" {evidence}')
+            state, finding = "wrong", ("error", say('claim fails: "{statement}" {evidence}', **facts))
         case "erratum", False:
-            state, finding = "errata", ("warning", f'known erratum: "{claim.statement.en}" {evidence}')
+            state, finding = "errata", ("warning", say('known erratum: "{statement}" {evidence}', **facts))
         case "erratum", True:
-            finding = "warning", f"stale erratum: `{claim.id}` holds now; take it out of the ledger"
+            finding = "warning", say("stale erratum: `{id}` holds now; take it out of the ledger", **facts)
         case "note", True:
-            finding = "note", f"{claim.statement.en} {evidence}"
+            finding = "note", say("{statement} {evidence}", **facts)
         case "note", False:
-            finding = "note", f"stale note: `{claim.id}` no longer holds; take it out of the ledger"
+            finding = "note", say("stale note: `{id}` no longer holds; take it out of the ledger", **facts)
     if claim.kind != "note":
         yield Mark("claims", state, claim.statement)
     if finding and places:

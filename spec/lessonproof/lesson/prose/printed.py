@@ -1,7 +1,9 @@
 """What the code prints, against the ledger. A lesson may agree with its own code and not with the spec."""
 
 from fractions import Fraction
+from typing import Any
 
+from ...language.messages import say
 from ...language.numerals import find_numerals
 from ...pack.expressions import Lookup
 from ...pack.schema import Ledger
@@ -15,7 +17,15 @@ from .binding import Bound, bind, pair_up
 def printed_entries(run: Run, ledger: Ledger, lookup: Lookup | None) -> list[list[Bound | None]]:
     texts = [result.text for result in run.results]
     found = [list(find_numerals(text, "code")) for text in texts]
-    return pair_up(texts, found, [bind(block, "code", lookup) for block in ledger.outputs])
+    passages = [bind(block, "code", lookup) for block in ledger.outputs]
+    if lookup is None and [len(own) for own in found if own] == [len(own) for own in passages]:
+        recorded = [tuple(bound.says.value for bound in passage) for passage in passages]
+        printed = [tuple(numeral.value for numeral in own) for own in found if own]
+        if not {own for own, known in zip(printed, recorded) if own != known} & set(recorded):
+            # No block has moved, so each is its own passage, even with all of its figures changed.
+            waiting = iter(passages)
+            return [list(next(waiting)) if own else [] for own in found]
+    return pair_up(texts, found, passages)
 
 
 def defined_figures(run: Run, ledger: Ledger) -> dict[str, Fraction]:
@@ -30,6 +40,27 @@ def defined_figures(run: Run, ledger: Ledger) -> dict[str, Fraction]:
     }
 
 
+def own_figures(run: Run, ledger: Ledger) -> tuple[dict[str, Any] | None, list[Finding]]:
+    """The figures that the ledger gives names to; or None, and which of them the run does not give."""
+    if run.observation is None:
+        return ledger.carried_names if ledger.stands_alone else None, []
+    answers, defined = run.observation.variables, defined_figures(run, ledger)
+    lost = [
+        say("variable `{name}`: {error}", name=name, error=one.error)
+        for name, one in answers.items()
+        if one.error
+    ]
+    for name in (entry.defines for block in ledger.outputs for entry in block.numbers):
+        if name and name not in defined:
+            lost.append(say("printed figure `{name}`: the code no longer prints it", name=name))
+    if lost:
+        causes = (
+            say("the prose was not checked for want of the ledger's {what}", what=what) for what in lost
+        )
+        return None, [Finding("error", cause) for cause in causes]
+    return ledger.carried_names | {name: answer.value for name, answer in answers.items()} | defined, []
+
+
 def judge_figures(lesson: Lesson, run: Run, ledger: Ledger, lookup: Lookup) -> Step:
     met = set()
     for block, result, entries in zip(lesson.blocks, run.results, printed_entries(run, ledger, lookup)):
@@ -42,21 +73,26 @@ def judge_figures(lesson: Lesson, run: Run, ledger: Ledger, lookup: Lookup) -> S
             met.add(bound and id(bound.entry))
             if bound is None or bound.derivation is None:
                 continue
-            verdict = bound.judge(numeral)
+            ruling = bound.judge(numeral)
             position = written[place].start if in_step else 0
-            if verdict.state in ("wrong", "errata"):
-                message = (
-                    f"{line.describe(numeral)}: the code prints {numeral.text}, the spec {verdict.detail}"
+            if ruling.state in ("wrong", "errata"):
+                message = say(
+                    "{place}: the code prints {text}, the spec {detail}",
+                    place=line.describe(numeral),
+                    text=numeral.text,
+                    detail=ruling.detail,
                 )
                 yield finding_at(
-                    "error" if verdict.state == "wrong" else "warning", message, block.shown, position
+                    "error" if ruling.state == "wrong" else "warning", message, block.shown, position
                 )
             if in_step:
-                yield Mark("output", verdict.state, verdict.detail, block.shown, position, written[place].end)
+                yield Mark("output", ruling.state, ruling.detail, block.shown, position, written[place].end)
     for passage in ledger.outputs:
         if missing := [entry.says for entry in passage.numbers if entry.expression and id(entry) not in met]:
-            message = (
-                f"{len(missing)} figures of the ledger's output `{passage.id}` are not shown, "
-                f"the first {missing[0]}"
+            message = say(
+                "{count} figures of the ledger's output `{id}` are not shown, the first {first}",
+                count=len(missing),
+                id=passage.id,
+                first=missing[0],
             )
             yield Finding("error", message)

@@ -1,0 +1,105 @@
+"""Notes the numbers behind a block's output, from inside the lesson's process.
+
+A printed figure has lost digits that a difference needs, and often has no label but the code that gave it.
+"""
+
+import ast
+from typing import Any
+
+from .survey import safely
+from .wire import Named
+
+NOTE = "__lessonproof_note__"
+MOST_VALUES = 2000  # For one block.
+# A function that is pickled for a worker process finds no note there.
+FIND_NOTE = f"__import__('builtins').__dict__.get({NOTE!r}, lambda source, value: value)"
+
+
+def is_call(node: ast.AST, *names: str) -> bool:
+    function = getattr(node, "func", None)
+    return getattr(function, "id", None) in names or getattr(function, "attr", None) in names
+
+
+def noted(node: ast.expr) -> ast.expr:
+    """The expression, changed to pass each value that it shows through the note, before any rounding."""
+    match node:
+        case ast.Constant(str()) | ast.Starred(ast.GeneratorExp()):
+            pass
+        case ast.JoinedStr(values):
+            node.values = [noted(value) for value in values]
+        case ast.FormattedValue(value) | ast.Starred(value):
+            node.value = noted(value)
+        case ast.Tuple(elts) | ast.List(elts):
+            node.elts = [noted(element) for element in elts]
+        case ast.GeneratorExp(element) | ast.ListComp(element):
+            node.elt = noted(element)
+        case ast.BinOp(ast.Constant(str()), ast.Mod(), right):
+            node.right = noted(right)
+        case ast.BinOp(left, ast.Add(), right) if any(
+            isinstance(part, ast.JoinedStr) for part in ast.walk(node)
+        ):
+            node.left, node.right = noted(left), noted(right)
+        case ast.Call(ast.Attribute(owner, "round") as method) if getattr(owner, "id", "") not in (
+            "np",
+            "numpy",
+        ):
+            method.value = noted(owner)
+        case ast.Call(args=[first, *rest]) if is_call(node, "round", "str"):
+            node.args = [noted(first), *rest]
+        case ast.Call(args=arguments) if is_call(node, "print", "display", "format", "join"):
+            node.args = [noted(argument) for argument in arguments]
+        case _:
+            source = ast.Constant(ast.unparse(node)[:200])
+            note = ast.parse(FIND_NOTE, mode="eval").body
+            for part in ast.walk(note):
+                ast.copy_location(part, node)
+            return ast.copy_location(ast.Call(note, [source, node], []), node)
+    return node
+
+
+class Values(ast.NodeTransformer):
+    """Changes each block before it runs, and is asked after it."""
+
+    def __init__(self, namespace: dict[str, Any]) -> None:
+        self.namespace = namespace
+        self.shown: Named = []
+        self.names: list[str] = []
+
+    def visit_Module(self, node: ast.Module) -> ast.Module:
+        loops = (part.target for part in ast.walk(node) if isinstance(part, ast.For | ast.comprehension))
+        counters = {name for target in loops for name in ast.walk(target)}
+        self.names += [
+            name.id
+            for statement in node.body
+            if not isinstance(statement, ast.For | ast.While | ast.FunctionDef | ast.ClassDef)
+            for name in ast.walk(statement)
+            if isinstance(name, ast.Name) and isinstance(name.ctx, ast.Store) and name not in counters
+        ]
+        last = node.body[-1] if node.body else None
+        if isinstance(last, ast.Expr) and not is_call(last.value, "print", "display"):
+            last.value = noted(last.value)
+        self.generic_visit(node)
+        return ast.fix_missing_locations(node)
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        """A decorator may compile the function, and know nothing of the note."""
+        return node if node.decorator_list else self.generic_visit(node)
+
+    def visit_Expr(self, node: ast.Expr) -> ast.Expr:
+        if is_call(node.value, "print", "display"):
+            node.value = noted(node.value)
+        return node
+
+    def note(self, source: str, value: Any) -> Any:
+        if len(self.shown) < MOST_VALUES:
+            self.shown += [
+                (source, number) for name, number in safely("", value) if not name.startswith(("len", "."))
+            ]
+        return value
+
+    def take(self) -> tuple[Named, Named]:
+        """What the block gave to be shown, and what the variables that it set now hold."""
+        names = [name for name in dict.fromkeys(self.names) if name[0] != "_" and name in self.namespace]
+        variables = [pair for name in names for pair in safely(name, self.namespace[name])]
+        shown, self.shown, self.names = self.shown, [], []
+        return shown, variables[:MOST_VALUES]

@@ -1,0 +1,53 @@
+"""What a lesson's folder has to do with it: the other lessons, and files that have lost their lesson."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..language.messages import say
+from .figures.figure import Figure, Stage, printed_figures
+from .findings import Finding, Report
+from .formats.files import SUFFIXES, is_hidden, walk_below
+from .prose.pending import SUFFIX as PENDING
+
+LEDGER = ".ledger.toml"
+MOST_LESSONS = 100  # Of a folder, whose figures another lesson may quote.
+
+
+def lessons_beside(lesson: Path) -> list[Path]:
+    """The same lesson in another format is not another lesson."""
+    try:
+        files = sorted(lesson.parent.iterdir())
+    except OSError:
+        return []
+    others = (path for path in files if path.suffix.lower() in SUFFIXES and path.stem != lesson.stem)
+    return [path for path in others if path.is_file() and not is_hidden(path.name)][:MOST_LESSONS]
+
+
+def quotable_figures(name: str, stages: Sequence[Stage]) -> list[Figure]:
+    printed = (figure for block, stage in enumerate(stages) for figure in printed_figures(stage, block))
+    return [replace(one, origin="elsewhere", lesson=name, block=0, row=None, group=None) for one in printed]
+
+
+def orphans(paths: Iterable[str], used: set[str]) -> Iterator[Report]:
+    """A ledger whose lesson is gone or renamed guards nothing, and would not be missed."""
+    given = {Path(name).resolve() for name in used}
+    for folder in filter(Path.is_dir, map(Path, paths)):
+        files = walk_below(folder)
+        lessons = [path for path in files if path.suffix.lower() in SUFFIXES]
+        owned = {path.with_suffix(LEDGER) for path in lessons} | {
+            path.with_name(path.name + PENDING) for path in lessons
+        }
+        for path in files:
+            if path.name.endswith((LEDGER, PENDING)) and path not in owned and path.resolve() not in given:
+                message = say("its lesson is gone: rename this file with the lesson, or delete it")
+                yield Report(str(path), ledger=str(path), findings=(Finding("error", message),))
+
+
+def stray_ledgers(lesson: Path) -> list[Path]:
+    stems = {path.stem for path in lessons_beside(lesson)} | {lesson.stem}
+    return [
+        path
+        for path in sorted(lesson.parent.glob(f"*{LEDGER}"))
+        if path.name.removesuffix(LEDGER) not in stems
+    ]
