@@ -36,6 +36,11 @@ CASES = {
     "stored exception": ("1 / 0", raised("ZeroDivisionError", "division by zero"), []),
     "reworded exception": ("1 / 0", raised("ZeroDivisionError", "integer division"), ["note"]),
     "stored syntax error": ("1 +", raised("SyntaxError", "invalid syntax (1.py, line 1)"), []),
+    "a value that cannot be shown": (
+        "class A:\n    def __repr__(self): 1 / 0\nA()",
+        raised("ZeroDivisionError", "division by zero"),
+        [],
+    ),
     "exception that is gone": ("x = 1", raised("ZeroDivisionError", "x"), ["error"]),
     "set order": ("print('ids:', {1, 2, 3})", printed("ids: {3, 1, 2}\n"), ["note"]),
     "dict order": ("{'b': 1, 'a': 2}", shown("{'a': 2,\n 'b': 1}"), ["note"]),

@@ -15,6 +15,7 @@ RESPELLED = {
     "array's type": ("array([7, 2], dtype=int64)", "array([7, 2])", "7"),
     "exponents": ("[ 7.00000000e+09]", "[7.e+09]", "7"),
     "index": ("Int64Index([7], dtype='int64')", "Index([7], dtype='int64')", "7"),
+    "class": ("<class 'pandas.core.series.Series'> 7", "<class 'pandas.Series'> 7", "7"),
     "text column": ("7  a\ndtype: object", "7  a\ndtype: str", "7"),
     "counts": ("a  7\nName: kind, dtype: int64", "kind\na  7\nName: count, dtype: int64", "7"),
     "estimator": ("Ridge(alpha=7, copy_X=True,\n  tol=0.001)", "Ridge(alpha=7)", "7"),

@@ -11,7 +11,7 @@ from ipykernel.kernelapp import IPKernelApp
 from traitlets.config import Config
 
 from .inside import Reporter, Stepper, Tail, describe
-from .wire import Ending, Plan
+from .wire import Ending, Plan, Raised
 
 
 class Stream(OutStream):
@@ -34,16 +34,24 @@ class Kernel(IPythonKernel):
     index = -1
 
     async def do_execute(self, code: str, silent: bool, *more: Any, **named: Any) -> Any:
-        self.index += 1
-        self.reporter.observer.enter(self.index)
-        reply = await super().do_execute(code, silent, *more, **named)
-        self.stdout.write("")
-        raised = None
-        if reply["status"] == "error":
-            result = self.shell.last_execution_result
-            raised = describe(result.error_before_exec or result.error_in_exec, self.shell.user_ns)
-        self.reporter.end_block(self.index, Ending(raised=raised))
-        return reply
+        try:
+            self.index += 1
+            self.reporter.observer.enter(self.index)
+            reply = await super().do_execute(code, silent, *more, **named)
+            self.stdout.write("")
+            self.reporter.end_block(self.index, Ending(raised=self.raised(reply)))
+            return reply
+        except BaseException:
+            os._exit(1)  # The kernel would send no reply, and the checker would wait out its time limit.
+
+    def raised(self, reply: dict[str, Any]) -> Raised | None:
+        result = self.shell.last_execution_result
+        error = result.error_before_exec or result.error_in_exec
+        if error is not None:
+            return describe(error, self.shell.user_ns)
+        if reply["status"] == "error":  # The code ran, and showing its value failed.
+            return Raised(reply["ename"], reply["evalue"], 1)
+        return None
 
 
 def main(scratch: Path, parent: int) -> None:

@@ -16,6 +16,7 @@ import msgspec
 from ...language.messages import say
 from ...language.text import Text
 from ...pack.schema import Ledger
+from ...system.errors import InputError
 from ...system.notebook import Output
 from ...system.processes import ending
 from ...system.syntax import parse
@@ -107,7 +108,9 @@ def run_from(child: Child, job: Job, cells: list[list[Output]] | None) -> Run:
         if isinstance(message, Observation):
             return Run(tuple(results), message)
         outputs = tuple(cells[index] if cells else message.outputs)
-        result = Result(outputs, message.raised, message.unrounded, message.variables)
+        # A widget or a magic may show an error without raising it.
+        shown = (Raised(output.ename, output.evalue, 1) for output in outputs if output.ename)
+        result = Result(outputs, message.raised or next(shown, None), message.unrounded, message.variables)
         size += len(result.text)
         if size > MAX_OUTPUT:
             return Run(tuple(results), stopped=too_much_output())
@@ -191,8 +194,10 @@ class Runner:
         cells = None
         with self.child(job, scratch) as child:
             if job.kernel:
-                from .jupyter import outputs_of_cells  # It loads while the kernel starts.
-
+                try:
+                    from .jupyter import outputs_of_cells  # It loads while the kernel starts.
+                except ImportError as error:
+                    raise InputError(say("Jupyter cannot be loaded here: {error}", error=error)) from error
                 cells = outputs_of_cells(child, job)
             else:
                 child.process.wait()
@@ -202,6 +207,5 @@ class Runner:
 def copy_job(job: Job, scratch: Path) -> tuple[Job, Path]:
     """The same job in a copy of its folder, and the scratch folder that holds the copy."""
     copy = copy_folder(Path(job.folder), scratch)
-    return msgspec.structs.replace(
-        job, folder=str(copy), copy_of=job.folder, kernel=needs_kernel(job)
-    ), scratch
+    moved = msgspec.structs.replace(job, folder=str(copy), copy_of=job.folder, kernel=needs_kernel(job))
+    return moved, scratch

@@ -36,7 +36,9 @@ RESPELLINGS = [
     Respelling(NUMPY, r"\b(np\.(?:void|record)\()\(.*\)(,\s+dtype=\[[^\]]*\]\))"),
     Respelling(NUMPY, r"\b(np\.)(?:True|False)(_)"),
     Respelling(NUMPY, r"\b(dtype=(?:bool|int32|int64)|shape=\([\d, ]*\))(?=\s*[,)])"),
-    Respelling(PANDAS, r"\b(Int64|UInt64|Float64)Index\(|pandas\.(core\.\w+\.)|\bdatetime64\[([mun]?s)\b"),
+    Respelling(
+        PANDAS, r"\b(Int64|UInt64|Float64)Index\(|(pandas\.(?:core\.\w+\.)?)|\bdatetime64\[([mun]?s)\b"
+    ),
     Respelling(
         PANDAS, r"\bdtype(?:: |=|\()'?(object|str|string|O|int32|int64)\b|\b(object|str)(?=\(\d+\)| *$)"
     ),
