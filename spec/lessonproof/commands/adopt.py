@@ -19,6 +19,7 @@ from ..lesson.output.judge import judge_run
 from ..lesson.prose.adopt import empty_ledger, extend_ledger
 from ..lesson.prose.printed import own_figures
 from ..lesson.prose.tied import Prose
+from ..lesson.rules.record import record_dependence
 from ..pack.course import open_course
 from ..pack.course_file import find_course
 from ..pack.loader import Pack, installed, load_pack
@@ -61,10 +62,10 @@ def run(arguments: Namespace) -> int:
     found = find_ledger(lesson, None, arguments.pack) if arguments.update else None
     source, text = (found, text_of(found, target)) if found else new_source(lesson, arguments)
     source.lint(None)
-    # The rules are no concern of adopt, and observing them takes further runs.
-    source = replace(source, ledger=msgspec.structs.replace(source.ledger, observe=None))
+    # The prose needs none of the further runs that the rules take.
+    unobserved = replace(source, ledger=msgspec.structs.replace(source.ledger, observe=None))
     with contextlib.closing(Runner(arguments.timeout)) as runner:
-        ran = Checker(runner, Options()).run(Opened(arguments.path, lesson, source), lesson)
+        ran = Checker(runner, Options()).run(Opened(arguments.path, lesson, unobserved), lesson)
     own, lost = own_figures(ran, source.ledger)
     report = collect(arguments.path, [*judge_run(lesson, ran), *lost], strict=False)
     if not report.ok or not ran.observation or own is None:
@@ -80,8 +81,10 @@ def run(arguments: Namespace) -> int:
     reserved = {name.partition(".")[0] for name in (*source.pack.parameters, *source.pack.manifest.figures)}
     prose = Prose(lesson, language_of(lesson, arguments.lang, source.ledger.language))
     adopted = extend_ledger(text, source.ledger, lookup, reserved, lesson, ran, prose)
-    if adopted.text != text or not found or found.path != target:
-        write_atomically(target, adopted.text)
+    with contextlib.closing(Runner(arguments.timeout)) as runner:
+        recorded = record_dependence(runner, lesson, source, adopted.text)
+    if recorded.text != text or not found or found.path != target:
+        write_atomically(target, recorded.text)
     facts = {"path": target, "proposed": adopted.proposed, "added": adopted.added}
     if adopted.added or not found:
         tell(
@@ -101,4 +104,8 @@ def run(arguments: Namespace) -> int:
             ),
             language,
         )
-    return 0
+    for line in recorded.summary:
+        tell(line, language)
+    for finding in recorded.findings:
+        print(finding_line(report.path, finding, language))
+    return int(any(finding.severity == "error" for finding in recorded.findings))

@@ -12,7 +12,7 @@ from ..language.text import Language
 from ..language.words import guess_language
 from ..system.errors import InputError
 from .document import Lesson
-from .execution.runner import Run, Runner, plan_for
+from .execution.runner import Run, Runner
 from .execution.wire import Plan
 from .figures.figure import Figure, Stage
 from .figures.index import Index
@@ -28,7 +28,8 @@ from .prose.listed import judge_prose
 from .prose.pending import read_pending
 from .prose.printed import judge_figures, own_figures
 from .prose.tied import Prose, Ties, as_of, ties_of
-from .rules.observed import judge_rules
+from .rules.fits import judge_fits
+from .rules.observed import judge_rules, plan_for
 
 REPEATS = 4  # Further runs of a lesson that seems to vary, to learn which of its lines do.
 
@@ -209,6 +210,7 @@ class Checker:
         )
         ties = cache(lambda: self.ties(prose, lesson, run))
         yield from judge_run(lesson, run)
+        yield from judge_fits(lesson, run, source)
         if source:
             yield from judge_with_ledger(lesson, run, source, prose, ties)
             return

@@ -65,6 +65,11 @@ def observe_faults(observe: Observe, pack: Pack) -> Faults:
         yield from unknown(f"{key}.rule", [learned.rule], pack.rules)
         yield from unknown(f"{key}.from", learned.sources, observe.splits)
         yield from unknown(f"{key}.needs", [learned.needs], learned.sources)
+    if record := observe.record:
+        yield from unknown("observe.record.depends", record.depends, observe.splits)
+        if record.rules:
+            rules = [record.rules.learning, record.rules.choosing]
+            yield from unknown("observe.record.rules", rules, pack.rules)
     for place, probe in enumerate(observe.probes):
         yield from unknown(f"observe.probe[{place}].rule", [probe.rule], pack.rules)
 

@@ -71,11 +71,19 @@ class Algorithms(Table, frozen=True):
     algorithms: list[Algorithm] = msgspec.field(name="algorithm")
 
 
+class LeakRules(Table, frozen=True):
+    """The rules that a leak breaks."""
+
+    learning: str
+    choosing: str
+
+
 class Manifest(Table, frozen=True):
     format: Literal[1]
     title: Text
     private: list[str] = []
     headline: list[str] = []
+    leaks: LeakRules | None = None
     figures: dict[str, Group] = {}
 
 
@@ -138,12 +146,30 @@ class Probe(Table, frozen=True):
     otherwise: str
 
 
+class Record(Table, frozen=True):
+    """Which of a lesson's names moved when each held-out set was changed, and which never did."""
+
+    independent: list[str] = []
+    depends: dict[str, list[str]] = {}
+    rules: LeakRules | None = None
+
+    @property
+    def names(self) -> set[str]:
+        return set(self.independent).union(*self.depends.values())
+
+
 class Observe(Table, frozen=True):
-    table: str
-    splits: dict[str, str]
+    splits: dict[str, str | Annotated[list[str], msgspec.Meta(min_length=1)]]  # Rows first, then labels.
+    table: str | None = None
+    before_split: Literal["all", "measures", "nothing"] = "all"
+    record: Record | None = None
     rule: str | None = None
     learned: list[Learned] = []
     probes: list[Probe] = msgspec.field(default_factory=list, name="probe")
+
+    @property
+    def variables(self) -> dict[str, list[str]]:
+        return {part: [names] if isinstance(names, str) else names for part, names in self.splits.items()}
 
 
 class Ledger(Table, frozen=True):

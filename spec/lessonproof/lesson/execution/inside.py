@@ -3,7 +3,6 @@
 The process adds a line of JSON to a file after each block, so the checker knows how far a killed run came.
 """
 
-import ast
 import builtins
 import codecs
 import contextlib
@@ -19,25 +18,9 @@ import msgspec
 from ...system.family import MARK, bind_family, kill_family
 from ...system.orphan import exit_with_parent
 from .apart import guard_writes
-from .observer import Observer
+from .observer.watch import Observer
 from .values import NOTE, Values
-from .wire import Ending, Job, Observation, Raised
-
-STEP = "__lessonproof_step__"
-
-
-class Stepper(ast.NodeTransformer):
-    """Calls the observer before each top-level statement."""
-
-    def visit_Module(self, node: ast.Module) -> ast.Module:
-        body: list[ast.stmt] = []
-        for place, statement in enumerate(node.body):
-            opening = place == 0 and isinstance(statement, ast.Expr)  # It may be a docstring.
-            if not opening and getattr(statement, "module", None) != "__future__":
-                call = ast.Call(ast.Name(STEP, ast.Load()), [ast.Constant(statement.lineno)], [])
-                body.append(ast.copy_location(ast.Expr(call), statement))
-            body.append(statement)
-        return ast.fix_missing_locations(ast.Module(body, []))
+from .wire import LOCATED, Ending, Job, Located, Observation, Raised
 
 
 class Tail:
@@ -78,6 +61,7 @@ class Reporter:
     def __init__(self, scratch: Path, parent: int) -> None:
         bind_family()
         exit_with_parent(parent, partial(kill_family, os.environ[MARK]))
+        self.scratch = scratch
         self.job = msgspec.json.decode((scratch / "job.json").read_bytes(), type=Job)
         self.messages = (scratch / "messages.jsonl").open("ab", buffering=0)
         self.process = os.getpid()
@@ -85,10 +69,14 @@ class Reporter:
             guard_writes(Path(self.job.copy_of), scratch.parent)
 
     def watch(self, namespace: dict[str, Any]) -> None:
-        self.observer = Observer(namespace, self.job.plan)
+        self.observer = Observer(namespace, self.job, self.announce)
         self.values = Values(namespace)
-        setattr(builtins, STEP, self.observer.step)
         setattr(builtins, NOTE, self.values.note)
+
+    def announce(self, located: Located) -> None:
+        draft = self.scratch / LOCATED
+        draft.write_bytes(msgspec.json.encode(located))
+        draft.replace(self.scratch.parent / LOCATED)
 
     def send(self, message: Ending | Observation) -> None:
         self.messages.write(msgspec.json.encode(message, enc_hook=str) + b"\n")

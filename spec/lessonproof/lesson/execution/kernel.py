@@ -10,8 +10,8 @@ from ipykernel.ipkernel import IPythonKernel
 from ipykernel.kernelapp import IPKernelApp
 from traitlets.config import Config
 
-from .inside import Reporter, Stepper, Tail, describe
-from .wire import Ending, Plan, Raised
+from .inside import Reporter, Tail, describe
+from .wire import Ending, Raised
 
 
 class Stream(OutStream):
@@ -72,9 +72,7 @@ def main(scratch: Path, parent: int) -> None:
     sys.path.insert(0, "")  # Only now, so that a lesson's `random.py` cannot break the kernel.
     app.kernel.reporter, app.kernel.stdout = reporter, sys.stdout
     reporter.watch(app.shell.user_ns)
-    app.shell.ast_transformers.append(reporter.values)
-    if reporter.job.plan != Plan():
-        app.shell.ast_transformers.append(Stepper())
+    app.shell.ast_transformers += [reporter.values, reporter.observer]
     (scratch / "ready").touch()
     app.start()
 

@@ -3,28 +3,27 @@
 import os
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
 from ...language.messages import say
 from ...language.text import Text
-from ...pack.schema import Ledger
 from ...system.errors import InputError
 from ...system.notebook import Output
 from ...system.processes import ending
 from ...system.syntax import parse
 from ..displays import text_of
 from ..document import Block, Lesson, as_typed
+from .altered import REACHES, has_strayed, has_taken, is_blind
 from .apart import copy_folder
 from .child import Child, too_much_output
-from .wire import MAX_OUTPUT, Code, Job, Observation, Plan, Raised
+from .wire import LOCATED, MAX_OUTPUT, Alteration, Code, Job, Located, Observation, Plan, Raised, Reach
 
 
 @dataclass(frozen=True)
@@ -47,11 +46,21 @@ class Run:
     results: tuple[Result, ...] = ()  # The blocks after these were not reached.
     observation: Observation | None = None  # None if the code did not run to its end.
     stopped: Text | None = None  # Why the process ended in the middle of a block.
-    altered: Mapping[str, "Run"] = field(default_factory=dict)  # By the set whose rows were changed.
+    altered: Mapping[str, list["Attempt"]] = field(default_factory=dict)  # By set. The last one counts.
+    control: "Run | None" = None  # An unaltered run, made only if something moved that should not.
 
     def as_shown_in(self, lesson: Lesson) -> "Run":
         results = (shown_result(lesson, block, result) for block, result in zip(lesson.blocks, self.results))
         return replace(self, results=tuple(results))
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A run with the rows of one held-out set changed."""
+
+    reach: Reach
+    run: Run
+    has_taken: bool  # Whether the sets came out with the same rows, and the held-out ones changed.
 
 
 def shown_result(lesson: Lesson, block: Block, result: Result) -> Result:
@@ -62,26 +71,6 @@ def shown_result(lesson: Lesson, block: Block, result: Result) -> Result:
     if block.shown and not text_of(without_value).strip():
         return result
     return replace(result, outputs=without_value)
-
-
-def plan_for(ledger: Ledger, settings: dict[str, Any]) -> Plan:
-    observe = ledger.observe
-    if observe is None:
-        return Plan(variables=ledger.variables, spec=settings)
-    return Plan(
-        variables=ledger.variables,
-        spec=settings,
-        table=observe.table,
-        splits=observe.splits,
-        calls=[learned.calls for learned in observe.learned if learned.calls],
-        values=[learned.value for learned in observe.learned if learned.value],
-        probes=[probe.holds for probe in observe.probes],
-        held_out=[
-            part
-            for part in observe.splits
-            if any(part not in learned.sources or part == learned.needs for learned in observe.learned)
-        ],
-    )
 
 
 def job_for(lesson: Lesson, plan: Plan, hash_seed: int = 0) -> Job:
@@ -121,6 +110,42 @@ def run_from(child: Child, job: Job, cells: list[list[Output]] | None) -> Run:
     return Run(tuple(results), stopped=child.stopped or cause)
 
 
+def attempts_at(part: str, located: Located, plan: Plan, again: Callable[[Plan], Run]) -> list[Attempt]:
+    """Rows are changed early, as a leak may come before the split; and later if that upsets the split."""
+    attempts = []
+    for reach in REACHES[REACHES.index(plan.reach) :]:
+        alteration = Alteration(located.targets[part], reach)
+        run = again(msgspec.structs.replace(plan, splits=located.splits, finds_sets=False, alter=alteration))
+        seen = run.observation
+        attempts.append(Attempt(reach, run, seen is not None and has_taken(part, located, seen, reach)))
+        is_usable = seen and attempts[-1].has_taken and not (plan.finds_sets and is_blind(located, seen))
+        if is_usable or run.stopped:
+            break
+    return attempts
+
+
+def run_altered(
+    plan: Plan, again: Callable[[Plan], Run], announcement: Path, ended: threading.Event
+) -> dict[str, list[Attempt]]:
+    """Starts as soon as the lesson's own run has made its sets."""
+    while not announcement.exists() and not ended.wait(0.01):
+        pass
+    if not announcement.exists():
+        return {}
+    located = msgspec.json.decode(announcement.read_bytes(), type=Located)
+    with ThreadPoolExecutor() as pool:
+        started = {part: pool.submit(attempts_at, part, located, plan, again) for part in located.targets}
+    return {part: future.result() for part, future in started.items()}
+
+
+def needs_control(plan: Plan, run: Run) -> bool:
+    for part, (*_, last) in run.altered.items():
+        own, altered = run.observation, last.run.observation
+        if own and altered and (not last.has_taken or has_strayed(own, altered, plan.held_out.get(part, []))):
+            return True
+    return False
+
+
 def scratch_folder() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="lessonproof-", ignore_cleanup_errors=True)
 
@@ -152,31 +177,32 @@ class Runner:
         return self.started[key]
 
     def observe(self, job: Job, before: threading.Event | None, turn: threading.Event) -> Run:
-        with scratch_folder() as scratch:
+        with scratch_folder() as name, ThreadPoolExecutor(1) as beside:
+            scratch = Path(name)
             try:
                 if before:
                     before.wait()
-                # The copies are made first, so that every run starts from the same files.
-                copies = {
-                    part: copy_job(job, Path(scratch, str(place)))
-                    for place, part in enumerate(job.plan.held_out)
-                }
-                run = self.execute(job, Path(scratch))
+                if not (job.plan.held_out or job.plan.finds_sets):
+                    return self.execute(job, scratch)
+                again = self.apart(job, scratch)
+                attempts = beside.submit(run_altered, job.plan, again, scratch / LOCATED, turn)
+                run = self.execute(job, scratch)
             finally:
                 turn.set()
-            return replace(run, altered=self.run_altered(run, copies))
+            if run.observation is None:
+                return run
+            run = replace(run, altered=attempts.result())
+            return replace(run, control=again(job.plan)) if needs_control(job.plan, run) else run
 
-    def run_altered(self, run: Run, copies: dict[str, tuple[Job, Path]]) -> dict[str, Run]:
-        if run.observation is None:
-            return {}
-        runs = {}
-        with ThreadPoolExecutor() as pool:
-            for part, (job, scratch) in copies.items():
-                places = [place for _, place in run.observation.splits[part].value or []]
-                if places and None not in places:
-                    plan = msgspec.structs.replace(job.plan, alter=(run.observation.table_step, places))
-                    runs[part] = pool.submit(self.execute, msgspec.structs.replace(job, plan=plan), scratch)
-        return {part: future.result() for part, future in runs.items()}
+    def apart(self, job: Job, scratch: Path) -> Callable[[Plan], Run]:
+        """Runs the job with any plan, each time in a new copy of its folder as it is now."""
+        start, _ = copy_job(job, scratch / "start")
+
+        def again(plan: Plan) -> Run:
+            copy, own = copy_job(start, Path(tempfile.mkdtemp(dir=scratch)))
+            return self.execute(msgspec.structs.replace(copy, plan=plan, copy_of=job.folder), own)
+
+        return again
 
     @contextmanager
     def child(self, job: Job, scratch: Path) -> Iterator[Child]:

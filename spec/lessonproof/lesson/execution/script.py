@@ -10,17 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from ...system.notebook import Output
-from .inside import Reporter, Stepper, Tail, describe, encodable
-from .values import Values
+from .inside import Reporter, Tail, describe, encodable
 from .wire import MAX_OUTPUT, Ending, Job
 
 MODULE = "lessonproof_lesson"
 
 
-def run_block(source: str, name: str, namespace: dict[str, Any], values: Values) -> str | None:
+def run_block(source: str, name: str, namespace: dict[str, Any], reporter: Reporter) -> str | None:
     """The value of its last expression, as a prompt would show it."""
     linecache.cache[name] = (len(source), None, source.splitlines(True), name)  # For `inspect.getsource`.
-    tree = Stepper().visit(values.visit(ast.parse(source, name)))
+    tree = reporter.observer.visit(reporter.values.visit(ast.parse(source, name)))
     has_value = tree.body and isinstance(tree.body[-1], ast.Expr)
     last = ast.Expression(tree.body.pop().value) if has_value else None
     exec(compile(tree, name, "exec"), namespace)
@@ -49,7 +48,7 @@ def main(scratch: Path, parent: int) -> None:
         reporter.observer.enter(index)
         value = raised = None
         try:
-            value = run_block(block.source, f"<block {index}>", namespace, reporter.values)
+            value = run_block(block.source, f"<block {index}>", namespace, reporter)
         except BaseException as error:
             is_clean_exit = isinstance(error, SystemExit) and not error.code and not block.may_raise
             raised = None if is_clean_exit else describe(error, namespace)

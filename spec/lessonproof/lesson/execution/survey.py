@@ -10,12 +10,6 @@ from .wire import Named
 MOST_ITEMS = 32  # A longer collection is data, not a set of results.
 
 
-def as_number(value: Any) -> int | float:
-    if not isinstance(value, numbers.Real) or not math.isfinite(value):
-        raise TypeError(f"it is {str(value)[:40]}, not a number")
-    return int(value) if isinstance(value, numbers.Integral) else float(value)
-
-
 def items_of(name: str, value: Any) -> list[tuple[str, Any]]:
     """The parts of a small collection, each with its expression."""
     if hasattr(value, "to_dict"):  # pandas

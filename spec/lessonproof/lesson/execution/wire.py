@@ -1,6 +1,6 @@
 """The messages between the checker and the process that runs a lesson."""
 
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -10,18 +10,52 @@ MAX_OUTPUT = 1_000_000  # Characters, in one run.
 Named = list[tuple[str, int | float]]  # Expressions of the code, with their values.
 
 
+At = tuple[int, int]  # A block, and a line in it from 1.
+Reach = Literal["all", "measures", "nothing"]  # Which columns are changed before the table is split.
+LOCATED = "located.json"  # Written as soon as the sets are known, so that the altered runs can start.
+
+
+class Target(msgspec.Struct, frozen=True):
+    """A table that holds a set's rows, as one statement of the lesson's own run left it."""
+
+    name: str
+    step: int
+    size: int
+    places: list[int]
+    columns: dict[str, str]  # The digest of each.
+    rest: str  # The digest of its other rows.
+    is_whole: bool  # False while the table was still being made.
+
+
+class Located(msgspec.Struct, frozen=True):
+    table: str | None
+    splits: dict[str, list[str]]
+    targets: dict[str, list[Target]]  # For each held-out set.
+    outside: list[str]  # The sets whose rows were not found in the table.
+    rows: dict[str, list[int]]  # A checksum of each row of each set.
+
+
+class Alteration(msgspec.Struct, frozen=True):
+    targets: list[Target]
+    reach: Reach
+
+
 class Plan(msgspec.Struct, frozen=True):
     """What to observe."""
 
     variables: dict[str, str] = {}
     table: str | None = None
-    splits: dict[str, str] = {}
+    splits: dict[str, list[str]] = {}
+    finds_sets: bool = False  # In place of `table` and `splits`.
+    sends_rows: bool = False
+    follows_names: bool = False
     calls: list[str] = []
     values: list[str] = []
     probes: list[str] = []
     spec: dict[str, Any] = {}
-    held_out: list[str] = []
-    alter: tuple[int, list[int]] | None = None
+    held_out: dict[str, list[str]] = {}  # For each set to alter, what may move with it.
+    reach: Reach = "all"
+    alter: Alteration | None = None
 
 
 class Code(msgspec.Struct, frozen=True):
@@ -54,19 +88,54 @@ class Ending(msgspec.Struct, frozen=True, tag=True):
 
 
 class Answer(msgspec.Struct, frozen=True):
-    """The value of one expression in the lesson's namespace; `at` is a block and a line in it."""
+    """The value of one expression in the lesson's namespace."""
 
     value: Any = None
     error: str | None = None
-    at: tuple[int, int] | None = None
+    at: At | None = None
     changes_in: int | None = None  # The first block after which it has another value.
+
+
+class Part(msgspec.Struct, frozen=True):
+    """A simple statement, or the heading of a compound one."""
+
+    reads: dict[str, At]
+    binds: list[str] = []
+    counters: list[str] = []  # Those of a `for`.
+    chooses: bool = False  # It picks the best of several.
+
+
+class Statement(msgspec.Struct, frozen=True):
+    """A top-level statement. Its place among all of them is its step."""
+
+    at: At
+    parts: list[Part]
+
+
+class Value(msgspec.Struct, frozen=True, array_like=True):
+    fingerprint: str
+    rows: int | None
+    is_single: bool  # One number or word.
+
+
+class LeakyFit(msgspec.Struct, frozen=True):
+    at: At
+    estimator: str
+    rows: int
+    scored_at: At
 
 
 class Observation(msgspec.Struct, frozen=True, tag=True):
     """The last message of a run that reached its end."""
 
     learned: dict[str, Answer]
-    table_step: int = 0
     splits: dict[str, Answer] = {}
     variables: dict[str, Answer] = {}
     probes: dict[str, Answer] = {}
+    located: Located | None = None
+    rows: dict[str, list[int]] = {}  # As in `Located`.
+    statements: list[Statement] = []
+    values: dict[int, dict[str, Value]] = {}  # After each step, of the names that it used.
+    mixed: list[tuple[int, str]] = []  # Steps and tables in which other rows than the altered ones moved.
+    fault: str | None = None  # Why the sets could not be followed.
+    fits: list[LeakyFit] = []

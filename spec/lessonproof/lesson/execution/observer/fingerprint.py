@@ -1,0 +1,89 @@
+"""A digest of a value, which is the same in two runs if the value is."""
+
+import hashlib
+import io
+import pickle
+import sys
+import types
+from typing import Any
+
+from .tables import is_a, is_pandas
+
+PICTURES = {"matplotlib", "seaborn", "plotly", "IPython"}
+CODE = (type, types.ModuleType, types.BuiltinFunctionType)
+
+
+def stand_in(*parts: Any) -> tuple[Any, ...]:
+    """What is pickled in place of a value. It is never unpickled."""
+    return (tuple, (parts,))
+
+
+def array_parts(array: Any) -> Any:
+    if array.dtype.names:  # The bytes between the fields of a record are left over from other use.
+        return [array[name] for name in array.dtype.names]
+    if array.dtype.kind == "O":
+        return array.tolist()
+    if array.dtype.kind == "f":  # The last digits of a sum vary with how it was threaded.
+        with sys.modules["numpy"].errstate(all="ignore"):
+            array = array.astype("float32")
+    return array.shape, array.tobytes()
+
+
+def fitted_parts(model: Any) -> Any:
+    """Its settings and fitted arrays: not its timings, nor a search tree, which counts its queries."""
+    parts = {}
+    for name, value in vars(model).items():
+        if name == "cv_results_":
+            value = {key: column for key, column in value.items() if not key.endswith("_time")}
+        if not name.endswith("_time_") and type(value).__name__ not in ("KDTree", "BallTree"):
+            parts[name] = value
+    return parts
+
+
+class Pickler(pickle.Pickler):
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.functions: set[Any] = set()
+
+    def function_parts(self, function: Any) -> Any:
+        """A model may be a function, with what it has learned in its closure."""
+        if function in self.functions or function.__module__ != "__main__":
+            return None
+        self.functions.add(function)
+        return function.__defaults__, [cell.cell_contents for cell in function.__closure__ or ()]
+
+    def reducer_override(self, value: Any) -> Any:
+        kind = type(value)
+        if value is tuple:
+            return NotImplemented
+        if isinstance(value, CODE):
+            return stand_in(value.__name__)
+        if isinstance(value, types.FunctionType):
+            return stand_in(value.__name__, self.function_parts(value))
+        if kind.__module__.partition(".")[0] in PICTURES:
+            return stand_in(kind.__name__)
+        if is_a(value, "numpy", "ndarray"):
+            return stand_in(array_parts(sys.modules["numpy"].asarray(value)))
+        if is_pandas(value):
+            columns = value.items() if value.ndim == 2 else [(value.name, value)]
+            return stand_in(value.index.to_numpy(), [(name, one.to_numpy()) for name, one in columns])
+        if is_a(value, "sklearn.base", "BaseEstimator"):
+            return stand_in(kind.__name__, fitted_parts(value))
+        return NotImplemented
+
+
+def pickled(value: Any, by_value: bool) -> bytes:
+    file = io.BytesIO()
+    pickler = Pickler(file)
+    pickler.fast = by_value  # Otherwise the bytes also tell which equal parts are one object.
+    pickler.dump(value)
+    return file.getvalue()
+
+
+def fingerprint(value: Any) -> str:
+    """Raises if the value cannot be pickled, as a generator or an open file cannot."""
+    try:
+        content = pickled(value, by_value=True)
+    except (ValueError, RecursionError):  # It holds itself.
+        content = pickled(value, by_value=False)
+    return hashlib.blake2b(content, digest_size=8).hexdigest()

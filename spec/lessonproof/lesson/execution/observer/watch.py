@@ -1,0 +1,143 @@
+"""The observer itself. It is given each block to prepare, and is called between top-level statements."""
+
+import ast
+import builtins
+import functools
+import hashlib
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from ..wire import Answer, At, Job, Located, Observation, Statement
+from . import fits
+from .answers import Answerer, as_number, as_rows
+from .fingerprint import fingerprint
+from .fit_calls import FitCalls
+from .statements import Reader, split_targets
+
+if TYPE_CHECKING:
+    from .follower import Follower
+
+STEP = "__lessonproof_step__"
+
+
+class Observer(ast.NodeTransformer):
+    def __init__(self, namespace: dict[str, Any], job: Job, announce: Callable[[Located], None]) -> None:
+        self.namespace, self.job, self.plan = namespace, job, job.plan
+        self.answerer = Answerer(namespace, self.plan.spec)
+        self.reader = Reader(self.at)
+        self.block = self.lines_above = 0
+        self.statements: list[Statement] = []
+        self.running: int | None = None
+        self.variables: dict[str, Answer] = {}
+        self.returns = {name: hashlib.sha256() for name in self.plan.calls}
+        self.recorders: dict[str, Any] = {}
+        self.fault: str | None = None
+        self.follower: Follower | None = None
+        if self.plan.splits or self.plan.finds_sets:
+            from . import follower
+
+            self.follower = follower.Follower(namespace, self.plan, announce)
+        uses_sklearn = any("sklearn" in block.source for block in job.blocks)
+        self.fit_calls = FitCalls(self.at) if uses_sklearn and not job.copy_of else None
+        setattr(builtins, STEP, self.step)
+
+    def at(self, line: int) -> At:
+        return self.block, self.lines_above + line
+
+    def enter(self, block: int) -> None:
+        source = self.job.blocks[block].source
+        blank = source[: len(source) - len(source.lstrip())].count("\n")
+        self.block, self.lines_above = block, blank if self.job.kernel else 0  # IPython drops those lines.
+
+    def visit_Module(self, node: ast.Module) -> ast.Module:
+        """A block, or the code under a magic such as `%%time` in the block that is running."""
+        if self.running is not None:
+            is_cell_magic = self.job.blocks[self.block].source.lstrip().startswith("%%")
+            self.lines_above = self.statements[self.running].at[1] - (0 if is_cell_magic else 1)
+        first = len(self.statements)
+        body: list[ast.stmt] = []
+        for statement in node.body:
+            step = self.register(statement)
+            if step > first and getattr(statement, "module", None) != "__future__":
+                call = ast.Call(ast.Name(STEP, ast.Load()), [ast.Constant(step)], [])
+                body.append(ast.copy_location(ast.Expr(call), statement))
+            if self.plan.alter and isinstance(statement, ast.Assert):
+                statement = ast.copy_location(ast.Pass(), statement)  # It speaks of the true rows.
+            body.append(self.fit_calls.visit(statement) if self.fit_calls else statement)
+        if body:
+            self.step(first)  # No call is put before the first statement, which may be a docstring.
+        return ast.fix_missing_locations(ast.Module(body, []))
+
+    def register(self, statement: ast.stmt) -> int:
+        step = len(self.statements)
+        parts = list(self.reader.parts(statement, {})) if self.follower else []
+        self.statements.append(Statement(self.at(statement.lineno), parts))
+        if self.follower and (names := split_targets(statement)):
+            self.follower.split_calls[step] = names
+        return step
+
+    def step(self, following: int | None) -> None:
+        """The running statement has ended."""
+        ended, self.running = self.running, following
+        if ended is None:
+            return
+        self.answerer.note_new_names(self.statements[ended].at)
+        for name in self.returns:
+            function = self.namespace.get(name)
+            if callable(function) and function is not self.recorders.get(name):
+                self.namespace[name] = self.recorders[name] = self.recording(name, function)
+        self.follow(lambda follower: follower.after(ended, self.statements[ended]))
+
+    def follow(self, action: Callable[["Follower"], None]) -> None:
+        """A table that we cannot read or write must not fail the lesson."""
+        if self.follower and not self.fault:
+            try:
+                action(self.follower)
+            except Exception as error:
+                self.fault = f"{type(error).__name__}: {error}"
+
+    def recording(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(function)
+        def record(*arguments: Any, **keywords: Any) -> Any:
+            result = function(*arguments, **keywords)
+            try:
+                self.returns[name].update(fingerprint(result).encode())
+            except Exception as error:
+                raise TypeError(f"what {name} returns cannot be observed: {error}") from None
+            return result
+
+        return record
+
+    def leave(self) -> None:
+        """A figure keeps the first value that a block leaves it, as later blocks often reuse a name."""
+        self.step(None)
+        for name, source in self.plan.variables.items():
+            first, now = self.variables.get(name), self.answerer.answer(source, as_number)
+            if first is None or first.error:
+                self.variables[name] = now
+            elif now.value != first.value and first.changes_in is None:
+                self.variables[name] = msgspec.structs.replace(first, changes_in=self.block)
+
+    def finish(self) -> Observation:
+        plan, answer, follower = self.plan, self.answerer.answer, self.follower
+        end = len(self.statements)
+        self.follow(lambda it: it.finish(end, lambda source: answer(source, lambda value: value).value))
+        learned = {source: answer(source, fingerprint) for source in plan.values}
+        for name, returned in self.returns.items():
+            learned[name] = msgspec.structs.replace(answer(name, callable), value=returned.hexdigest())
+        convert = as_rows if plan.sends_rows else lambda _: None
+        return Observation(
+            learned,
+            splits={part: answer(names[0], convert) for part, names in plan.splits.items()},
+            variables=self.variables,
+            probes={probe: answer(probe, bool) for probe in plan.probes},
+            located=follower.located if follower else None,
+            rows=follower.rows if follower else {},
+            statements=self.statements if plan.follows_names else [],
+            values=follower.values if follower else {},
+            mixed=follower.alterer.mixed if follower and follower.alterer else [],
+            fault=self.fault,
+            fits=fits.LOG.leaks(),
+        )

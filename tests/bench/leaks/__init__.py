@@ -1,0 +1,1 @@
+"""Model-written lessons, with leaks to plant in them."""
