@@ -161,7 +161,7 @@ def test_a_mistake_fails_its_own_rule(mistake):
 
 
 @pytest.mark.parametrize(
-    "name", ["nb-columns-by-position", "study-starts-from-half", "tree-features-by-position"]
+    "name", ["nb-columns-by-position", "study-none-is-the-majority", "tree-features-by-position"]
 )
 def test_generated_tables_show_what_the_courses_own_do_not(name):
     later = tomllib.loads((HERE / "later_mistakes.toml").read_text("utf-8"))["mistake"]

@@ -112,13 +112,14 @@ class Pool:
                 return
 
     def photo_finish(self) -> Iterator[Search]:
-        """A search that the first candidate loses by one row in hundreds, which rounding would hide."""
+        """The first candidate loses by one row: where all do badly, and where rounding would hide it."""
         first = self.guesses[min(self.guesses)]
         agreed = [n for n in self.safe if n not in self.disputed]
         if self.disputed and agreed:
             row, filler = self.disputed[0], agreed[0]
-            places, labels = [row] + [filler] * 210, [1 - first[row]] + [first[filler]] * 210
-            yield self.search(places, labels, places[:2], labels[:2])
+            for count, label in ((3, 1 - first[filler]), (210, first[filler])):
+                places, labels = [row] + [filler] * count, [1 - first[row]] + [label] * count
+                yield self.search(places, labels, places[:2], labels[:2])
 
 
 def planted(cases: Cases, random: Random) -> list[Search]:

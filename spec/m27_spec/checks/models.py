@@ -98,7 +98,8 @@ def require_learning(implementation: Any, name: str, settings: tuple[Any, ...]) 
     """A model that learns nothing keeps every promise about its manners, and must earn nothing by that."""
     train = ladder([1, 2, 3, 4] * 5, [0, 0, 1, 1] * 5)
     model = Model(implementation, name, *settings).fit(train)
-    first, second, again = model.scores([train[0], train[3], train[0]])
+    scores = model.scores(train)  # All of them, so that learning from the batch is left to its own rule.
+    first, second, again = scores[0], scores[3], scores[4]
     if first == second or not near(again, first, NOISE):
         cause = Text(
             "A score must follow from its row. Of these three, the first and last are for one row of "
