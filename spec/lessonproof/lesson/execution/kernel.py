@@ -39,19 +39,15 @@ class Kernel(IPythonKernel):
             self.reporter.observer.enter(self.index)
             reply = await super().do_execute(code, silent, *more, **named)
             self.stdout.write("")
-            self.reporter.end_block(self.index, Ending(raised=self.raised(reply)))
+            self.reporter.end_block(self.index, Ending(raised=self.raised()))
             return reply
         except BaseException:
             os._exit(1)  # The kernel would send no reply, and the checker would wait out its time limit.
 
-    def raised(self, reply: dict[str, Any]) -> Raised | None:
+    def raised(self) -> Raised | None:
         result = self.shell.last_execution_result
         error = result.error_before_exec or result.error_in_exec
-        if error is not None:
-            return describe(error, self.shell.user_ns)
-        if reply["status"] == "error":  # The code ran, and showing its value failed.
-            return Raised(reply["ename"], reply["evalue"], 1)
-        return None
+        return None if error is None else describe(error, self.shell.user_ns)
 
 
 def main(scratch: Path, parent: int) -> None:

@@ -97,7 +97,7 @@ def run_from(child: Child, job: Job, cells: list[list[Output]] | None) -> Run:
         if isinstance(message, Observation):
             return Run(tuple(results), message)
         outputs = tuple(cells[index] if cells else message.outputs)
-        # A widget or a magic may show an error without raising it.
+        # An error in showing a value is shown without being raised.
         shown = (Raised(output.ename, output.evalue, 1) for output in outputs if output.ename)
         result = Result(outputs, message.raised or next(shown, None), message.unrounded, message.variables)
         size += len(result.text)

@@ -24,7 +24,8 @@ SIGNS: dict[Trait, str] = {
     "raises": r"raises[-_]exception|\| *error: *true",
     "elided": r"doctest:.*\+ELLIPSIS",
 }
-INSTALLS = re.compile(r"^\s*[!%](?:pip3?|conda|mamba|uv pip) install\b", re.MULTILINE)
+# What these print depends on whether they have run before.
+SETS_UP = re.compile(r"^\s*[!%](?:pip3?|conda|mamba|uv pip) install\b|\A%%writefile\b", re.MULTILINE)
 Splice = tuple[int, int, str]
 
 
@@ -60,7 +61,7 @@ def traits_in(words: str) -> set[Trait]:
 
 def traits_in_code(code: str) -> set[Trait]:
     traits = traits_in("\n".join(re.findall("#.*", code)))
-    if INSTALLS.search(code):
+    if SETS_UP.search(code):
         traits.add("volatile")
     return traits
 
