@@ -38,3 +38,10 @@ def test_the_spec_pages_are_fresh(pack):
     folder = ROOT / "docs/spec"
     stored = {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in folder.rglob("*.md")}
     assert stored == spec_pages(pack), "run `lessonproof docs docs/spec`"
+
+
+@pytest.mark.parametrize("name", ["course.toml", "test_scaling.py"])
+def test_the_course_page_shows_the_files_that_it_runs(name):
+    assert (ROOT / "docs/examples/course" / name).read_text("utf-8") in (ROOT / "docs/course.md").read_text(
+        "utf-8"
+    )

@@ -58,7 +58,6 @@ def build_parser() -> Parser:
     check.add_argument(
         "--since", metavar="REV", help="take the old figures from the lesson as git has it at REV"
     )
-    check.set_defaults(course=None)
     check.add_argument("--watch", action="store_true", help="check again on each save")
     check.add_argument(
         "--skip-others",
@@ -113,7 +112,8 @@ def build_parser() -> Parser:
     )
     seeds.add_argument("--html", metavar="FILE", help="plot each figure's spread")
 
-    command("docs", "write the spec as Markdown pages", *SPEC).add_argument("folder", metavar="DIR")
+    docs = command("docs", "write the spec as Markdown pages", *SPEC, "--assignment")
+    docs.add_argument("folder", metavar="DIR")
     return parser
 
 

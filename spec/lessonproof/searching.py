@@ -1,6 +1,7 @@
 """All use of Hypothesis. It is imported only on demand, as a grade from the shipped pack needs none of it."""
 
 import atexit
+import contextlib
 import random
 import tempfile
 from collections.abc import Callable
@@ -10,7 +11,7 @@ from typing import Any
 import hypothesis
 from hypothesis import HealthCheck, Phase, strategies
 from hypothesis.configuration import set_hypothesis_home_dir
-from hypothesis.errors import Flaky
+from hypothesis.errors import Flaky, InvalidArgument
 
 from .language.messages import say
 from .pack.failure import Failure
@@ -48,6 +49,14 @@ def run_seeded(test: Callable[..., None], seed: int, fixtures: dict[str, Any]) -
         hypothesis.seed(seed)(test)(**fixtures)
     except Flaky:
         raise Failure(UNSTEADY) from None
+
+
+def pin(test: Callable[..., None], seed: int) -> None:
+    """Makes someone else's test depend on the seed alone, and on no clock unless its own settings say so."""
+    keep_caches_out_of_sight()
+    with contextlib.suppress(InvalidArgument):  # It has settings already.
+        plain_settings(examples=100, shrink=True)(test)
+    hypothesis.seed(seed)(test)
 
 
 def search(test: Callable[[random.Random], None], examples: int, seed: int) -> None:

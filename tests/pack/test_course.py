@@ -2,7 +2,8 @@
 
 import pytest
 
-from lessonproof.pack.course import copy_course, load_course, open_course, shared_out
+from lessonproof.pack.course import shared_out
+from lessonproof.pack.course_loader import copy_course, load_course, open_course
 from lessonproof.report.spec_pages import spec_pages
 from lessonproof.system.errors import InputError
 
@@ -100,3 +101,5 @@ def test_check_finds_the_course_above_the_lesson(cli, tmp_path, example):
     assert "unknown name `DO61`" in cli("check", "week/lesson.md").err
     (tmp_path / "course.toml").write_text(COURSE, "utf-8")
     assert cli("check", "week/lesson.md").status == 0
+    (tmp_path / "course.toml").rename(tmp_path / "other.toml")
+    assert cli("check", "week/lesson.md", "--course", "other.toml").status == 0

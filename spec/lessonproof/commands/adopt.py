@@ -20,8 +20,8 @@ from ..lesson.prose.adopt import empty_ledger, extend_ledger
 from ..lesson.prose.printed import own_figures
 from ..lesson.prose.tied import Prose
 from ..lesson.rules.record import record_dependence
-from ..pack.course import open_course
 from ..pack.course_file import find_course
+from ..pack.course_loader import open_course
 from ..pack.loader import Pack, installed, load_pack
 from ..pack.schema import Ledger
 from ..report.lesson_text import finding_line

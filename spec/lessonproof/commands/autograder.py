@@ -14,7 +14,6 @@ from ..grading.sandbox.account import is_root, unprivileged_user
 from ..grading.submission.unpack import read_submission
 from ..language.messages import say
 from ..language.text import Language
-from ..pack.loader import load_pack
 from ..report.feedback import explain, summary
 from ..system.files import write_json
 
@@ -27,7 +26,9 @@ class AutograderOptions(msgspec.Struct, frozen=True):
     lang: Language
     timeout: float
     seed: int | None = None
-    part: str | None = None
+    part: list[str] | None = None
+    course: str | None = None  # From the folder of this file.
+    assignment: str | None = None
     pack: str | None = None
     confinement: str | None = None
 
@@ -58,12 +59,12 @@ def as_test(number: int, outcome: Outcome, terms: Terms) -> GradescopeTest:
         score=outcome.points,
         max_score=outcome.max_points,
         status="passed" if passed else "failed",
-        output="" if passed else explain(outcome, load_pack(terms.pack), terms.language),
+        output="" if passed else explain(outcome, terms.spec, terms.language),
     )
 
 
 def results(graded: Grade, terms: Terms) -> GradescopeResults:
-    output = summary(graded, terms.seed, terms.language, load_pack(terms.pack))
+    output = summary(graded, terms.seed, terms.language, terms.spec)
     if is_root() and terms.user is None:
         output += f"\n{AS_ROOT[terms.language]}"
     tests = [as_test(number, outcome, terms) for number, outcome in enumerate(graded.checks, start=1)]
@@ -73,6 +74,8 @@ def results(graded: Grade, terms: Terms) -> GradescopeResults:
 def main(root: Path) -> None:
     source = root / "source"
     options = msgspec.json.decode((source / "options.json").read_bytes(), type=AutograderOptions)
+    if options.course:
+        options = msgspec.structs.replace(options, course=str(source / options.course))
     terms = terms_from(msgspec.structs.asdict(options), [source / "lessonproof", root / "results"])
     terms = replace(terms, user=unprivileged_user(confinement.choose(terms.confinement)))
     graded = grade(read_submission(root / "submission"), terms)

@@ -5,7 +5,6 @@ from ..grading.exam.grader import grade, terms_from
 from ..grading.exam.results import as_json
 from ..grading.submission.unpack import read_submission
 from ..kit import Cases
-from ..pack.loader import load_pack
 from ..report.feedback import feedback
 from ..system.errors import InputError
 from ..system.files import require_replaceable, write_json
@@ -35,10 +34,10 @@ def run(arguments: Namespace) -> int:
     cases, grades = Cases(terms.seed), []
     for path in paths:
         grades.append(grade(read_submission(path), terms, cases))
-        text = feedback(grades[-1], load_pack(terms.pack), terms.seed, terms.language, arguments.verbose)
+        text = feedback(grades[-1], terms.spec, terms.seed, terms.language, arguments.verbose)
         print(text, end="\n" if path is paths[-1] else "\n\n", flush=True)
     if arguments.json:
-        write_json(Path(arguments.json), as_json(terms.seed, grades, terms.pack))
+        write_json(Path(arguments.json), as_json(terms.seed, grades, terms.spec))
     if any(one.faulty for one in grades):
         return 2
     return 1 if any(one.score < one.max_score for one in grades) else 0

@@ -13,7 +13,6 @@ from ..grading.classroom.workers import cluster_workers, local_workers
 from ..grading.exam.grader import terms_from
 from ..language.messages import say
 from ..language.text import Text, printable
-from ..pack.loader import load_pack
 from ..report.classroom.files import GRADEBOOK, INDEX, MOODLE_ZIP, RESULTS, ClassReport, file_names
 from ..report.classroom.gradebook import fill
 from ..report.classroom.sheet import Sheet
@@ -70,7 +69,7 @@ def run(arguments: Namespace) -> int:
     sheet = read_sheet(arguments, out)
     seed = out.seed if arguments.seed is None else arguments.seed
     terms = terms_from(vars(arguments) | {"seed": seed}, [source, out.path])
-    with open_roster(source, out.path, load_pack(terms.pack).subjects) as roster:
+    with open_roster(source, out.path, terms.spec.subjects) as roster:
         out.require_room(file_names(roster.students, with_gradebook=sheet is not None))
         if arguments.scheduler:
             workers = cluster_workers(terms, arguments.jobs, arguments.scheduler)

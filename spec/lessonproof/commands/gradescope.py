@@ -8,11 +8,13 @@ from pathlib import Path
 import msgspec
 import tomlkit
 
-from ..language.messages import reader_language, say
-from ..pack.loader import Pack, load_pack
+from ..grading.exam.grader import terms_from
+from ..language.messages import say
+from ..pack.loader import Pack, installed
 from ..report.templating import render
 from ..system.files import write_atomically
 from .autograder import AutograderOptions, GradescopeResults
+from .options import GRADING
 
 SCRIPTS = ("setup.sh", "run_autograder")
 TIMEOUT = 25  # Seconds a call; the whole submission then stays within Gradescope's ten minutes.
@@ -26,11 +28,12 @@ def sources(pack: Pack) -> Iterator[tuple[str, bytes | str]]:
             if path.is_file() and "__pycache__" not in path.parts:
                 yield f"{package}/{path.relative_to(folder).as_posix()}", path.read_bytes()
     own = distribution("lessonproof")
+    entry_points = {name: module for name, module in installed().items() if module == pack.module}
     project = {
         "name": own.name,
         "version": own.version,
         "dependencies": [need for need in own.requires or [] if "extra ==" not in need],
-        "entry-points": {"lessonproof.packs": {"course": pack.module}},
+        "entry-points": {"lessonproof.packs": entry_points},
     }
     wheel = {"hatch": {"build": {"packages": list(pack.packages), "ignore-vcs": True}}}
     backend = {"requires": ["hatchling"], "build-backend": "hatchling.build"}
@@ -38,13 +41,26 @@ def sources(pack: Pack) -> Iterator[tuple[str, bytes | str]]:
 
 
 def run(arguments: Namespace) -> int:
-    pack, language = load_pack(arguments.pack), reader_language(arguments.lang)
-    options = AutograderOptions(lang=language, timeout=TIMEOUT, seed=arguments.seed, pack=pack.module)
+    # The checks are tried here, where a slip in them is seen, and not first by a student.
+    terms = terms_from(dict.fromkeys(flag[2:] for flag in GRADING) | vars(arguments), [])
+    pack, course, language = terms.spec, terms.course, terms.language
+    options = AutograderOptions(
+        lang=language,
+        timeout=TIMEOUT,
+        seed=arguments.seed,
+        part=arguments.part,
+        course=f"course/{course.name}" if course else None,
+        assignment=course.assignment if course else None,
+        pack=None if course else pack.module,
+    )
     fallback = msgspec.json.encode(GradescopeResults(0, UNFINISHED[language])).decode()
     scripts = {
         name: render(f"gradescope/{name}", fallback=fallback, private=pack.packages) for name in SCRIPTS
     }
     files = {f"lessonproof/{name}": content for name, content in sources(pack)}
+    if course:
+        files[f"course/{course.name}"] = course.text
+        files |= {f"course/{name}": content for name, content in course.files}
     files["options.json"] = msgspec.json.encode(options)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:

@@ -27,11 +27,11 @@ def seconds(text: str) -> float:
     return float(text)
 
 
-SPEC = ("--pack",)  # Where the rules come from.
-EXAM = SPEC  # What students hand in.
+SPEC = ("--pack", "--course")  # Where the rules come from.
+EXAM = (*SPEC, "--assignment", "--part")  # What students hand in.
 GRADING: dict[str, dict[str, Any]] = {
     "--seed": {"type": whole_number, "metavar": "N", "help": "replay this seed (default: a fresh one)"},
-    "--part": {"metavar": "NAME", "help": "grade one part only"},
+    "--part": {"action": "append", "metavar": "NAME", "help": "this part only; repeat it for several"},
     "--lang": {"choices": ["tr", "en"], "help": "the language of the feedback (default: the locale's)"},
     "--timeout": {"type": seconds, "metavar": "SECONDS", "help": "the limit of one call (default: 30)"},
     "--confinement": {
@@ -39,4 +39,6 @@ GRADING: dict[str, dict[str, Any]] = {
         "help": "default: the strongest that works",
     },
     "--pack": {"metavar": "NAME", "help": "another installed course pack"},
+    "--course": {"metavar": "FILE", "help": "a course.toml, with your own rules and assignments"},
+    "--assignment": {"metavar": "NAME", "help": "which of the course's assignments, if it has several"},
 }

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..language.numerals import find_numerals
-from ..pack.course import Course, open_course
+from ..pack.course import Course
 from ..pack.course_file import find_course
+from ..pack.course_loader import open_course
 from ..pack.expressions import Lookup
 from ..pack.lint import ledger_faults, located
 from ..pack.loader import Pack, installed, load_pack

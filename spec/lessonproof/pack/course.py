@@ -4,8 +4,7 @@ import ast
 import hashlib
 import math
 import os
-from collections.abc import Iterator, Mapping
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,29 +13,18 @@ from msgspec.structs import replace
 
 from ..language.messages import say
 from ..language.text import Text, shorten
-from ..system.errors import InputError
-from ..system.files import read_bytes
 from ..system.syntax import parse
 from .course_file import (
     SIGNATURE,
     Assignment,
-    CourseError,
     CourseTable,
     OwnCheck,
     OwnRule,
     Words,
-    course_path,
-    course_text,
     inside_path,
-    leaves_folder,
-    parse_course,
 )
-from .expressions import fill
-from .lint import Faults, failing, repeated
-from .loader import Pack, load_pack
+from .loader import Pack
 from .schema import Check, Contract, Manifest, Rule, Subject
-
-MAX_MEGABYTES = 20  # Of each file that an assignment lists.
 
 
 class CourseCopy(msgspec.Struct, frozen=True):
@@ -151,7 +139,9 @@ class Course(Pack):
             found[name] = Subject(name=name, part=part, signature=signature, doc=as_text(asked.doc))
         for check in self.assignment.checks:
             for name in self.names_called(check):
-                signature = f"class {name}" if name[0].isupper() else f"def {name}(*arguments)"
+                signature = f"def {name}(*arguments)"
+                if name[0].isupper():
+                    signature = f"class {name}\ndef __init__(self, *arguments)"
                 doc = self.rules[check.rule].statement
                 found.setdefault(name, Subject(name=name, part=part, signature=signature, doc=doc))
         inherited = self.base.subjects if self.base else {}
@@ -199,104 +189,3 @@ class Course(Pack):
         if own := self.own_checks.get(check.id):
             return {*self.names_called(own), *self.own_subjects}
         return super().names_needed(check)
-
-
-def not_among(key: str, what: str, name: str, known: Mapping[str, object] | list[str]) -> Faults:
-    if name not in known:
-        listed = f"they are {', '.join(known)}" if known else "there are none; does the file need `extends`?"
-        yield key, f"no {what} named `{name}`; {listed}"
-
-
-def text_faults(key: str, table: msgspec.Struct, course: Course) -> Faults:
-    for field in ("title", "statement", "why", "mistake", "doc"):
-        if words := getattr(table, field, ""):
-            yield from failing(f"{key}.{field}".lstrip("."), fill, words, course.parameters.__getitem__)
-
-
-def listed_files(name: str, assignment: Assignment) -> Iterator[tuple[str, str]]:
-    """Each with its key."""
-    for place, check in enumerate(assignment.checks):
-        yield f"assignment.{name}.checks[{place}].file", check.file
-    for place, file in enumerate(assignment.files):
-        yield f"assignment.{name}.files[{place}]", file
-
-
-def assignment_faults(name: str, assignment: Assignment, course: Course) -> Faults:
-    key, parts = f"assignment.{name}", course.parts
-    if not assignment.points and not assignment.checks:
-        yield key, "it has neither `points` nor `checks`"
-    if assignment.checks and name in parts:
-        yield key, "a part has that name too, and the assignment's own checks are a part under its name"
-    yield from text_faults(key, assignment, course)
-    for part in assignment.points:
-        yield from not_among(f"{key}.points.{part}", "part", part, parts)
-    inherited = [check.id for _, check in course.checks]
-    yield from repeated(f"{key}.checks", inherited + [check.id for check in assignment.checks])
-    for place, check in enumerate(assignment.checks):
-        yield from not_among(f"{key}.checks[{place}].rule", "rule", check.rule, course.rules)
-        yield from text_faults(f"{key}.checks[{place}]", check, course)
-        if not check.file.endswith(".py"):
-            yield f"{key}.checks[{place}].file", "a file of checks ends in `.py`"
-    for place, asked in enumerate(assignment.asks):
-        yield from text_faults(f"{key}.asks[{place}]", asked, course)
-        head = asked.signature.strip().splitlines()[0].rstrip(": ")
-        if isinstance(parse(f"{head}: ..."), SyntaxError):
-            yield f"{key}.asks[{place}].signature", f"`{head}` does not open a function or a class"
-    for file_key, file in listed_files(name, assignment):
-        if leaves_folder(file):
-            yield file_key, f"`{file}` must lie in the course file's folder, or below it"
-
-
-def course_faults(course: Course) -> Faults:
-    """Of a course with no assignment chosen."""
-    yield from text_faults("", course.table, course)
-    yield from repeated("rule.id", [rule.id for rule in course.table.rules])
-    for place, rule in enumerate(course.table.rules):
-        yield from text_faults(f"rule[{place}]", rule, course)
-        if course.base and rule.id in course.base.rules:
-            yield f"rule[{place}].id", f"`{rule.id}` is a rule of the pack already"
-    for name, assignment in course.table.assignments.items():
-        yield from assignment_faults(name, assignment, course)
-
-
-def open_course(given: Path) -> Course:
-    """The file, checked, with no assignment chosen."""
-    path = course_path(given)
-    text = course_text(path)
-    table = parse_course(text, path)
-    try:
-        base = load_pack(table.extends) if table.extends else None
-    except InputError as error:
-        raise CourseError(path, "extends", error) from error
-    course = Course(CourseCopy(path.name, text, None), table, base)
-    for key, cause in course_faults(course):
-        raise CourseError(path, key, cause)
-    return course
-
-
-def copy_course(given: Path, wanted: str | None) -> CourseCopy:
-    """For one assignment: the one that is wanted, or the only one."""
-    path, course = course_path(given), open_course(given)
-    assignments = course.table.assignments
-    if wanted is None and not assignments and course.base:
-        return course.copy
-    if not assignments:
-        raise CourseError(path, "assignment", "there is none; add `[assignment.NAME]`")
-    if wanted is None and len(assignments) > 1:
-        raise InputError(f"{path}: choose one with --assignment: {', '.join(assignments)}")
-    name = wanted or next(iter(assignments))
-    for key, cause in not_among("assignment", "assignment", name, assignments):
-        raise CourseError(path, key, cause)
-    files = {}
-    for key, file in listed_files(name, assignments[name]):
-        try:
-            files[inside_path(file)] = read_bytes(path.parent / inside_path(file), MAX_MEGABYTES)
-        except InputError as error:
-            raise CourseError(path, key, error) from error
-    return replace(course.copy, assignment=name, files=tuple(files.items()))
-
-
-@cache
-def load_course(copy: CourseCopy) -> Course:
-    table = parse_course(copy.text, copy.name)
-    return Course(copy, table, load_pack(table.extends) if table.extends else None)

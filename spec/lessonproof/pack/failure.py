@@ -41,6 +41,14 @@ class Unwritten(Failure):
         super().__init__(say("{subject} is not written yet.", subject=subject), **details)
 
 
+class Thrown(Failure):
+    """The submission raised an exception, whose class has the name `kind`."""
+
+    def __init__(self, kind: str, cause: Text, call: str, where: str) -> None:
+        super().__init__(cause, call, where=where)
+        self.kind = kind
+
+
 class MachineFault(Exception):
     """The machine kept the code from giving a result, which says nothing about the code."""
 

@@ -30,8 +30,8 @@ class CheckItem(pytest.Item):
     def __init__(self, *, grader: Grader, check: str, **settings: Any) -> None:
         super().__init__(**settings)
         self.grader, self.check = grader, check
-        subject = grader.pack.subjects[grader.checks[check][1].subject]
-        self.extra_keyword_matches.update([subject.name, subject.part])
+        described = grader.checks[check][1]
+        self.extra_keyword_matches.update([described.subject, grader.pack.part_of(described)])
 
     def runtest(self) -> None:
         with warnings.catch_warnings(action="ignore"):  # An ini file's filters could make one an error.

@@ -37,8 +37,9 @@ def explain(outcome: Outcome, pack: Pack, language: Language, longest: int | Non
     """`reproduce` is not indented, so that it can be pasted as it stands."""
     rule = pack.rules[outcome.rule]
     lines = [f"{outcome.name}: {rule.id} {rule.title[language]} [{outcome.id}]"]
-    if outcome.status == "failed" and outcome.written:
-        lines.append(indented(textwrap.fill(pack.words(rule.statement, language), 110)))
+    statement = pack.words(rule.statement, language)
+    if outcome.status == "failed" and outcome.written and statement.rstrip(".") != rule.title[language]:
+        lines.append(indented(textwrap.fill(statement, 110)))
     lines.append(indented(outcome.message))
     if outcome.reproduce and longest is not None and len(outcome.reproduce) > longest:
         lines.append(indented(say("--verbose prints code that shows it; that is long.")[language]))

@@ -1,6 +1,7 @@
 """A student's starter file, written from the contract."""
 
 import textwrap
+from collections.abc import Sequence
 
 from ..language.text import Language
 from ..pack.loader import Pack
@@ -14,7 +15,7 @@ def docstring(text: str, indent: str) -> str:
         textwrap.fill(paragraph, WIDTH - 4, initial_indent=indent, subsequent_indent=indent)
         for paragraph in text.split("\n\n")
     )
-    body = "\n\n".join(wrapped).lstrip()
+    body = "\n\n".join(wrapped).lstrip().replace("\\", "\\\\").replace('"""', r"\"\"\"")
     return f'{indent}"""{body}\n{indent}"""\n'
 
 
@@ -33,8 +34,8 @@ def stub(subject: Subject, doc: str) -> str:
     return opening + "\n" + "\n\n".join(body)
 
 
-def starter(pack: Pack, language: Language) -> str:
+def starter(pack: Pack, language: Language, parts: Sequence[str] = ()) -> str:
     intro = docstring(pack.words(pack.contract.intro, language), "")
     pieces = [f"{intro}\n{pack.contract.preamble.strip()}"]
-    pieces += [stub(subject, pack.words(subject.doc, language)) for subject in pack.subjects.values()]
+    pieces += [stub(subject, pack.words(subject.doc, language)) for subject in pack.subjects_in(parts)]
     return "\n\n\n".join(piece.rstrip() for piece in pieces) + "\n"

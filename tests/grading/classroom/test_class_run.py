@@ -94,17 +94,20 @@ def test_a_moodle_download_gives_rows_and_pages_and_resumes(cli, tmp_path):
     assert not (out / "gradebook.csv").exists() and not list(out.glob("feedback/zeki*"))
 
 
-def test_a_dask_cluster_gives_the_same_scores(cli, tmp_path):
+def test_a_dask_cluster_gives_the_same_scores_and_runs_a_courses_checks(cli, tmp_path):
     distributed = pytest.importorskip("distributed")
     (tmp_path / "class.zip").write_bytes(zipped(MOODLE))
-    with distributed.LocalCluster(
-        n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None
-    ) as cluster:
-        assert (
-            cli("grade", "--class", "class.zip", "--scheduler", cluster.scheduler_address, *OPTIONS).status
-            == 0
-        )
-    assert scores(tmp_path / "grades/results.json") == SCORES
+    (tmp_path / "test_own.py").write_text("def test_it(implementation): assert implementation.make_rng(1)")
+    (tmp_path / "course.toml").write_text(
+        'format = 1\nextends = "m27"\n[assignment.hw]\npoints.data = 20\n'
+        'checks = [{ file = "test_own.py", points = 5, rule = "DO9" }]'
+    )
+    settings = {"n_workers": 1, "threads_per_worker": 2, "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.LocalCluster(**settings) as cluster:
+        options = ["--scheduler", cluster.scheduler_address, "--course", "course.toml", "--timeout", "2"]
+        assert cli("grade", "--class", "class.zip", *options).status == 0
+    expected = {name: score + 5 if score else 0 for name, score in SCORES.items()}
+    assert scores(tmp_path / "grades/results.json") == expected
 
 
 def run_class(folder, versions):

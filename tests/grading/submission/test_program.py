@@ -97,7 +97,7 @@ def test_files_that_import_nothing_of_each_other_are_graded_together():
         "a.py": f"LIMIT = 9\ndef make_rng(seed): ...\ndef make_table(seed): ...\n{STARTER}",
         "b/part 2.ipynb": notebook("!ls", "LIMIT = 0.5\ninput()", WORK.replace("0.5", "LIMIT")),
     }
-    graded = grade(submission(files), Terms(1, part="data"))
+    graded = grade(submission(files), Terms(1, parts=("data",)))
     assert graded.totals("name")["decide"] == (3, 3)
     assert graded.notes[0] == "a.py was graded, with b/part 2.ipynb for what it lacks."
     assert "b/part 2.ipynb[2]:2" in graded.notes[1]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from ...kit import Cases
-from ...pack.loader import load_pack
+from ...pack.course import Course
 from ..exam.examiner import Examiner, grader_fault
 from ..exam.grader import Terms, grade
 from ..exam.results import Grade, Outcome
@@ -44,25 +44,24 @@ def run_task(task: GradingTask) -> TaskResult:
     graded = grade(task.submission, task.terms, unpickled(task.cases))
     if graded.score == graded.max_score:  # No other reading of the files could earn more.
         return TaskResult(graded)
-    return TaskResult(graded, doubt(task.submission, load_pack(task.terms.pack).subjects))
+    return TaskResult(graded, doubt(task.submission, task.terms.spec.subjects))
 
 
 def unfinished(lost: Lost, terms: Terms) -> TaskResult:
-    pack, names = load_pack(terms.pack), terms.check_names()
+    pack = terms.spec
     message = grader_fault(lost.error)[terms.language]
     outcomes = [
         Outcome(
             id=check.id,
             rule=rule.id,
-            part=pack.subjects[check.subject].part,
+            part=pack.part_of(check),
             status="error",
             message=message,
             name=check.subject,
             points=0,
             max_points=check.points,
         )
-        for rule, check in pack.checks
-        if check.id in names
+        for rule, check in pack.checks_in(terms.parts)
     ]
     return TaskResult(Grade(lost.student.id, 0, sum(outcome.max_points for outcome in outcomes), outcomes))
 
@@ -75,10 +74,12 @@ class ClassRun:
     @cached_property
     def cases(self) -> bytes:
         """Examining the reference builds every input and answer that the checks will ask for."""
-        pack, cases = load_pack(self.terms.pack), Cases(self.terms.seed)
-        examiner = Examiner(pack, pack.code("implementation"), cases)
-        for name in self.terms.check_names():
-            examiner.outcome(name)
+        spec, cases = self.terms.spec, Cases(self.terms.seed)
+        if pack := spec.base if isinstance(spec, Course) else spec:
+            examiner = Examiner(pack, pack.code("implementation"), cases)
+            for name in self.terms.check_names():
+                if name in examiner.checks:  # A course's own checks have no reference.
+                    examiner.outcome(name)
         return pickle.dumps(cases)
 
     def drain(self, waiting: deque[Student]) -> Generator[TaskResult, None, list[Lost]]:

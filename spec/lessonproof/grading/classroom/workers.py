@@ -26,10 +26,14 @@ class Workers:
     versions: dict[str, str]
 
 
+def versions_under(terms: Terms) -> dict[str, str]:
+    return versions(terms.spec)
+
+
 def local_workers(terms: Terms, jobs: int | None) -> Workers:
     confinement.choose(terms.confinement)
     jobs = jobs or os.cpu_count() or 1
-    return Workers(partial(process_pool, jobs), jobs, versions(terms.pack))
+    return Workers(partial(process_pool, jobs), jobs, versions_under(terms))
 
 
 @contextlib.contextmanager
@@ -59,10 +63,10 @@ def dask_executor(address: str) -> Iterator[Executor]:
 def cluster_workers(terms: Terms, jobs: int | None, address: str) -> Workers:
     """The versions are the workers', since the students' code runs there."""
     with dask_client(address) as client:
-        answers = client.run(versions, terms.pack, on_error="return")
+        answers = client.run(versions_under, terms, on_error="return")
     found: dict[str, set[str]] = defaultdict(set)
     for worker, theirs in answers.items():
-        if not isinstance(theirs, dict) or theirs["grader"] != versions(terms.pack)["grader"]:
+        if not isinstance(theirs, dict) or theirs["grader"] != versions_under(terms)["grader"]:
             raise InputError(f"the Dask worker {worker} lacks this very lessonproof and course pack")
         for name, version in theirs.items():
             found[name].add(version)

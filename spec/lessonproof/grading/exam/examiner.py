@@ -13,6 +13,7 @@ from ...language.messages import say
 from ...language.text import Language, Text
 from ...pack.failure import Failure, Fatal, MachineFault, Unwritten
 from ...pack.loader import Pack
+from ...pack.schema import Check
 from .results import Outcome, Status
 
 
@@ -41,7 +42,7 @@ class Examiner:
         self.outcomes: dict[str, Outcome] = {}
         self.failures: dict[str, Failure] = {}
 
-    def prepare(self, subject: str) -> None:
+    def prepare(self, check: Check) -> None:
         """Raises a Failure if the name cannot be examined at all."""
 
     def outcome(self, name: str) -> Outcome:
@@ -52,7 +53,7 @@ class Examiner:
         self.outcomes[name] = Outcome(
             id=name,
             rule=rule.id,
-            part=self.pack.subjects[check.subject].part,
+            part=self.pack.part_of(check),
             status=verdict.status,
             message=verdict.message,
             name=check.subject,
@@ -68,7 +69,7 @@ class Examiner:
     def verdict(self, name: str) -> Verdict:
         check = self.checks[name][1]
         try:
-            self.prepare(check.subject)
+            self.prepare(check)
             for earlier in map(self.outcome, check.after):
                 if not earlier.written and earlier.name == check.subject:
                     raise self.failures[earlier.id]
@@ -105,7 +106,8 @@ class Examiner:
             if isinstance(verdict.failure, Unwritten) or not earlier.written:
                 related = earlier.name == subject and type(failure) is type(verdict.failure)
             else:
-                kin = (subject, *self.pack.subjects[subject].builds_on)
+                described = self.pack.subjects.get(subject)
+                kin = (subject, *(described.builds_on if described else ()))
                 related = earlier.name in kin or verdict.failure.repeats(failure)
             if related:
                 return earlier.follows or name

@@ -13,9 +13,12 @@ import msgspec
 from ...kit import Cases
 from ...language.messages import reader_language, say
 from ...language.text import Language
+from ...pack.course import Course, CourseCopy
+from ...pack.course_file import course_path
+from ...pack.course_loader import chosen_course, load_spec
 from ...pack.failure import Failure
-from ...pack.loader import load_pack
-from ...system.errors import InputError
+from ...pack.loader import Pack
+from ...pack.schema import Check
 from ..reproduce.search import Reproducer
 from ..sandbox import confinement
 from ..sandbox.remote import Call, Implementation
@@ -32,44 +35,47 @@ class Terms:
     seed: int
     language: Language = "en"
     timeout: float = 30
-    part: str | None = None
+    parts: tuple[str, ...] = ()  # Empty for all.
     pack: str | None = None
+    course: CourseCopy | None = None
     confinement: str | None = None
     hidden: tuple[Path, ...] = ()  # Other students' work.
     user: int | None = None  # Whom the code runs as, if not as the grader.
 
+    @property
+    def spec(self) -> Pack:
+        return load_spec(self.pack, self.course)
+
     def check_names(self) -> list[str]:
-        pack = load_pack(self.pack)
-        parts = dict.fromkeys(subject.part for subject in pack.subjects.values())
-        if self.part and self.part not in parts:
-            raise InputError(f"no part named {self.part!r}; the parts are {', '.join(parts)}")
-        return [
-            check.id for _, check in pack.checks if self.part in (None, pack.subjects[check.subject].part)
-        ]
+        return [check.id for _, check in self.spec.checks_in(self.parts)]
 
 
 def terms_from(options: Mapping[str, Any], paths: Iterable[Path]) -> Terms:
     """From the shared options, by their names without dashes."""
-    seed = secrets.randbelow(10**9) if options["seed"] is None else options["seed"]
     places = [path.resolve() for path in paths]
-    hidden = (*places, *(place.parent for place in places))
-    timeout = options["timeout"] or Terms.timeout
+    if options["course"]:
+        places.append(course_path(Path(options["course"])).resolve())
     terms = Terms(
-        seed,
-        reader_language(options["lang"]),
-        timeout,
-        options["part"],
-        options["pack"],
-        options["confinement"],
-        hidden,
+        seed=secrets.randbelow(10**9) if options["seed"] is None else options["seed"],
+        language=reader_language(options["lang"]),
+        timeout=options["timeout"] or Terms.timeout,
+        parts=tuple(sorted(set(options["part"] or ()))),
+        pack=options["pack"],
+        course=chosen_course(options),
+        confinement=options["confinement"],
+        hidden=(*places, *(place.parent for place in places)),
     )
     terms.check_names()
+    if isinstance(terms.spec, Course) and terms.spec.own_checks:
+        from .own_checks import require_runnable  # It imports pytest, which is slow.
+
+        require_runnable(terms.spec)
     return terms
 
 
 class Grader(Examiner):
     def __init__(self, submission: Submission, terms: Terms, cases: Cases | None = None) -> None:
-        pack = load_pack(terms.pack)
+        pack = terms.spec
         self.id, self.names = submission.id, terms.check_names()
         method = confinement.choose(terms.confinement)
         self.open_session = partial(
@@ -82,11 +88,19 @@ class Grader(Examiner):
         implementation = Implementation(self.session, self.calls)
         super().__init__(pack, implementation, cases or Cases(terms.seed), terms.language)
 
-    def prepare(self, subject: str) -> None:
-        self.session.require(subject)
+    def prepare(self, check: Check) -> None:
+        if check.id in self.pack.check_files:
+            self.session.require(check.subject)
+        else:  # A course's own check asks for names as it goes.
+            self.session.ready()
         self.session.forget()
 
     def call(self, name: str) -> None:
+        if isinstance(self.pack, Course) and name in self.pack.own_checks:
+            from .own_checks import run_own_check
+
+            run_own_check(self.pack, name, self.session, self.fixtures)
+            return
         start = len(self.calls)
         try:
             super().call(name)

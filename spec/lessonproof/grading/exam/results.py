@@ -4,6 +4,7 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
+from ...pack.loader import Pack
 from .versions import versions
 
 SCHEMA = 1
@@ -74,6 +75,6 @@ class Grade(msgspec.Struct, frozen=True):
         return totals
 
 
-def as_json(seed: int, grades: list[Grade], pack: str | None = None) -> dict[str, Any]:
+def as_json(seed: int, grades: list[Grade], pack: Pack) -> dict[str, Any]:
     submissions = [msgspec.to_builtins(grade) | {"faulty": grade.faulty} for grade in grades]
     return {"schema": SCHEMA, "seed": seed, "versions": versions(pack), "submissions": submissions}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...language.messages import say
 from ...language.text import Text
-from ...pack.failure import Failure, Fatal, MachineFault, Unwritten
+from ...pack.failure import Failure, Fatal, MachineFault, Thrown, Unwritten
 from ...pack.loader import Pack
 from ..submission.program import Program, find_program
 from ..submission.unpack import Refused, Submission
@@ -180,7 +180,7 @@ class Session:
         if self.process:
             self.process.send(wire.Forget())
 
-    def request(self, subject: str, label: str, order: wire.Request | wire.Paste) -> wire.Returned:
+    def request(self, subject: str, label: str, order: wire.Request | wire.Use | wire.Paste) -> wire.Returned:
         """Raises a Failure that shows `label` as the input, if the submission gives no result."""
         reply = self.exchange(subject, label, order)
         if isinstance(reply, wire.Returned):
@@ -192,14 +192,14 @@ class Session:
             self.stop()
             cause = say("It ran out of memory (MemoryError).")
             raise self.give_up(subject, Failure(cause, label, where=reply.where))
-        raise Failure(say("It raised {what}", what=reply.what), label, where=reply.where)
+        raise Thrown(reply.kind, say("It raised {what}", what=reply.what), label, reply.where)
 
     def give_up(self, subject: str, failure: Failure) -> Fatal:
         """A name that hung or hogged once fails its other checks without the wait."""
         self.hopeless[subject] = failure
         return Fatal(failure)
 
-    def exchange(self, subject: str, label: str, order: wire.Request | wire.Paste) -> wire.Reply:
+    def exchange(self, subject: str, label: str, order: wire.Request | wire.Use | wire.Paste) -> wire.Reply:
         if self.spent > self.allowance:
             raise Fatal(Failure(say("The submission used up its {limit}.", limit=f"{self.allowance:g} s")))
         process = self.require(subject)

@@ -10,7 +10,6 @@ from ...grading.classroom.attention import Attention, Concern, Graded, ignored
 from ...grading.classroom.roster import Student
 from ...grading.exam.grader import Terms
 from ...grading.exam.results import Grade, as_json
-from ...pack.loader import load_pack
 from ..feedback import UNCONFINED
 from .gradebook import Gradebook
 from .moodle_zip import feedback_zip, moodle_folders
@@ -62,7 +61,7 @@ class ClassReport:
             {"kind": one.kind, "student": one.student, "message": one.message[self.terms.language]}
             for one in self.attention
         ]
-        results = as_json(self.terms.seed, self.grades, self.terms.pack)
+        results = as_json(self.terms.seed, self.grades, self.terms.spec)
         return results | {"versions": self.versions, "attention": attention}
 
     def moodle_pages(self) -> dict[str, str]:
@@ -76,7 +75,7 @@ class ClassReport:
         return pages
 
     def files(self) -> dict[str, bytes]:
-        pack = load_pack(self.terms.pack)
+        pack = self.terms.spec
         texts = {page_path(one.id): student_page(one, self.terms, f"../{INDEX}") for one in self.grades}
         texts[GRADES] = grades_csv(self.graded, pack, ",")
         texts[EXCEL] = "\N{BYTE ORDER MARK}" + grades_csv(self.graded, pack, ";")

@@ -12,7 +12,6 @@ from ...grading.classroom.names import folded
 from ...grading.exam.grader import Terms
 from ...grading.exam.results import Grade, Outcome
 from ...language.text import printable
-from ...pack.loader import load_pack
 from ..feedback import protection_line, unusable
 from ..templating import render
 from .spreadsheet import rules_in
@@ -29,8 +28,12 @@ def page_name(student: str) -> str:
 def replay_options(terms: Terms) -> str:
     """The options that give this grade again. Confinement is left out, as it depends on the machine."""
     options = ["--seed", str(terms.seed)]
-    if terms.part:
-        options += ["--part", terms.part]
+    if terms.course:
+        options += ["--course", terms.course.name]
+    if terms.course and terms.course.assignment:
+        options += ["--assignment", terms.course.assignment]
+    for part in terms.parts:
+        options += ["--part", part]
     if terms.pack:
         options += ["--pack", terms.pack]
     if terms.timeout != Terms.timeout:
@@ -40,7 +43,7 @@ def replay_options(terms: Terms) -> str:
 
 def student_page(grade: Grade, terms: Terms, class_page: str | None) -> str:
     """`class_page` is where the way back leads. A page that is sent to a student has none."""
-    pack = load_pack(terms.pack)
+    pack = terms.spec
     return render(
         "student.html",
         terms.language,
@@ -85,7 +88,7 @@ def broken_rules(grade: Grade) -> list[str]:
 
 
 def class_page(grades: Sequence[Grade], terms: Terms, attention: Sequence[Attention]) -> str:
-    pack = load_pack(terms.pack)
+    pack = terms.spec
     scoring = [grade for grade in grades if grade.score]  # Work that never ran says nothing about the rules.
     firsts = Counter(outcome.id for grade in scoring for outcome in first_failures(grade))
     checks = {check.id: (rule, check) for rule, check in pack.checks}

@@ -14,7 +14,7 @@ import types
 from typing import Any
 
 from ....system.orphan import exit_with_parent
-from . import wire
+from . import lent, wire
 from .values import objects, plain
 
 
@@ -123,7 +123,9 @@ def load_file(title: str, file: str, units: range, job: wire.Job, channel: Chann
     return module
 
 
-def answer(module: types.ModuleType, order: wire.Request | wire.Paste) -> wire.Returned:
+def answer(module: types.ModuleType, order: wire.Request | wire.Use | wire.Paste) -> wire.Returned:
+    if isinstance(order, wire.Use):
+        return lent.use(module, order)
     if isinstance(order, wire.Paste):
         exec(order.source, vars(module))
         return wire.Returned(None, [])

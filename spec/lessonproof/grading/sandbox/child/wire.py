@@ -3,6 +3,7 @@
 Orders go as pickles. Replies come as lines of JSON, since the grader must not trust them.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 
@@ -47,6 +48,15 @@ class Request(NamedTuple):
     watch: list[int]  # The arguments to send back as they are after the call.
 
 
+class Use(NamedTuple):
+    """As `Request`, for a course's own check. The values go as `lent` describes."""
+
+    handle: int | None
+    name: str | None
+    arguments: Sequence[Any] | None
+    keywords: dict[str, Any]
+
+
 class Paste(NamedTuple):
     """Runs code as if it stood at the end of the module."""
 
@@ -86,9 +96,9 @@ class Raised(NamedTuple):
         return f"{self.kind}: {self.message}" if self.message else self.kind
 
 
-Order = Job | Request | Paste | Forget
+Order = Job | Request | Use | Paste | Forget
 Reply = Started | Running | Loaded | Returned | Raised
-ORDERS: dict[str, Any] = {kind.__name__: kind for kind in (Job, Request, Paste, Forget)}
+ORDERS: dict[str, Any] = {kind.__name__: kind for kind in (Job, Request, Use, Paste, Forget)}
 REPLIES: dict[str, Any] = {kind.__name__: kind for kind in (Started, Running, Loaded, Returned, Raised)}
 
 

@@ -18,6 +18,7 @@ fi
 # Students' code runs as another user, who may run this Python but not read the checks or the reference.
 chmod o+x "$here" "$here/.."
 chmod go-rwx "$here/lessonproof"
+[ ! -d "$here/course" ] || chmod go-rwx "$here/course"
 {% for package in private %}
 chmod go-rwx "$here"/venv/lib/python3*/site-packages/{{ package }}
 {% endfor %}
