@@ -105,11 +105,18 @@ def build_parser() -> Parser:
     gradescope = command("gradescope", "write a Gradescope autograder", "--seed", "--lang", *EXAM)
     gradescope.add_argument("path", metavar="OUT.zip")
 
-    seeds = command("seeds", "recompute the claims and headline figures on other tables", "--pack")
-    seeds.add_argument("--count", type=count, default=30, metavar="N", help="how many tables (default: 30)")
+    seeds = command("seeds", "show which claims and figures survive another seed", *SPEC)
+    seeds.add_argument("paths", nargs="*", metavar="FILE", help="lessons (default: the pack's own ledgers)")
+    runs_lessons(seeds)
     seeds.add_argument(
-        "--jobs", type=count, metavar="N", help="tables to compute at once (default: one a core)"
+        "--seed-name",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a variable or argument that holds the seed; may be repeated (default: found by its name)",
     )
+    seeds.add_argument("--count", type=count, default=30, metavar="N", help="how many seeds (default: 30)")
+    seeds.add_argument("--jobs", type=count, metavar="N", help="seeds to run at once (default: one a core)")
     seeds.add_argument("--html", metavar="FILE", help="plot each figure's spread")
 
     docs = command("docs", "write the spec as Markdown pages", *SPEC, "--assignment")

@@ -1,43 +1,51 @@
+import contextlib
+import sys
 from argparse import Namespace
 from pathlib import Path
-from statistics import median
 
-from ..lesson.rules.seeds import MOSTLY, STRIDE, survey
+from ..language.messages import reader_language
+from ..language.text import in_language, printable
+from ..lesson.check import language_of
+from ..lesson.execution.runner import Runner
+from ..lesson.formats.files import read_lesson
+from ..lesson.ledgers import find_ledger
+from ..lesson.seeds.of_lesson import survey_lesson
+from ..lesson.seeds.of_pack import survey_pack
+from ..lesson.seeds.survey import Survey
 from ..pack.loader import load_pack
-from ..report.tables import print_table
-from ..report.templating import render
+from ..report.seeds import print_survey, seeds_page
+from ..system.errors import InputError
 from ..system.files import require_replaceable, write_atomically
 
 
+def survey_file(name: str, arguments: Namespace) -> Survey:
+    lesson = read_lesson(Path(name))
+    source = find_ledger(lesson, None, arguments.pack, Path(arguments.course) if arguments.course else None)
+    if source:
+        source.lint(None)
+    # `--lang` is the reader's alone, so that a Turkish report can be had of an English lesson.
+    language = language_of(lesson, source.ledger.language if source else None)
+    with contextlib.closing(Runner(arguments.timeout, arguments.jobs)) as runner:
+        return survey_lesson(runner, lesson, source, language, arguments.seed_name, arguments.count)
+
+
 def run(arguments: Namespace) -> int:
+    language = reader_language(arguments.lang)
     if arguments.html:
         require_replaceable(Path(arguments.html), "html")
-    pack, count = load_pack(arguments.pack), arguments.count
-    shares, spreads = survey(pack, count, arguments.jobs)
-    seed = pack.parameters["seed"]
-    print_table(
-        ["lesson", "holds on", "belongs to", "claim"],
-        [(share.lesson, f"{share.holds}/{count}", share.verdict, share.statement) for share in shares],
-    )
-    print_table(
-        ["figure", "lesson", "least", "median", "greatest"],
-        [
-            (
-                spread.name,
-                *(
-                    f"{value:.4f}"
-                    for value in (spread.lesson, *(f(spread.values) for f in (min, median, max)))
-                ),
-            )
-            for spread in spreads
-        ],
-    )
-    print(
-        f"{count} other tables, seeds {seed} + k x {STRIDE}. "
-        f"A claim belongs to the method if it holds on {MOSTLY:.0%} of them."
-    )
-    if arguments.html:
-        write_atomically(
-            Path(arguments.html), render("seeds.html", shares=shares, spreads=spreads, count=count, seed=seed)
-        )
-    return 0
+    surveys, status = [], 0
+    if not arguments.paths:
+        surveys.append(survey_pack(load_pack(arguments.pack), arguments.count, arguments.jobs))
+    for name in arguments.paths:
+        try:
+            surveys.append(survey_file(name, arguments))
+        except InputError as error:
+            print(printable(f"{name}: {in_language(error.args[0], language)}"), file=sys.stderr)
+            status = 2
+    for place, survey in enumerate(surveys):
+        if place:
+            print()
+        print_survey(survey, language)
+    if arguments.html and surveys:
+        write_atomically(Path(arguments.html), seeds_page(surveys, language))
+    return status

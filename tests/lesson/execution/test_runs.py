@@ -7,7 +7,7 @@ import time
 import psutil
 import pytest
 
-from lessonproof.lesson.execution.runner import Runner, copy_job, job_for
+from lessonproof.lesson.execution.runner import Runner, job_for
 from lessonproof.lesson.execution.wire import Plan
 from lessonproof.lesson.formats.files import read_lesson
 
@@ -96,7 +96,7 @@ def test_a_run_on_a_copy_reads_what_is_around_and_writes_none_of_it(tmp_path):
     escapes = [f"open({str(path)!r}, 'w')  # raises-exception" for path in ("../above", folder / "own")]
     text = lesson((code, ""), *((escape, "") for escape in escapes))
     job = job_for(read_lesson(folder / "a.md", text.encode()), Plan())
-    first, *others = Runner().execute(*copy_job(job, tmp_path / "scratch")).results
+    first, *others = Runner().apart(job, tmp_path / "scratch")(job).results
     assert (first.text, [other.raised.type for other in others]) == ("old old", ["PermissionError"] * 2)
     assert {path.name: path.read_text() for path in folder.parent.rglob("*") if path.is_file()} == {
         "own": "old",

@@ -49,6 +49,14 @@ class Run:
     altered: Mapping[str, list["Attempt"]] = field(default_factory=dict)  # By set. The last one counts.
     control: "Run | None" = None  # An unaltered run, made only if something moved that should not.
 
+    @property
+    def failure(self) -> Text | None:
+        """Why it did not reach its end."""
+        raised = self.results[-1].raised if self.results else None
+        if self.observation or self.stopped or not raised:
+            return self.stopped
+        return say("the code raised {kind}: {message}", kind=raised.type, message=raised.message)
+
     def as_shown_in(self, lesson: Lesson) -> "Run":
         results = (shown_result(lesson, block, result) for block, result in zip(lesson.blocks, self.results))
         return replace(self, results=tuple(results))
@@ -184,7 +192,11 @@ class Runner:
                     before.wait()
                 if not (job.plan.held_out or job.plan.finds_sets):
                     return self.execute(job, scratch)
-                again = self.apart(job, scratch)
+                run_apart = self.apart(job, scratch)
+
+                def again(plan: Plan) -> Run:
+                    return run_apart(msgspec.structs.replace(job, plan=plan))
+
                 attempts = beside.submit(run_altered, job.plan, again, scratch / LOCATED, turn)
                 run = self.execute(job, scratch)
             finally:
@@ -194,15 +206,18 @@ class Runner:
             run = replace(run, altered=attempts.result())
             return replace(run, control=again(job.plan)) if needs_control(job.plan, run) else run
 
-    def apart(self, job: Job, scratch: Path) -> Callable[[Plan], Run]:
-        """Runs the job with any plan, each time in a new copy of its folder as it is now."""
-        start, _ = copy_job(job, scratch / "start")
+    def apart(self, job: Job, scratch: Path) -> Callable[[Job], Run]:
+        """Runs variants of the job, each in a new copy of its folder as it is now."""
+        start = copy_folder(Path(job.folder), scratch / "start")
+        kernel = needs_kernel(job)
 
-        def again(plan: Plan) -> Run:
-            copy, own = copy_job(start, Path(tempfile.mkdtemp(dir=scratch)))
-            return self.execute(msgspec.structs.replace(copy, plan=plan, copy_of=job.folder), own)
+        def run_apart(variant: Job) -> Run:
+            with scratch_folder() as own:
+                copy = str(copy_folder(start, Path(own)))
+                moved = msgspec.structs.replace(variant, folder=copy, copy_of=job.folder, kernel=kernel)
+                return self.execute(moved, Path(own))
 
-        return again
+        return run_apart
 
     @contextmanager
     def child(self, job: Job, scratch: Path) -> Iterator[Child]:
@@ -230,8 +245,3 @@ class Runner:
         return run_from(child, job, cells)
 
 
-def copy_job(job: Job, scratch: Path) -> tuple[Job, Path]:
-    """The same job in a copy of its folder, and the scratch folder that holds the copy."""
-    copy = copy_folder(Path(job.folder), scratch)
-    moved = msgspec.structs.replace(job, folder=str(copy), copy_of=job.folder, kernel=needs_kernel(job))
-    return moved, scratch

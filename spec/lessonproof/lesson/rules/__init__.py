@@ -1,1 +1,1 @@
-"""The course's rules and the seed, held against a lesson."""
+"""The course's rules, held against a lesson: its sets, and what may learn from them."""

@@ -92,10 +92,7 @@ def obstacle(run: Run, part: str) -> Text | None:
     for other, is_altered in ((last.run, True), (run.control, False)):
         if other is None or (other.observation and not other.observation.fault):
             continue
-        raised = other.results[-1].raised if other.results else None
-        cause: Message | None = other.observation.fault if other.observation else other.stopped
-        if raised and not cause:
-            cause = say("the code raised {kind}: {message}", kind=raised.type, message=raised.message)
+        cause = other.observation.fault if other.observation else other.failure
         if is_altered:
             return say("with the {part} changed, {cause}", part=set_name(part), cause=cause)
         return say("in a second run, {cause}", cause=cause)

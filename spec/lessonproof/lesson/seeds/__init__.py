@@ -1,0 +1,1 @@
+"""How far claims and figures depend on the seed."""

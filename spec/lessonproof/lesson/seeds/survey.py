@@ -1,0 +1,69 @@
+"""What a survey of other seeds finds, whether of a lesson or of a pack."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from ...language.text import Message
+from ...pack.schema import Claim
+
+STRIDE = 1_000_003  # Seeds close together share most of their rows.
+MOSTLY = 0.85
+Owner = Literal["method", "seed", "carried", "erratum", "unknown"]
+
+
+@dataclass(frozen=True)
+class Share:
+    """A claim, and on how many seeds it holds."""
+
+    place: Message
+    statement: Message
+    holds: int
+    judged: int  # The seeds on which it could be told.
+    owner: Owner
+
+
+@dataclass(frozen=True)
+class Spread:
+    """A figure, and its values with other seeds."""
+
+    name: str
+    own: float
+    values: Sequence[float]
+    decimals: int
+    axis: Hashable  # Like figures share one.
+    place: Message = ""
+
+    @property
+    def same(self) -> int:
+        """On how many seeds it reads as it does now."""
+        return sum(round(value, self.decimals) == round(self.own, self.decimals) for value in self.values)
+
+
+@dataclass(frozen=True)
+class Survey:
+    title: Message
+    notes: Sequence[Message]
+    shares: Sequence[Share]
+    spreads: Sequence[Spread]
+
+
+def share_of(
+    place: Message, statement: Message, results: Sequence[bool | None], claim: Claim | None = None
+) -> Share:
+    """A result is None where the seed gave no answer."""
+    holds, judged = results.count(True), len(results) - results.count(None)
+    owner: Owner = "method" if holds >= MOSTLY * judged else "seed"
+    if claim and claim.kind == "erratum":
+        owner = "erratum"
+    elif claim and "carried." in claim.holds:
+        owner = "carried"  # They are of the course's table, so other tables say little.
+    elif 2 * judged <= len(results):
+        owner = "unknown"
+    return Share(place, statement, holds, judged, owner)
+
+
+def kind_of(values: Sequence[float]) -> str:
+    if all(float(value).is_integer() for value in values):
+        return "count"
+    return "share" if all(0 <= value <= 1 for value in values) else "amount"

@@ -1,0 +1,128 @@
+"""Surveys of other seeds, in the terminal and as a page."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from ..language.messages import say
+from ..language.text import Language, Message, Text, in_language, printable
+from ..lesson.seeds.survey import MOSTLY, Owner, Spread, Survey
+from .tables import print_table
+from .templating import render
+
+LANES = 5  # Equal values are stacked up to this high.
+
+
+def owner_name(owner: Owner) -> Text:
+    names = {
+        "method": say("the method"),
+        "seed": say("the seed"),
+        "carried": say("carried figures"),
+        "erratum": say("an erratum"),
+        "unknown": say("not known"),
+    }
+    return names[owner]
+
+
+def legend() -> Text:
+    return say(
+        "A claim belongs to the method if it holds on {share}% of the seeds.", share=round(100 * MOSTLY)
+    )
+
+
+def number(value: float, decimals: int, language: Language) -> str:
+    text = f"{value:.{decimals}f}"
+    return text.replace(".", ",") if language == "tr" else text
+
+
+def summary(spread: Spread, language: Language) -> list[str]:
+    values = spread.own, min(spread.values), median(spread.values), max(spread.values)
+    return [number(value, spread.decimals, language) for value in values]
+
+
+def print_survey(survey: Survey, language: Language) -> None:
+    def table(head: Sequence[Message], rows: Sequence[Sequence[Message]]) -> None:
+        shown = [[printable(in_language(cell, language)) for cell in row] for row in (head, *rows)]
+        if rows:
+            print_table(shown[0], shown[1:])
+
+    print(printable(in_language(survey.title, language)), end="\n\n")
+    table(
+        [say("where"), say("holds on"), say("belongs to"), say("claim")],
+        [
+            [one.place, f"{one.holds}/{one.judged}", owner_name(one.owner), one.statement]
+            for one in survey.shares
+        ],
+    )
+    table(
+        [say("figure"), say("lesson"), say("least"), say("median"), say("greatest"), say("same on"), ""],
+        [
+            [one.name, *summary(one, language), f"{one.same}/{len(one.values)}", one.place]
+            for one in survey.spreads
+        ],
+    )
+    for note in (*survey.notes, legend() if survey.shares else say("No sentence compares printed figures.")):
+        print(printable(in_language(note, language)))
+
+
+@dataclass(frozen=True)
+class Strip:
+    """One figure on its axis. Places are percentages of the width."""
+
+    name: str
+    summary: list[str]
+    own: float
+    dots: list[tuple[float, int]]  # Each with its lane.
+
+
+@dataclass(frozen=True)
+class Plot:
+    place: Message
+    ticks: list[str]
+    strips: list[Strip]
+
+
+def plot_of(spreads: Sequence[Spread], language: Language) -> Plot:
+    everything = [value for spread in spreads for value in (spread.own, *spread.values)]
+    low, high = min(everything), max(everything)
+
+    def along(value: float) -> float:
+        return round(100 * (value - low) / ((high - low) or 1), 1)
+
+    strips = []
+    for spread in spreads:
+        taken: Counter[int] = Counter()
+        dots = []
+        for place in map(along, spread.values):
+            dots.append((place, taken[round(place)] % LANES))
+            taken[round(place)] += 1
+        strips.append(Strip(spread.name, summary(spread, language), along(spread.own), dots))
+    decimals = max(spread.decimals for spread in spreads)
+    ticks = [number(value, decimals, language) for value in (low, (low + high) / 2, high)]
+    return Plot(spreads[0].place, ticks, strips)
+
+
+def plots_of(survey: Survey, language: Language) -> Iterator[Plot]:
+    by_axis: dict[Hashable, list[Spread]] = defaultdict(list)
+    for spread in survey.spreads:
+        by_axis[spread.axis].append(spread)
+    for spreads in by_axis.values():
+        if any(spread.same < len(spread.values) for spread in spreads):
+            yield plot_of(spreads, language)
+
+
+def seeds_page(surveys: Sequence[Survey], language: Language) -> str:
+    return render(
+        "seeds.html",
+        language,
+        surveys=[(survey, list(plots_of(survey, language))) for survey in surveys],
+        legend=legend(),
+        owner_name=owner_name,
+        text=lambda message: in_language(message, language),
+        steady=lambda survey: [
+            f"{one.name} = {number(one.own, one.decimals, language)}"
+            for one in survey.spreads
+            if one.same == len(one.values)
+        ],
+    )
