@@ -108,6 +108,7 @@ def build_parser() -> Parser:
     seeds = command("seeds", "show which claims and figures survive another seed", *SPEC)
     seeds.add_argument("paths", nargs="*", metavar="FILE", help="lessons (default: the pack's own ledgers)")
     runs_lessons(seeds)
+    seeds.set_defaults(course=None)
     seeds.add_argument(
         "--seed-name",
         action="append",

@@ -114,6 +114,9 @@ def lint_pack(pack: Pack) -> list[str]:
         faults.append(f"{defined[name]}: test_{name}: no rule lists this check")
     if (points := sum(check.points for check in checks)) != FULL_MARKS:
         faults.append(f"{pack.folder / 'rules'}: check.points: they add up to {points}, not {FULL_MARKS}")
+    if leaks := pack.manifest.leaks:
+        rules = [leaks.learning, leaks.choosing]
+        faults += located(pack.folder / "pack.toml", unknown("leaks", rules, pack.rules))
     for figure in pack.manifest.headline:
         faults += located(
             pack.folder / "pack.toml", failing("headline", evaluate_number, figure, pack.lookup())

@@ -1,7 +1,7 @@
 """Surveys of other seeds, in the terminal and as a page."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from statistics import median
 
@@ -41,6 +41,11 @@ def summary(spread: Spread, language: Language) -> list[str]:
     return [number(value, spread.decimals, language) for value in values]
 
 
+def steady_figures(survey: Survey, language: Language) -> str:
+    steady = (one for one in survey.spreads if one.is_steady)
+    return "; ".join(f"{one.name} = {number(one.own, one.decimals, language)}" for one in steady)
+
+
 def print_survey(survey: Survey, language: Language) -> None:
     def table(head: Sequence[Message], rows: Sequence[Sequence[Message]]) -> None:
         shown = [[printable(in_language(cell, language)) for cell in row] for row in (head, *rows)]
@@ -56,12 +61,23 @@ def print_survey(survey: Survey, language: Language) -> None:
         ],
     )
     table(
-        [say("figure"), say("lesson"), say("least"), say("median"), say("greatest"), say("same on"), ""],
+        [
+            say("figure"),
+            say("lesson"),
+            say("least"),
+            say("median"),
+            say("greatest"),
+            say("same on"),
+            say("where"),
+        ],
         [
             [one.name, *summary(one, language), f"{one.same}/{len(one.values)}", one.place]
             for one in survey.spreads
+            if not one.is_steady
         ],
     )
+    if steady := steady_figures(survey, language):
+        print(say("The same with every seed:")[language], printable(steady))
     for note in (*survey.notes, legend() if survey.shares else say("No sentence compares printed figures.")):
         print(printable(in_language(note, language)))
 
@@ -103,26 +119,21 @@ def plot_of(spreads: Sequence[Spread], language: Language) -> Plot:
     return Plot(spreads[0].place, ticks, strips)
 
 
-def plots_of(survey: Survey, language: Language) -> Iterator[Plot]:
+def plots_of(survey: Survey, language: Language) -> list[Plot]:
     by_axis: dict[Hashable, list[Spread]] = defaultdict(list)
     for spread in survey.spreads:
-        by_axis[spread.axis].append(spread)
-    for spreads in by_axis.values():
-        if any(spread.same < len(spread.values) for spread in spreads):
-            yield plot_of(spreads, language)
+        if not spread.is_steady:
+            by_axis[spread.axis].append(spread)
+    return [plot_of(spreads, language) for spreads in by_axis.values()]
 
 
 def seeds_page(surveys: Sequence[Survey], language: Language) -> str:
     return render(
         "seeds.html",
         language,
-        surveys=[(survey, list(plots_of(survey, language))) for survey in surveys],
+        surveys=[(survey, plots_of(survey, language)) for survey in surveys],
         legend=legend(),
         owner_name=owner_name,
         text=lambda message: in_language(message, language),
-        steady=lambda survey: [
-            f"{one.name} = {number(one.own, one.decimals, language)}"
-            for one in survey.spreads
-            if one.same == len(one.values)
-        ],
+        steady=lambda survey: steady_figures(survey, language),
     )

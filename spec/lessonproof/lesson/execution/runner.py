@@ -243,5 +243,3 @@ class Runner:
             else:
                 child.process.wait()
         return run_from(child, job, cells)
-
-

@@ -1,26 +1,28 @@
 """Runs a lesson with other seeds, each time in a copy of its folder."""
 
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+import math
+import re
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from pathlib import Path
 
 import msgspec
 
 from ...language.messages import say
 from ...language.text import Language, Message, shorten
-from ...pack.expressions import evaluate
+from ...pack.expressions import ExpressionError, evaluate
 from ...system.errors import InputError
 from ..document import Lesson, Region
 from ..execution.runner import Run, Runner, job_for, scratch_folder
 from ..execution.wire import Code, Plan
-from ..figures.figure import Amount, Figure, Stage, find_figures, printed_figures
+from ..figures.figure import Figure, Stage, find_figures, printed_figures
 from ..figures.index import Index
 from ..ledgers import Source
 from ..prose.printed import own_figures
 from ..prose.tied import Prose
+from ..ties.mentions import Mention
 from ..ties.rank import tie_mentions
 from .literals import Seed, find_seeds, reseeded
-from .sentences import Outcome, Sentence, comparisons
+from .sentences import Values, find_comparisons
 from .survey import STRIDE, Share, Spread, Survey, kind_of, share_of
 
 
@@ -70,19 +72,34 @@ def stages_between(lesson: Lesson, own: Run, other: Run) -> list[Stage]:
     ]
 
 
-def values_in(stages: Sequence[Stage], printed: Sequence[Figure]) -> dict[Figure, Amount | None]:
+def values_in(stages: Sequence[Stage], printed: Sequence[Figure]) -> Values:
     """A block's old figures come first and in their order, whatever the new ones are."""
     now = [list(printed_figures(stage, block)) for block, stage in enumerate(stages)]
-    return {one: now[one.block][one.place].new if one.block < len(now) else None for one in printed}
+    amounts = {one: now[one.block][one.place].new for one in printed if one.block < len(now)}
+    return {figure: amount.value for figure, amount in amounts.items() if amount}
 
 
-def as_written(sentence: Sentence, region: Region) -> tuple[int, str]:
-    mention = sentence[0].mention
+def sentence_of(mention: Mention, region: Region) -> str:
+    """As it is written, with the marks at its ends."""
     tokens = [token for token in mention.tokens if token.sentence == mention.token.sentence]
-    start, end = tokens[0].start, tokens[-1].end
-    start = max(region.text.rfind(" ", 0, start), region.text.rfind("\n", 0, start)) + 1
-    ending = region.text[end:].split(maxsplit=1)[0] if region.text[end : end + 1].strip() else ""
-    return start, shorten(" ".join((region.text[start:end] + ending).split()), 300)
+    before, after = region.text[: tokens[0].start], region.text[tokens[-1].end :]
+    opening, closing = re.split(r"\s", before)[-1], re.split(r"\s", after)[0]
+    words = (opening + region.text[tokens[0].start : tokens[-1].end] + closing).split()
+    return shorten(" ".join(words), 300)
+
+
+def sentence_shares(prose: Prose, index: Index, values: Sequence[Values]) -> Iterator[Share]:
+    ties = tie_mentions([one for one in prose.mentions if not prose.is_marked(one)], index, None)
+    for comparison in find_comparisons(ties, index):
+        region, start = prose.place(comparison.mention)
+        statement = say(
+            "[{comparison}] {sentence}",
+            comparison=comparison.wording,
+            sentence=sentence_of(comparison.mention, region),
+        )
+        yield share_of(
+            place_in(region, region.line_at(start)), statement, list(map(comparison.holds, values))
+        )
 
 
 def claim_shares(source: Source, runs: Sequence[Run], seeds: Sequence[Seed]) -> Iterator[Share]:
@@ -96,30 +113,34 @@ def claim_shares(source: Source, runs: Sequence[Run], seeds: Sequence[Seed]) -> 
         for claim in ledger.claims:
             try:
                 holds = None if own is None else bool(evaluate(claim.holds, lookup).value)
-            except InputError:
+            except ExpressionError:
                 holds = None
             results[claim.id].append(holds)
     for claim in ledger.claims:
         yield share_of(say("ledger"), claim.statement, results[claim.id], claim)
 
 
-def spreads_of(
-    lesson: Lesson, printed: Sequence[Figure], values: Sequence[dict[Figure, Amount | None]]
-) -> Iterator[Spread]:
-    """Columns of one table share an axis if they are of one kind, and so do a block's single figures."""
-    sizes = Counter(figure.group for figure in printed)
-    for figure in printed:
-        found = [amount.value for one in values if (amount := one[figure])]
+def axis_of(figure: Figure, values: Sequence[float], index: Index) -> Hashable:
+    """A block's shares have one axis. Other figures have that of their column, or of their size."""
+    kind = kind_of(values)
+    if kind == "share":
+        return figure.block, kind
+    if len(index.group_of(figure)) > 1:
+        return figure.group
+    return figure.block, kind, round(math.log10(max(map(abs, values)) or 1))
+
+
+def spreads_of(lesson: Lesson, index: Index, values: Sequence[Values]) -> Iterator[Spread]:
+    for figure in index.figures:
+        found = [one[figure] for one in values if figure in one]
         if figure.is_key or not figure.new or not found:
             continue
-        kind = kind_of([figure.new.value, *found])
-        is_column = figure.group and sizes[figure.group] > 1 and kind != "share"
-        axis = (figure.block, figure.group if is_column else kind)
-        decimals = len(figure.shown.rstrip("%").partition(".")[2]) + 2 * figure.percent
+        decimals = min(len(figure.shown.rstrip("%").partition(".")[2]) + 2 * figure.percent, 10)
         block = lesson.blocks[figure.block]
         region = block.shown or block.code
-        place = place_in(region, region.line)
-        yield Spread(figure.name or figure.shown, figure.new.value, found, min(decimals, 10), axis, place)
+        axis = axis_of(figure, [figure.new.value, *found], index)
+        name = figure.name or figure.shown
+        yield Spread(name, figure.new.value, found, decimals, axis, place_in(region, region.line))
 
 
 def notes_on(seeds: Sequence[Seed], runs: Sequence[Run], spreads: Sequence[Spread]) -> Iterator[Message]:
@@ -136,7 +157,7 @@ def notes_on(seeds: Sequence[Seed], runs: Sequence[Run], spreads: Sequence[Sprea
             count=len(failed),
             cause=failed[0].failure,
         )
-    if spreads and all(spread.same == len(spread.values) for spread in spreads):
+    if spreads and all(spread.is_steady for spread in spreads):
         yield say("No figure moved. If the seed is another number, name it with --seed-name NAME.")
 
 
@@ -151,15 +172,10 @@ def survey_lesson(
     seeds = seeds_of(lesson, names)
     plan = Plan(variables=source.ledger.variables, spec=source.pack.settings) if source else Plan()
     own, *runs = run_seeds(runner, lesson, plan, seeds, count)
-    figures = find_figures(stages_between(lesson, own, own))
-    printed = [figure for figure in figures if figure.origin == "printed"]
+    index = Index(find_figures(stages_between(lesson, own, own)))
+    printed = [figure for figure in index.figures if figure.origin == "printed"]
     values = [values_in(stages_between(lesson, own, run), printed) for run in runs]
-    prose = Prose(lesson, language)
-    ties = tie_mentions([one for one in prose.mentions if not prose.is_marked(one)], Index(figures), None)
     shares = list(claim_shares(source, runs, seeds)) if source else []
-    for sentence, results in comparisons(ties, printed, list(map(Outcome, values))):
-        region, _ = prose.place(sentence[0].mention)
-        start, text = as_written(sentence, region)
-        shares.append(share_of(place_in(region, region.line_at(start)), text, results))
-    spreads = list(spreads_of(lesson, printed, values))
+    shares += dict.fromkeys(sentence_shares(Prose(lesson, language), index, values))
+    spreads = list(spreads_of(lesson, index, values))
     return Survey(str(lesson.path), list(notes_on(seeds, runs, spreads)), shares, spreads)

@@ -39,6 +39,10 @@ class Spread:
         """On how many seeds it reads as it does now."""
         return sum(round(value, self.decimals) == round(self.own, self.decimals) for value in self.values)
 
+    @property
+    def is_steady(self) -> bool:
+        return self.same == len(self.values)
+
 
 @dataclass(frozen=True)
 class Survey:

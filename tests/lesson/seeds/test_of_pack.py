@@ -17,3 +17,5 @@ def test_the_survey_agrees_with_a_direct_count(cli, pack, tmp_path):
     assert re.search(r"2/2 +the method +With smoothing no row is vetoed", called.out)
     assert re.search(r"0/2 +the seed +Every candidate loses", called.out)
     assert (tmp_path / "seeds.html").read_text(encoding="utf-8").count("<svg") == len(pack.manifest.headline)
+    page = (tmp_path / "seeds.html").read_text(encoding="utf-8")
+    assert page.count("<figure") == 2 and page.index("Claims") < page.index("Figures")

@@ -1,0 +1,66 @@
+"""Any lesson with other seeds."""
+
+import random
+import re
+
+import pytest
+
+from lessonproof.lesson.seeds.literals import find_seeds, reseeded
+
+LESSON = """\
+```python
+import pathlib, random
+start = 4
+rng = random.Random(start)
+first, second = rng.random(), rng.random()
+pathlib.Path("left.txt").write_text("behind")
+print(f"draws 2, alpha {first:.4f}, beta {second:.4f}, padded {first + 2:.4f}")
+```
+
+```text
+draws 2, alpha 0.2360, beta 0.1032, padded 2.2360
+```
+
+The alpha of 0.2360 is higher than the beta of 0.1032. The padded 2.2360 is <b>better</b> than alpha's 0.2360.
+"""
+
+
+@pytest.mark.parametrize(
+    ("code", "shifted"),
+    [
+        ("SEED, N = 7, 100", "SEED, N = 17, 100"),
+        ("TOHUM: int = 7", "TOHUM: int = 17"),
+        ("ğ = f('ç', random_state=0, k=3); g(seed=1_000)", "ğ = f('ç', random_state=10, k=3); g(seed=1010)"),
+        ("%matplotlib inline\nnp.random.seed(7)", "%matplotlib inline\nnp.random.seed(17)"),
+        ("def table(n, seed=2): ...\ntable(50, 7)", "def table(n, seed=12): ...\ntable(50, 17)"),
+        ("default_rng(4294967295)", "default_rng(9)"),
+        ("Random(SEED + 90000)\nseeds = 5\nseedlings = 3", "Random(SEED + 90000)\nseeds = 5\nseedlings = 3"),
+    ],
+)
+def test_only_seeds_are_changed(code, shifted):
+    assert reseeded([code], find_seeds([code], []), 10) == [shifted]
+
+
+def test_a_seed_that_is_not_found_can_be_named(cli, tmp_path):
+    (tmp_path / "a.md").write_text(LESSON)
+    lost = cli("seeds", "a.md")
+    assert lost.status == 2 and "--seed-name NAME" in lost.err
+    assert "no whole number to begin" in cli("seeds", "a.md", "--seed-name", "begin").err
+
+    called = cli("seeds", "a.md", "--seed-name", "start", "--count", "4", "--html", "a.html", "--lang", "tr")
+    draws = [(rng.random(), rng.random()) for rng in (random.Random(4 + k * 1_000_003) for k in range(1, 5))]
+    holds = sum(first > second for first, second in draws)
+    assert 0 < holds < 4
+    assert re.search(rf"satır 14 +{holds}/4 +tohum +\[0.2360 > 0.1032\] The alpha of", called.out)
+    assert re.search(r"4/4 +yöntem +\[2.2360 > 0.2360\]", called.out)
+    assert re.search(f"alpha +0,2360 +{min(draws)[0]:.4f}".replace(".", ","), called.out)
+    assert "aynı kalanlar: draws = 2\n" in called.out
+    page = (tmp_path / "a.html").read_text("utf-8")
+    assert "<b>better" not in page and page.count("<figure") == 2 and "Savlar" in page
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.html", "a.md"]
+
+
+def test_a_run_that_fails_decides_nothing(cli, tmp_path):
+    (tmp_path / "a.md").write_text(LESSON.replace("start = 4", "start = seed = 4\nassert start == 4"))
+    out = cli("seeds", "a.md", "--seed-name", "start", "--count", "1").out
+    assert re.search(r"0/0 +not known", out) and "did not finish: 1. In the first, the code raised Ass" in out
