@@ -64,6 +64,19 @@ def test_prose_is_read_wherever_it_stands(text):
     assert digits == ["0", "2", "5"]
 
 
+@pytest.mark.parametrize(
+    "traceback",
+    [
+        'Traceback (most recent call last):\n  File "a.py", line 2, in <module>\n    f()\n',
+        "-" * 40 + "\nKeyError    Traceback (most recent call last)\nCell In[3], line 2\n----> 2 f()\n\n",
+        "Traceback (most recent call last):\nOSError: a\n\nThen:\n\nTraceback (most recent call last):\n  ...\n",
+    ],
+)
+def test_a_traceback_is_a_stored_exception(traceback):
+    (block,) = read(PAIR.replace("text\n4\n", f"error\n4\n{traceback}KeyError: 'b'\n")).blocks
+    assert (block.shown.text, block.raises) == ("4", ("KeyError", "'b'"))
+
+
 def test_quarto_runs_its_cells_and_not_its_illustrations():
     text = "```{python}\nx = 1\n```\n" + PAIR + "```{python}\n#| eval: false\ny\n```\n```{r}\nz <- 3\n```"
     lesson = read(text, "a.qmd")

@@ -77,6 +77,7 @@ def outputs_of_cells(child: Child, job: Job) -> list[list[Output]]:
         )
         for block in job.blocks
     ]
-    with contextlib.suppress(DeadKernelError):
-        asyncio.run(run_cells(child, job, cells))
+    # ZeroMQ cannot use Windows' default loop.
+    with contextlib.suppress(DeadKernelError), asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as loop:
+        loop.run(run_cells(child, job, cells))
     return [msgspec.convert(cell.outputs, list[Output]) for cell in cells]

@@ -14,9 +14,13 @@ MAX_CHARACTERS = 1_000_000
 LINE_END = re.compile(r"\r\n|\r|\n")
 BLANK = "<BLANKLINE>"
 OUTPUT_LABEL = re.compile(r"[\s>#*_]*(?:output|result|çıktı|sonuç)[\s:*_]*", re.IGNORECASE)
+# As Python and IPython open one. A syntax error has no "Traceback" line.
 TRACEBACK = re.compile(
-    r"(?:\A|\n)Traceback \(most recent call last\):.*\n(?:\W.*\n)*(?:\w+\.)*(\w+):? ?((?s:.*))"
+    r"(?:\A|\n)(?:(?:-{20,}\n)?(?:\w+ +)?Traceback \(most recent call last\)"
+    r'| *(?:File "[^"\n]*"|Cell In\[\d+\]), line \d+$(?=(?s:.*)^\w+Error\b))',
+    re.MULTILINE,
 )
+EXCEPTION = re.compile(r"^(?:\w+\.)*([^\W\d]\w*)(?::|$)((?s:.*))", re.MULTILINE)
 # Ours, Jupyter's, nbval's, doctest's and Quarto's, as a tag or in a comment.
 SIGNS: dict[Trait, str] = {
     "skip": r"lessonproof: *skip|skip-execution|nbval[-_]skip|doctest:.*\+SKIP|\| *eval: *false",
@@ -79,9 +83,10 @@ def refuse_if_long(path: Path, characters: int) -> None:
 def with_output(block: Block, shown: Region, apart: bool) -> tuple[Block, Region]:
     """A traceback at the end is a stored exception, and no part of the output."""
     raises = None
-    if stored := TRACEBACK.search(shown.text):
-        text = shown.text[: stored.start()]
-        rows = text.count("\n") + 1 if stored.start() else 0
+    openings = list(TRACEBACK.finditer(shown.text))
+    if openings and (stored := EXCEPTION.search(shown.text, openings[-1].end())):
+        text = shown.text[: openings[0].start()]
+        rows = text.count("\n") + 1 if openings[0].start() else 0
         shown = replace(shown, text=text, offsets=shown.offsets[: rows + 1])
         raises = stored[1], stored[2].strip()
     if re.search(r"^\s*(?:\.\.\.|…)\s*$", shown.text, re.MULTILINE):

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 PYTHON = {"python", "python3", "py", "ipython", "ipython3", "pycon"}
-OUTPUT = {"", "text", "txt", "output", "console", "plain", "plaintext", "stdout", "none"}
+OUTPUT = {"", "text", "txt", "output", "console", "plain", "plaintext", "stdout", "none", "error", "pytb"}
 CODE_DIRECTIVES = {"code", "code-block", "sourcecode", "code-cell"}
 NOT_PROSE = {"math", "raw", "mermaid", "toctree", "include", "literalinclude", "eval-rst", "bibliography"}
 FRONT_MATTER = re.compile(r"\A---\s*\n(?:[\w-]+:.*\n|[ \t#-].*\n|\n)+?---[ \t]*$", re.MULTILINE)
