@@ -69,7 +69,7 @@ def test_prose_is_read_wherever_it_stands(text):
     [
         'Traceback (most recent call last):\n  File "a.py", line 2, in <module>\n    f()\n',
         "-" * 40 + "\nKeyError    Traceback (most recent call last)\nCell In[3], line 2\n----> 2 f()\n\n",
-        "Traceback (most recent call last):\nOSError: a\n\nThen:\n\nTraceback (most recent call last):\n  ...\n",
+        "Traceback (most recent call last):\nOSError: a\nThen:\nTraceback (most recent call last):\n",
     ],
 )
 def test_a_traceback_is_a_stored_exception(traceback):
