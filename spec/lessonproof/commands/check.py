@@ -75,7 +75,7 @@ def publish(reports: list[Report], arguments: Namespace) -> None:
     if arguments.html:
         from ..report.lesson_page import lesson_page
 
-        write_atomically(Path(arguments.html), lesson_page(reports))
+        write_atomically(Path(arguments.html), lesson_page(reports, reader_language(arguments.lang)))
 
 
 def check(checker: Checker, paths: list[str], arguments: Namespace, language: Language) -> list[Report]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from ..language.text import Message
@@ -23,19 +23,20 @@ class Finding:
     line: int | None = None
     cell: int | None = None
     rule: str | None = None
+    region: Region | None = field(default=None, compare=False)  # A cell's code and output share their lines.
 
 
 def finding_at(
     severity: Severity, message: Message, region: Region, position: int = 0, rule: str | None = None
 ) -> Finding:
-    return Finding(severity, message, region.line_at(position), region.cell, rule)
+    return Finding(severity, message, region.line_at(position), region.cell, rule, region)
 
 
 def finding_on_line(
     severity: Severity, message: Message, region: Region, line: int, rule: str | None = None
 ) -> Finding:
     """`line` counts from 1 within the region."""
-    return Finding(severity, message, region.line + line - 1, region.cell, rule)
+    return Finding(severity, message, region.line + line - 1, region.cell, rule, region)
 
 
 @dataclass(frozen=True)
