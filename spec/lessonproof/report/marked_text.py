@@ -1,4 +1,4 @@
-"""A lesson's text as HTML, with each number wrapped in its mark. Nothing that the author wrote becomes a tag."""
+"""A lesson's text as HTML, with each number wrapped in its mark. The author's own HTML stays text."""
 
 from collections.abc import Sequence
 from functools import cache

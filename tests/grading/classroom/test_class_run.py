@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -74,13 +75,16 @@ def test_a_moodle_download_gives_rows_and_pages_and_resumes(cli, tmp_path):
     assert attention[-1]["message"] == "no submission: Yok Kişi (99)"
     index = (out / "index.html").read_text(encoding="utf-8")
     assert all(one["message"] in called.out for one in attention)
-    assert index.index("in doubt: Zeki") < index.index("Scores") < index.index(">3</td><td>DO12")
+    assert (
+        index.index("in doubt: Zeki") < index.index("Scores") < re.search("DO12: .* <b>3</b>", index).start()
+    )
     with zipfile.ZipFile(out / "feedback.zip") as archive:
         assert archive.namelist() == ["=1+1_12_assignsubmission_file/feedback.html"]
         sent = archive.read(archive.namelist()[0]).decode()
     assert "--part data --timeout 2 --lang en" in sent and "index.html" not in sent
     pages = [path.read_text(encoding="utf-8") for path in (out / "index.html", *out.glob("feedback/*.html"))]
-    assert len(pages) == 8 and not any("<script" in page or "<b>Işıl" in page for page in pages)
+    assert [page.count("<script") for page in pages] == [0] + 7 * [1]  # A feedback page has one of its own.
+    assert not any("<b>Işıl" in page for page in pages)
     assert sum("&lt;script&gt;" in page for page in pages) == 1
 
     assert all('href="../index.html"' in page for page in pages[1:])

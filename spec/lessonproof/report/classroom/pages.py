@@ -12,7 +12,7 @@ from ...grading.classroom.names import folded
 from ...grading.exam.grader import Terms
 from ...grading.exam.results import Grade, Outcome
 from ...language.text import printable
-from ..feedback import protection_line, unusable
+from ..feedback import FAULTY, protection_line, unusable
 from ..templating import render
 from .spreadsheet import rules_in
 
@@ -52,6 +52,7 @@ def student_page(grade: Grade, terms: Terms, class_page: str | None) -> str:
         replay=replay_options(terms),
         class_page=class_page,
         unusable=unusable(grade),
+        unfinished=FAULTY,
         protections=protection_line(grade, terms.language),
         statements={check.id: check.statement for _, check in pack.checks},
         printable=printable,
@@ -74,7 +75,7 @@ def first_failures(grade: Grade) -> list[Outcome]:
     """A name's first failure is the likeliest cause of its others."""
     firsts: dict[str, Outcome] = {}
     for outcome in grade.checks:
-        if outcome.status == "failed":
+        if outcome.status == "failed" and outcome.written:
             firsts.setdefault(outcome.name, outcome)
     return list(firsts.values())
 
@@ -93,7 +94,12 @@ def class_page(grades: Sequence[Grade], terms: Terms, attention: Sequence[Attent
     firsts = Counter(outcome.id for grade in scoring for outcome in first_failures(grade))
     checks = {check.id: (rule, check) for rule, check in pack.checks}
     rules = rules_in(grades[0], pack)
-    breakers = Counter(rule for grade in scoring for rule in broken_rules(grade))
+    breakers: dict[str, list[str]] = {rule: [] for rule in rules}
+    for grade in scoring:
+        for rule in broken_rules(grade):
+            breakers[rule].append(grade.id)
+    named = {one.student for one in attention}
+    unrun = [grade for grade in grades if unusable(grade) and grade.id not in named]
     return render(
         "class.html",
         terms.language,
@@ -101,11 +107,12 @@ def class_page(grades: Sequence[Grade], terms: Terms, attention: Sequence[Attent
         pack=pack,
         seed=terms.seed,
         attention=attention,
+        unrun=[(grade.id, printable(unusable(grade))) for grade in unrun],
         median=median(grade.score for grade in grades),
         bands=score_bands(grades),
         rules=rules,
         breakers=[
-            (pack.rules[rule], breakers[rule]) for rule in sorted(rules, key=lambda one: -breakers[one])
+            (pack.rules[rule], breakers[rule]) for rule in sorted(rules, key=lambda one: -len(breakers[one]))
         ],
         scoring=len(scoring),
         mistakes=[(*checks[name], count) for name, count in firsts.most_common(10)],
