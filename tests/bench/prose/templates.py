@@ -53,7 +53,7 @@ def turkish_words(number):
 
 
 def suffix(numeral, case):
-    forms = TURKISH[turkish_words(int(numeral.replace(".", "").split(",")[-1].lstrip("-")))[-1]]
+    forms = TURKISH[turkish_words(int(numeral.replace(".", "").split(",")[-1].lstrip("+-")))[-1]]
     if case in forms:
         return forms[case]
     high = forms["si"][-1]
