@@ -31,6 +31,8 @@ missing isna isnull nan eksik eksig
 correlation corr korelasyon
 rows row len shape samples satir
 best iyi
+negative fn miss misses missed negatif kacan kacir
+positive fp alarm pozitif
 #1 one single tek
 """
 IDEAS = {word: line.split()[0] for line in GLOSSARY.strip().split("\n") for word in line.split()}

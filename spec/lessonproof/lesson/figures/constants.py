@@ -44,11 +44,18 @@ def named_children(node: ast.AST, name: str, signatures: Signatures) -> Iterator
         yield child, names.get(child, inherited)
 
 
+def written_in(text: str) -> list[Constant]:
+    numerals = (
+        numeral for numeral in find_numerals(text, "code") if len(numeral.text) < 16 and numeral.places >= 0
+    )
+    return [Constant("", float(one.value) if one.places else int(one.value)) for one in numerals]
+
+
 def find_constants(code: str, signatures: Signatures) -> list[Constant]:
     """In the order in which they stand. The functions that the code defines are added to `signatures`."""
     tree = parse(re.sub(r"(?m)^(\s*)(?:%%.*|!.*|%\w+ *)", r"\1", code))
     if isinstance(tree, SyntaxError):
-        return [Constant("", float(one.value)) for one in find_numerals(code, "code") if len(one.text) < 16]
+        return written_in(code)
     constants = []
     pending: list[tuple[ast.AST, str]] = [(tree, "")]
     while pending:
@@ -60,5 +67,10 @@ def find_constants(code: str, signatures: Signatures) -> list[Constant]:
                 constants.append(Constant(name, -value))
             case ast.Constant(int() | float() as value) if not isinstance(value, bool) and value < 1e300:
                 constants.append(Constant(name, value))
+            case ast.Constant(str() as text) if len(text) < 200:
+                constants += written_in(text)
+            case ast.FormattedValue(shown):
+                pending.append((shown, ""))  # Its format, such as `>8.4f`, holds no figure.
+                continue
         pending += reversed(list(named_children(node, name, signatures)))
     return constants

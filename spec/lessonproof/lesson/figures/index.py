@@ -9,7 +9,7 @@ from .figure import LARGEST, Figure
 
 SMALLEST_SET = 20  # A smaller whole number is not taken for the size of a set.
 LOOKALIKES = 40  # Of the figures with one value, this many before a place and after it are looked at.
-LONGEST_GROUP = 200
+LONGEST_GROUP, BLOCK_FIGURES = 200, 120
 
 
 def nearest(figures: Sequence[Figure], block: int, count: int) -> Sequence[Figure]:
@@ -21,7 +21,7 @@ def nearest(figures: Sequence[Figure], block: int, count: int) -> Sequence[Figur
 def may_be_a_size(figure: Figure) -> bool:
     if not figure.whole or figure.old.value < SMALLEST_SET:
         return False
-    return "rows" in figure.labels or bool({"size", "range", "n"} & figure.labels.keys())
+    return not figure.labels.keys().isdisjoint({"rows", "size", "range", "n"})
 
 
 class Index:
@@ -30,6 +30,7 @@ class Index:
         self.figures = figures
         self.sizes = [figure for figure in figures if may_be_a_size(figure)]
         self.named = [figure for figure in figures if figure.origin == "constant" and figure.labels]
+        self.keys = {figure.row: figure for figure in figures if figure.is_key}
         self.tables: dict[float, dict[int, list[Figure]]] = {}
         self.printed: dict[int, list[Figure]] = defaultdict(list)
         self.groups: dict[Hashable, list[Figure]] = defaultdict(list)
@@ -54,8 +55,16 @@ class Index:
         for place in (slot - 1, slot):
             yield from nearest(self.table(step).get(place, []), block, LOOKALIKES)
 
+    def above(self, block: int) -> Sequence[Figure]:
+        """The last figures that the block before this one prints."""
+        return self.printed.get(block - 1, [])[-BLOCK_FIGURES:]
+
     def group_of(self, figure: Figure) -> Sequence[Figure]:
         return self.groups[figure.group][:LONGEST_GROUP] if figure.group else []
+
+    def key_of(self, figure: Figure) -> Figure | None:
+        """The number that names its row."""
+        return self.keys.get(figure.row)
 
     def extremes(self, figure: Figure) -> list[Figure]:
         """The lowest and the highest of its column or list, as they were."""

@@ -26,7 +26,7 @@ def stage_of(lesson: Lesson, block: Block, result: Result) -> Stage:
         return stored_stage(block)
     if shown and not is_compared(lesson, block, result):
         return stored_stage(block)
-    stage = Stage(code, result.text, code, result.text, result.unrounded, result.variables)
+    stage = Stage(code, result.text, code, result.text, tuple(result.unrounded), tuple(result.variables))
     if shown is None or shown.text.strip() == result.text.strip():
         return stage
     if not compare_block(lesson, block, shown, result).is_stale:

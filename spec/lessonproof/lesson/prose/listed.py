@@ -12,8 +12,8 @@ from ...pack.expressions import Lookup
 from ...pack.schema import Ledger
 from ..document import Lesson, Region, Rewrite
 from ..findings import Finding, Kind, Mark, Step, Task, finding_at
-from ..ties.mentions import Mention, find_mentions
-from ..ties.spelling import end_of, in_letters, with_ending
+from ..wording.mentions import Mention, find_mentions
+from ..wording.spelling import end_of, in_letters, with_ending
 from .binding import Bound, bind, pair_up
 from .claims import judge_claim, places_of_wording
 from .listed_words import match_words

@@ -13,7 +13,7 @@ import tomlkit
 from ...pack.schema import Pending, Question
 from ...pack.toml import read_toml
 from ...system.files import write_atomically
-from ..ties.mentions import Mention
+from ..wording.mentions import Mention
 
 SUFFIX = ".pending.toml"
 HEADER = """\

@@ -9,7 +9,7 @@ from ...language.labels import plain
 from ...language.numerals import Numeral, find_numerals
 from ...pack.expressions import FUNCTIONS, ExpressionError, evaluate_number, exact
 from ..figures.figure import Figure, Stage
-from ..ties.rank import Candidate, Tie
+from ..ties.tie import Candidate, Tie
 
 Source = (
     str | tuple[int, int]

@@ -12,10 +12,10 @@ from ..document import Lesson, Region, Rewrite
 from ..figures.figure import Stage
 from ..figures.index import Index
 from ..findings import Kind, Mark, Severity, State, Step, Task, finding_at
-from ..ties.mentions import Mention, Paragraph, find_mentions
 from ..ties.review import Remark, Review, review
-from ..ties.spelling import end_of, written
 from ..ties.verdicts import Standing, Verdict
+from ..wording.mentions import Mention, Paragraph, find_mentions
+from ..wording.spelling import end_of, written
 from .pending import still_open
 
 NO_RESULT = re.compile(r"\S*[ \xa0]?<!--\s*(?:no result|sonuç değil)\s*-->", re.IGNORECASE)

@@ -8,10 +8,10 @@ from ...language.messages import say
 from ...language.text import Text
 from ..figures.figure import Figure
 from ..figures.index import Index
-from .cues import EXTREME, words
-from .mentions import Mention
-from .rank import Tie
-from .spelling import written
+from ..wording.cues import EXTREME, words
+from ..wording.mentions import Mention
+from ..wording.spelling import written
+from .tie import Tie
 
 UP = words(
     r"""ris(?:e|es|en|ing) rose rais\w+ increas\w+ gr[eo]w(?:s|n|ing)? climb\w* up

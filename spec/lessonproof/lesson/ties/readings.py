@@ -5,8 +5,8 @@ from fractions import Fraction
 from math import floor
 
 from ..figures.figure import Amount, Figure
-from . import cues
-from .mentions import Mention
+from ..wording import cues
+from ..wording.mentions import Mention
 
 NOISE = 1e-9
 

@@ -3,19 +3,24 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 
 from ...language.messages import say
 from ...language.text import Text
 from ..figures.figure import Figure, Stage, find_figures
 from ..figures.index import Index
-from . import cues
+from ..wording import cues
+from ..wording.mentions import Mention
+from ..wording.spelling import misfit_suffix, written
 from .comparisons import contradictions, turned_round
-from .doubts import doubt, misfit_suffix
-from .mentions import Mention
-from .rank import NEIGHBOURS, REMEMBERED, Tie, tie_mentions
-from .spelling import written
+from .doubts import doubt
+from .evidence import NEIGHBOURS, Neighbourhood
+from .rank import tie_mentions
+from .tie import Tie
 from .verdicts import Verdict, follow
+
+REMEMBERED = 40  # How many of the figures last quoted a summary may come back to.
 
 
 @dataclass(frozen=True)
@@ -35,38 +40,37 @@ class Review:
     moved: bool  # Some figure is not what it was.
 
 
-def left_behind(tie: Tie, verdict: Verdict, neighbours: Sequence[Tie]) -> bool:
+def is_left_behind(tie: Tie, verdict: Verdict, around: Neighbourhood) -> bool:
     """A number without a source, among others that have gone stale, has probably gone stale with them."""
-    mention = tie.mention
-    by_chance = verdict.standing == "traced" and tie.candidates[0].updated and tie.candidates[0].score < 3
+    mention, best = tie.mention, next(iter(tie.candidates), None)
+    is_by_chance = verdict.standing == "traced" and best and best.updated and best.score < 3
+    if verdict.standing not in ("plain", "doubted") and not is_by_chance:
+        return False
     if (
-        not (verdict.standing in ("plain", "doubted") or by_chance)
-        or mention.word
+        mention.word
         or mention.digits < 2
         or cues.may_be_a_year(mention)
+        or cues.counts_something_else(mention, {})
     ):
         return False
     if (
-        tie.candidates
-        and not tie.candidates[0].figure.moved
-        and tie.candidates[0].figure.origin == "constant"
+        best
+        and best.figure.origin == "constant"
+        and not best.figure.moved
+        and best.figure.old.value == mention.value
     ):
         return False
-    if mention.whole and cues.counts_something_else(mention, {}):
-        return False
-    near = (other for other in neighbours if other.mention.paragraph is mention.paragraph)
+    near = (other for other in around.ties if other.mention.paragraph is mention.paragraph)
     return any(figure.moved for other in near for figure in other.figures)
 
 
 def judge(ties: Sequence[Tie], index: Index) -> Iterator[Verdict]:
     quoted: deque[Figure] = deque(maxlen=REMEMBERED)
     for place, tie in enumerate(ties):
-        neighbours = [
-            *ties[max(place - NEIGHBOURS, 0) : place],
-            *ties[place + 1 : place + 1 + NEIGHBOURS // 2],
-        ]
-        verdict = follow(tie) or doubt(tie, index, neighbours, list(quoted))
-        if left_behind(tie, verdict, neighbours):
+        earlier, later = ties[max(place - NEIGHBOURS, 0) : place], ties[place + 1 : place + NEIGHBOURS]
+        around = Neighbourhood(tie.mention, earlier, later)
+        verdict = follow(tie) or doubt(tie, index, around, quoted)
+        if is_left_behind(tie, verdict, around):
             message = say(
                 "{written} has no source, and the figures beside it have changed",
                 written=written(tie.mention),
@@ -77,7 +81,7 @@ def judge(ties: Sequence[Tie], index: Index) -> Iterator[Verdict]:
 
 
 def remark(ties: Sequence[Tie], index: Index) -> Iterator[Remark]:
-    for _, group in groupby(ties, key=lambda tie: (id(tie.mention.paragraph), tie.mention.token.sentence)):
+    for _, group in groupby(ties, key=lambda tie: (tie.mention.paragraph, tie.mention.token.sentence)):
         sentence = list(group)
         for tie in sentence:
             if message := misfit_suffix(tie.mention):
@@ -91,11 +95,17 @@ def remark(ties: Sequence[Tie], index: Index) -> Iterator[Remark]:
             yield Remark(mention, message, turned=True)
 
 
+@lru_cache(maxsize=8)
+def index_of(stages: tuple[Stage, ...]) -> Index:
+    """Under `--watch`, an edit of the prose finds it ready."""
+    return Index(find_figures(stages))
+
+
 def review(
     mentions: Sequence[Mention], stages: Sequence[Stage], elsewhere: Callable[[], Index] | None = None
 ) -> Review:
     """`elsewhere` gives the figures of the other lessons, if a number should need them."""
-    index = Index(find_figures(stages) if mentions else [])
+    index = index_of(tuple(stages) if mentions else ())
     ties = tie_mentions(mentions, index, elsewhere)
     moved = any(figure.moved for figure in index.figures)
     return Review(ties, list(judge(ties, index)), list(remark(ties, index)), moved)

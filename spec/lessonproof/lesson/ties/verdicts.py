@@ -6,9 +6,9 @@ from typing import Literal
 
 from ...language.messages import say
 from ...language.text import Text
-from .mentions import LATER, Mention
-from .rank import Candidate, Tie
-from .spelling import bare, spell, written
+from ..wording.mentions import LATER, Mention
+from ..wording.spelling import bare, spell, written
+from .tie import Candidate, Tie
 
 Standing = Literal[
     "traced",  # It has a source, and says what the source does.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from itertools import takewhile
@@ -55,6 +55,7 @@ class Mention:
     tokens: Sequence[Token]  # Those of the paragraph.
     place: int  # Its own, among them.
     fraction: str | None  # The label of the other half, if it is half of a fraction.
+    repeated: dict[str, float] = field(default_factory=dict)  # The answers of `repeats` so far.
 
     @cached_property
     def value(self) -> float:
@@ -171,12 +172,15 @@ class Mention:
         alike = self.context.get(label[:3])
         if not alike:
             return 0
-        return max(weight * likeness(label, word) for word, weight in alike.items())
+        if label not in self.repeated:
+            self.repeated[label] = max(weight * likeness(label, word) for word, weight in alike.items())
+        return self.repeated[label]
 
     def agreement(self, labels: Labels) -> float:
         """Of a figure's labels, the three that are repeated most plainly count."""
-        weights = sorted((self.repeats(label) * weight for label, weight in labels.items()), reverse=True)
-        return sum(weight * share for weight, share in zip(weights, (1, 0.8, 0.5)))
+        weights = [self.repeats(label) * weight for label, weight in labels.items()]
+        first, second, third, *_ = [*sorted(weights, reverse=True), 0, 0, 0]
+        return first + 0.8 * second + 0.5 * third
 
 
 def is_a_number(word: str) -> bool:

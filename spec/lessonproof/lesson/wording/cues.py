@@ -1,10 +1,13 @@
 """What the words beside a number say about it, in English and Turkish. Patterns are of plain words."""
 
 import re
+from functools import lru_cache
 
 from ...language.labels import idea, likeness
 from ..figures.printed import Labels
 from .mentions import Mention
+
+remembered = lru_cache(maxsize=64)  # Each is asked once for every figure that a number may quote.
 
 
 def words(pattern: str) -> re.Pattern[str]:
@@ -44,9 +47,10 @@ ELSEWHERE = words(
 )
 # What the course is measured in, more often than what its code measures.
 OTHER_UNITS = words(
-    r"""(?:second|minute|hour|day|week|month|year|page|exercise|lesson|chapter|line|question|student|way|part)s?
+    r"""(?:second|minute|hour|day|week|month|year|page|exercise|lesson|chapter|line|question)s?
     (?:saniye|dakika|saat|hafta|yil|sayfa|alistirma|ders|soru|odev)\w* gun(?:de|luk|u)? ay(?:da|lik)?"""
 )
+DATED, DATED_AFTER = words(r"in since from by until year"), words(r"yil\w* sene\w* guz bahar")
 NAMED_THING = re.compile(
     r"(?i:\b(?:version|sürümü?|release|CC[ -]BY\S*|L?GPL|Apache|BSD|licen[sc]e|Python|scikit-learn|sklearn"
     r"|pandas|numpy|scipy|matplotlib|seaborn|IPython|Jupyter|PyTorch|TensorFlow|Keras"
@@ -78,6 +82,7 @@ def flanked(mention: Mention, before: re.Pattern[str], after: re.Pattern[str]) -
     return led or bool(after.match(mention.clause(mention.after, 2)))
 
 
+@remembered
 def is_rough(mention: Mention) -> bool:
     return flanked(mention, ROUGHLY, ROUGHLY_AFTER) or mention.text_before.endswith(("~", "≈", "≈ "))
 
@@ -92,10 +97,23 @@ def multiplier(mention: Mention) -> float:
     return MULTIPLIERS.get(following[0].rstrip(".,"), 1) if following else 1
 
 
+@remembered
+def speaks_of_another_lesson(mention: Mention) -> bool:
+    return bool(ELSEWHERE.search(mention.sentence))
+
+
+@remembered
+def other_unit(mention: Mention) -> str | None:
+    if may_be_a_year(mention) and (flanked(mention, DATED, DATED_AFTER) or mention.ending):
+        return "year"
+    unit = OTHER_UNITS.match(mention.clause(mention.after, 1)) if mention.whole else None
+    return idea(unit[0]) if unit else None
+
+
 def counts_something_else(mention: Mention, labels: Labels) -> bool:
     """As "3 minutes" does, beside a figure whose labels say nothing of minutes."""
-    unit = OTHER_UNITS.match(mention.clause(mention.after, 1))
-    return bool(unit and not any(likeness(label, idea(unit[0])) for label in labels))
+    unit = other_unit(mention)
+    return unit is not None and not any(likeness(label, unit) for label in labels)
 
 
 def names_something(mention: Mention) -> bool:
@@ -107,6 +125,13 @@ def names_something(mention: Mention) -> bool:
         r"[.:][0-9]", mention.text_after
     )
     return bool(joined or NAMED_THING.search(mention.text_before))
+
+
+def is_an_operand(mention: Mention) -> bool:
+    """Of a sum that the prose works out by hand."""
+    return bool(
+        re.search(r"\s[*×·/+]\s\Z", mention.text_before) or re.match(r"\s[*×·/+]\s", mention.text_after)
+    )
 
 
 def may_be_a_year(mention: Mention) -> bool:

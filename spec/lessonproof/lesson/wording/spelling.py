@@ -5,7 +5,9 @@ import unicodedata
 from dataclasses import replace
 from fractions import Fraction
 
-from ...language.suffixes import attach, english_ordinal, resuffix, said_last
+from ...language.messages import say
+from ...language.suffixes import attach, english_ordinal, patterns_of, readings, resuffix, said_last
+from ...language.text import Text
 from ...language.words import fold, in_words
 from .mentions import Mention
 
@@ -22,10 +24,7 @@ def is_partitive(mention: Mention) -> bool | None:
     governed = bool(TAKES_AN_OBJECT.match(mention.clause(mention.after, 1)))
     if not mention.whole and not mention.percent:
         return False
-    if of_something != governed:
-        return of_something
-    # In "45’i geçti, 12’si kaldı" the second number leans on the first one's genitive.
-    return None
+    return of_something if of_something != governed else None
 
 
 def suffixes(mention: Mention, suffix: str, old_word: str, new_word: str) -> list[str]:
@@ -86,3 +85,20 @@ def bare(mention: Mention, value: Fraction) -> str:
 def spell(mention: Mention, value: Fraction) -> list[str]:
     """What may stand in the place of `written(mention)`. Only one form is a sure one."""
     return in_letters(mention, value) if mention.word else with_ending(mention, bare(mention, value))
+
+
+def misfit_suffix(mention: Mention) -> Text | None:
+    """A Turkish suffix that belongs to another number."""
+    if mention.language != "tr" or not mention.ending or mention.fraction:
+        return None
+    suffix, word = fold(mention.ending[1], "tr"), said_last(mention.numeral.text)
+    as_half = mention.numeral.text.endswith(",5") and suffix in readings("buçuk")
+    if as_half or suffix in readings(word) or not patterns_of(suffix, word):
+        return None
+    forms = " / ".join(resuffix(suffix, word, word, is_partitive(mention)))
+    return say(
+        "the suffix of {written} does not fit: the number ends in “{word}”, which takes {forms}",
+        written=written(mention),
+        word=word,
+        forms=forms,
+    )

@@ -1,0 +1,86 @@
+"""A number with the figures that it may quote.
+
+A score is a sum of evidence, on a scale where a label right beside the number is worth 3.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ..figures.figure import Figure
+from ..wording.mentions import EARLIER, IN_CLAUSE, Mention
+from .readings import Reading, cost_of
+
+MARGIN = 2.0  # A candidate that is less far behind the best is as good.
+CREDIBLE = 7.0  # What a number's digits and its best score must come to, or it is only a number.
+# However many digits agree, something in the sentence or its place must point to the figure.
+LEAST_SCORE, LEAST_SCORE_OF_A_SUM = 0.9, 2.0
+ALREADY_UPDATED = -3.5  # Prose is seldom newer than the output that it stands under.
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    figure: Figure
+    reading: Reading
+    score: float
+    updated: bool = False  # The number has the figure's new value, not its old one.
+    instead_of: Figure | None = None  # The figure whose role it has taken over.
+
+    def plus(self, evidence: float) -> "Candidate":
+        return replace(self, score=self.score + evidence)
+
+
+@dataclass(frozen=True, eq=False)
+class Tie:
+    mention: Mention
+    candidates: Sequence[Candidate]  # The best comes first.
+
+    @classmethod
+    def ranked(cls, mention: Mention, candidates: Iterable[Candidate]) -> "Tie":
+        return cls(mention, sorted(candidates, key=lambda candidate: -candidate.score))
+
+    @property
+    def score(self) -> float:
+        return self.candidates[0].score if self.candidates else 0
+
+    @cached_property
+    def strength(self) -> float:
+        """From zero up, the best candidate is more than a chance match."""
+        if not self.candidates:
+            return -CREDIBLE
+        mention, figure = self.mention, self.candidates[0].figure
+        digits = 2 * min(mention.digits, 4) + (0 if mention.whole else 1)
+        least = LEAST_SCORE_OF_A_SUM if figure.operands and "/" not in figure.formula else LEAST_SCORE
+        strength = min(digits + self.score - CREDIBLE, self.score - least)
+        if digits <= 2 and not figure.operands and not is_named(mention, figure, IN_CLAUSE):
+            return min(strength, -1)  # A small whole number needs its label.
+        if figure.lesson and not is_named(mention, figure, EARLIER):
+            return min(strength, -0.5)  # So does a figure of another lesson.
+        return strength
+
+    @cached_property
+    def good(self) -> list[Candidate]:
+        margin = MARGIN + 1 if self.mention.digits < 2 else MARGIN
+        return [candidate for candidate in self.candidates if candidate.score > self.score - margin]
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        """Those that it credibly quotes."""
+        return [candidate.figure for candidate in self.good] if self.strength >= 0 else []
+
+
+def is_named(mention: Mention, figure: Figure, plainly: float) -> bool:
+    """By a word, or by the other half of a fraction. The key of its row is not enough."""
+    labels = (label for label in figure.labels if label[0] != "#" or "/" in label)
+    return any(mention.repeats(label) >= plainly for label in labels)
+
+
+def match(mention: Mention, reading: Reading, figure: Figure) -> Candidate | None:
+    """If the number, read so, says what the figure was or is."""
+    if (cost := cost_of(mention, reading, figure, figure.old)) is not None:
+        return Candidate(figure, reading, -cost)
+    if figure.new is None or (cost := cost_of(mention, reading, figure, figure.new)) is None:
+        return None
+    if figure.moved:
+        return Candidate(figure, reading, ALREADY_UPDATED - cost, updated=True)
+    return Candidate(figure, reading, -cost)
