@@ -23,7 +23,7 @@ error err errors wrong mistake misclassified hata yanlis yanil
 loss kayip kaybi
 depth derinlik derinlig
 leaves leaf yaprak yaprag
-seed tohum
+seed tohum rng
 baseline taban
 threshold esik esig
 total sum toplam

@@ -1,10 +1,10 @@
 """Checks lessons from end to end: read, run, compare, tie the prose, judge, and collect."""
 
 import contextlib
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from ..language.messages import say
@@ -14,22 +14,18 @@ from ..system.errors import InputError
 from .document import Lesson
 from .execution.runner import Run, Runner
 from .execution.wire import Plan
-from .figures.figure import Figure, Stage
-from .figures.index import Index
-from .figures.stages import since, stages_of, stored_stage
 from .findings import Finding, Found, Mark, Report, Step, collect, finding_at
-from .folder import lessons_beside, quotable_figures, stray_ledgers
+from .folder import stray_ledgers
 from .formats.files import may_hold_code, read_lesson
-from .history import lesson_at
 from .ledgers import Source, beside, find_ledger, lookalike
 from .output.judge import compares_something, has_stale_output, judge_run
 from .output.steadiness import may_vary, with_unsteady
 from .prose.listed import judge_prose
-from .prose.pending import read_pending
 from .prose.printed import judge_figures, own_figures
-from .prose.tied import Prose, Ties, as_of, ties_of
+from .prose.tied import Prose, Ties
 from .rules.fits import judge_fits
 from .rules.observed import judge_rules, plan_for
+from .tying import Tying
 
 REPEATS = 4  # Further runs of a lesson that seems to vary, to learn which of its lines do.
 
@@ -127,8 +123,7 @@ def refused(opened: Opened, error: InputError) -> Report:
 class Checker:
     def __init__(self, runner: Runner, options: Options) -> None:
         self.runner, self.options = runner, options
-        self.along: dict[Path, Opened] = {}  # The lessons that are checked together.
-        self.figures: dict[Hashable, list[Figure]] = {}
+        self.tying = Tying(runner, options.since)
 
     def open(self, name: str, content: bytes | None = None) -> Opened:
         lesson = source = None
@@ -148,7 +143,7 @@ class Checker:
 
     def run(self, opened: Opened, lesson: Lesson) -> Run:
         """Output that seems stale is only called so once another run has printed the same."""
-        started = self.start(opened)
+        started = self.start(replace(opened, lesson=lesson))
         run = started.result().as_shown_in(lesson) if started else Run()
         if not has_stale_output(lesson, run):
             return run
@@ -161,54 +156,12 @@ class Checker:
                 break
         return run
 
-    def past(self, lesson: Lesson, stages: list[Stage]) -> tuple[Lesson, list[Stage]] | None:
-        """The lesson at the revision of `--since`, and the stages from there to here."""
-        old = lesson_at(self.options.since, lesson.path) if self.options.since else None
-        if old is None:
-            return None
-        earlier = [stored_stage(block) for block in old.blocks]
-        if old.blocks and not old.stores_output:
-            earlier = stages_of(old, self.runner.start(old, Plan()).result().as_shown_in(old))
-        return old, since(earlier, stages)
-
-    def quotable(self, path: Path, with_past: bool) -> list[Figure]:
-        """The printed figures of another lesson. Its code is run only if it is being checked too."""
-        opened = self.along.get(path.resolve())
-        try:
-            key = path, path.stat().st_mtime_ns, opened is not None, with_past
-            if key not in self.figures:
-                self.figures[key] = []
-                lesson = read_lesson(path) if opened or may_hold_code(path) else None
-                if lesson:
-                    ran = self.run(replace(opened, lesson=lesson), lesson) if opened else Run()
-                    stages = stages_of(lesson, ran)
-                    past = self.past(lesson, stages) if with_past else None
-                    self.figures[key] = quotable_figures(path.name, past[1] if past else stages)
-        except (InputError, OSError):
-            return []  # It is reported where it is checked itself.
-        return self.figures[key]
-
-    def ties(self, prose: Prose, lesson: Lesson, run: Run) -> Ties:
-        def elsewhere(with_past: bool) -> Callable[[], Index]:
-            others = lessons_beside(lesson.path)
-            return cache(lambda: Index([one for path in others for one in self.quotable(path, with_past)]))
-
-        stages = stages_of(lesson, run)
-        review = prose.review(stages, elsewhere(with_past=False))
-        if past := self.past(lesson, stages):
-            old, since_then = past
-            review = as_of(
-                Prose(old, prose.language), prose.review(since_then, elsewhere(with_past=True)), review
-            )
-        reached = len(run.results) - (run.observation is None and not run.stopped and bool(lesson.blocks))
-        return ties_of(prose, review, read_pending(lesson.path), reached)
-
     def steps(self, opened: Opened, lesson: Lesson, run: Run) -> Step:
         source = opened.source
         prose = Prose(
             lesson, language_of(lesson, self.options.language, source.ledger.language if source else None)
         )
-        ties = cache(lambda: self.ties(prose, lesson, run))
+        ties = cache(lambda: self.tying.ties(prose, lesson, run))
         yield from judge_run(lesson, run)
         yield from judge_fits(lesson, run, source)
         if source:
@@ -247,7 +200,7 @@ class Checker:
                 lessons.append(opened)
         if not lessons:
             raise InputError(say("nothing was compared: none of the files holds code"))
-        self.along |= {Path(opened.name).resolve(): opened for opened in lessons}
+        self.tying.along |= {Path(opened.name).resolve(): partial(self.run, opened) for opened in lessons}
         # The reference computes its figures while the lessons run.
         for source in {opened.source.path: opened.source for opened in lessons if opened.source}.values():
             if source.ledger.stands_alone:

@@ -1,12 +1,25 @@
-"""A lesson as git has it at another revision."""
+"""A lesson's past: as git has it at another revision, or as its prose remembers its seed."""
 
 import subprocess
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice, product
 from pathlib import Path
+
+import msgspec
 
 from ..language.messages import say
 from ..system.errors import InputError
 from .document import Lesson
+from .execution.runner import Runner, job_for, scratch_folder
+from .execution.wire import Code, Plan
+from .figures.figure import Stage
 from .formats.files import read_lesson
+from .output.judge import has_stale_output
+from .seeds.literals import LIMIT, find_seeds, reseeded
+from .wording.mentions import BESIDE, Mention
+
+SEED_TRIALS = 2
 
 
 def git(folder: Path, *arguments: str) -> bytes | None:
@@ -47,3 +60,30 @@ def lesson_at(revision: str, path: Path) -> Lesson | None:
         return read_lesson(path, content)
     except InputError as error:
         raise InputError(say("at {revision}: {cause}", revision=revision, cause=error.args[0])) from error
+
+
+def with_former_seed(
+    runner: Runner, lesson: Lesson, mentions: Sequence[Mention], stages: list[Stage]
+) -> list[Stage]:
+    """The stored output does not say which seed printed it, but "with seed 42" can be put to the test.
+
+    If the code with that seed prints the stored output again, it is the code that the lesson had.
+    """
+    if all(stage.old_output == stage.output for stage in stages):
+        return stages
+    job = job_for(lesson, Plan())
+    sources = [block.source for block in job.blocks]
+    seeds = find_seeds(sources, ())
+    present = dict.fromkeys(seed.value for seed in seeds)
+    named = (one for one in mentions if one.whole and not one.word and one.repeats("seed") >= BESIDE)
+    said = dict.fromkeys(
+        int(one.value) for one in named if 0 <= one.value < LIMIT and one.value not in present
+    )
+    for former, value in islice(product(said, present), SEED_TRIALS):
+        old_sources = reseeded(sources, [seed for seed in seeds if seed.value == value], former - value)
+        blocks = [Code(source, block.may_raise) for source, block in zip(old_sources, job.blocks)]
+        with scratch_folder() as scratch:
+            run = runner.apart(job, Path(scratch))(msgspec.structs.replace(job, blocks=blocks))
+        if run.observation and not has_stale_output(lesson, run.as_shown_in(lesson)):
+            return [replace(stage, old_code=source) for stage, source in zip(stages, old_sources)]
+    return stages

@@ -39,18 +39,13 @@ def measure(group, runner, scratch):
             for mode in ("--fix", "--fix --since"):
                 counts = after_a_new_seed(runner, path, versions[old], versions[new], "--since" in mode)
                 totals[mode] += counts
-                print(
-                    f"  {name} {old}>{new} {mode}: {share(counts, 'fixed', 'stale')}, missed {counts['missed']}",
-                    flush=True,
-                )
+            print(f"  {name}, {old} to {new}: {share(counts, 'fixed', 'stale')}", flush=True)
         totals["no history"] += with_no_history(runner, path, versions[0], versions[1:])
     for mode in ("--fix", "--fix --since"):
         counts = totals[mode]
-        print(
-            f"{group}, {mode}: numerals fixed {share(counts, 'fixed', 'stale')}, "
-            f"missed {share(counts, 'missed', 'stale')}; words fixed {share(counts, 'words fixed', 'words stale')}, "
-            f"missed {counts['words missed']}; wrong {counts['wrong']}"
-        )
+        fixed, missed = share(counts, "fixed", "stale"), share(counts, "missed", "stale")
+        words = f"{share(counts, 'words fixed', 'words stale')}, missed {counts['words missed']}"
+        print(f"{group}, {mode}: fixed {fixed}, missed {missed}; words {words}; wrong {counts['wrong']}")
     counts = totals["no history"]
     print(
         f"{group}, no history: warnings {share(counts, 'warnings', 'numerals')}, "

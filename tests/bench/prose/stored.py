@@ -16,9 +16,8 @@ if __name__ == "__main__":
         lesson = read_lesson(path)
         review = Prose(lesson, language_of(lesson)).review([stored_stage(block) for block in lesson.blocks])
         warnings = [*(one for one in review.verdicts if one.standing == "doubted"), *review.remarks]
-        print(
-            f"{path.name}: {len(warnings)} warnings on {sum(not one.mention.word for one in review.verdicts)} numerals"
-        )
+        numerals = sum(not verdict.mention.word for verdict in review.verdicts)
+        print(f"{path.name}: {len(warnings)} warnings on {numerals} numerals")
         for warning in warnings:
             mention = warning.mention
             around = " ".join(f"{mention.text_before}«{mention.numeral.text}»{mention.text_after}".split())

@@ -165,7 +165,7 @@ def constant_figures(stage: Stage, block: int, signatures: Signatures) -> Iterat
         olds = before[name] if name and len(before[name]) == len(values) else values
         changes.update(dict.fromkeys((Constant(name, old), new) for old, new in zip(olds, values)))
     for old, value in changes:
-        labels = dict.fromkeys(labels_in(old.name), 1.0)
+        labels = dict.fromkeys(labels_in(old.name.replace("random_state", "seed")), 1.0)
         whole, moved = isinstance(old.value, int), old.value != value
         yield Figure(old.name, "constant", Amount(old.value), Amount(value), block, labels, moved, whole)
 

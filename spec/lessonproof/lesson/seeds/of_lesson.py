@@ -19,8 +19,8 @@ from ..figures.index import Index
 from ..ledgers import Source
 from ..prose.printed import own_figures
 from ..prose.tied import Prose
-from ..ties.mentions import Mention
 from ..ties.rank import tie_mentions
+from ..wording.mentions import Mention
 from .literals import Seed, find_seeds, reseeded
 from .sentences import Values, find_comparisons
 from .survey import STRIDE, Share, Spread, Survey, kind_of, share_of

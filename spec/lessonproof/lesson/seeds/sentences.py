@@ -9,9 +9,9 @@ from ...language.text import Message
 from ..figures.figure import Figure
 from ..figures.index import Index
 from ..ties.comparisons import COMPARES, comparable, moves, sign, stated_direction
-from ..ties.cues import EXTREME
-from ..ties.mentions import Mention
-from ..ties.rank import Tie
+from ..ties.tie import Tie
+from ..wording.cues import EXTREME
+from ..wording.mentions import Mention
 
 Values = Mapping[Figure, float]  # In one run. A figure that the run did not print is missing.
 

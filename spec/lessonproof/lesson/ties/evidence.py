@@ -13,6 +13,7 @@ from .tie import Tie
 PRIOR = {"printed": 0.0, "constant": -0.5, "variable": -1.5, "elsewhere": -1.5}
 JUST_ABOVE, ABOVE_A_HEADING, NEAR, FURTHER_DOWN = 2.5, 0.7, 0.5, -0.5
 SAME_ROW, SAME_COLUMN, OTHER_UNIT = 2.3, 1.0, -4.0
+EDITED = 2.0  # Few constants change in one edit, so one that had the number's value stands out.
 CROWDED = 40  # Any number is somewhere in a longer output.
 NEIGHBOURS = 8  # Numbers before this one that count; half as many after it do.
 
@@ -39,6 +40,8 @@ def salience(mention: Mention, figure: Figure, index: Index) -> float:
     score = nearness(mention, figure, index) + mention.agreement(figure.labels)
     if not (figure.origin == "variable" and may_be_a_size(figure)):  # Prose gives sizes that are not printed.
         score += PRIOR.get(figure.origin, 0)
+    if figure.origin == "constant" and figure.moved:
+        score += EDITED
     if cues.counts_something_else(mention, figure.labels):
         score += OTHER_UNIT if mention.digits < 3 or cues.may_be_a_year(mention) else OTHER_UNIT / 2
     return score
