@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from math import floor
 
 from .figure import LARGEST, Figure
@@ -25,9 +25,9 @@ def may_be_a_size(figure: Figure) -> bool:
 
 
 class Index:
-    def __init__(self, figures: Sequence[Figure]) -> None:
-        """The figures are in the order of their blocks."""
-        self.figures = figures
+    def __init__(self, figures: Sequence[Figure], drawing: Collection[int] = ()) -> None:
+        """The figures are in the order of their blocks, and `drawing` has the blocks that plot."""
+        self.figures, self.drawing = figures, drawing
         self.sizes = [figure for figure in figures if may_be_a_size(figure)]
         self.named = [figure for figure in figures if figure.origin == "constant" and figure.labels]
         self.keys = {figure.row: figure for figure in figures if figure.is_key}
@@ -58,6 +58,10 @@ class Index:
     def above(self, block: int) -> Sequence[Figure]:
         """The last figures that the block before this one prints."""
         return self.printed.get(block - 1, [])[-BLOCK_FIGURES:]
+
+    def only_draws(self, block: int) -> bool:
+        """A number after such a block was probably read off its picture."""
+        return block in self.drawing and not self.printed.get(block)
 
     def group_of(self, figure: Figure) -> Sequence[Figure]:
         return self.groups[figure.group][:LONGEST_GROUP] if figure.group else []

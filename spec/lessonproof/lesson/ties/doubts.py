@@ -19,6 +19,7 @@ FAR_AHEAD = 3.0  # By how much a suspect must beat a weak candidate.
 # By how many digits the number has: what a near miss is worth, and the score that a suspect needs.
 ONE_DIGIT_OFF = {1: 0.0, 2: 1.5, 3: 4.0}
 WHOLE_NEEDS, DECIMAL_NEEDS = {1: 5.5, 2: 5.0, 3: 5.0}, {1: 6.5, 2: 4.0, 3: 5.0}
+UNLIKE = 6.5  # What it needs if it is nothing like a short decimal.
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,11 @@ def is_mislabelled(tie: Tie, suspect: Suspect) -> bool:
     """Whether the sentence points to the suspect, and to none of the figures that have the number's value."""
     for candidate in tie.good:
         figure = candidate.figure
-        if figure.origin == "variable" or (figure.origin != "printed" and candidate.score > 2):
+        if (
+            figure.is_key
+            or figure.origin == "variable"
+            or (figure.origin != "printed" and candidate.score > 2)
+        ):
             return False
         lead = told_apart(tie.mention, suspect.figure, figure) - told_apart(
             tie.mention, figure, suspect.figure
@@ -100,13 +105,16 @@ def wrong_fraction(mention: Mention, index: Index) -> Text | None:
     if any(top.old.value * bottom == mention.value * below for top, below in fractions):
         return None
     for top, below in fractions:
-        if top.old.value == mention.value or below == bottom:
+        is_close = (
+            mention.value / 3 <= top.old.value <= mention.value * 3 and bottom / 3 <= below <= bottom * 3
+        )
+        if is_close and (top.old.value == mention.value or below == bottom):
             ours, theirs = f"{mention.numeral.text}/{bottom}", f"{top.shown}/{below}"
             return say("{written} has no source; the code gives {figure}", written=ours, figure=theirs)
     return None
 
 
-def without_source(tie: Tie, suspect: Suspect | None) -> Text | None:
+def without_source(tie: Tie, suspect: Suspect | None, index: Index) -> Text | None:
     """The warning, if the number looks like a result."""
     mention = tie.mention
     is_in_the_code = any(
@@ -114,16 +122,23 @@ def without_source(tie: Tie, suspect: Suspect | None) -> Text | None:
     )
     if is_in_the_code and mention.digits >= 2 and tie.strength > -3:
         return None
-    if mention.digits < 3 and cues.is_an_operand(mention):
+    if cues.is_mathematics(mention) or (mention.digits < 3 and cues.is_an_operand(mention)):
         return None
     needed = (WHOLE_NEEDS if mention.whole else DECIMAL_NEEDS)[min(int(mention.digits), 3)]
+    if suspect and not suspect.near_miss and not mention.whole and mention.digits < 3:
+        needed = UNLIKE
     if suspect and suspect.score >= max(needed, tie.score + FAR_AHEAD):
         return say(
             "{written} has no source; the code gives {figure}",
             written=written(mention),
             figure=suspect.figure,
         )
-    if not mention.whole and mention.digits >= 3 and tie.strength < -3:
+    if (
+        not mention.whole
+        and mention.digits >= 3
+        and tie.strength < -3
+        and not index.only_draws(mention.paragraph.blocks_before - 1)
+    ):
         return say("{written} has no source in the code or its output", written=written(mention))
     return None
 
@@ -142,7 +157,7 @@ def doubt(tie: Tie, index: Index, around: Neighbourhood, quoted: Iterable[Figure
     if is_traced and suspect and suspect.near_miss and tie.candidates[0].figure.operands:
         is_traced = suspect.score < tie.score + FAR_AHEAD
     if not is_traced:
-        message = without_source(tie, suspect)
+        message = without_source(tie, suspect, index)
         return Verdict(
             mention, "doubted" if message else "plain", message or say("nothing ties it to a figure")
         )

@@ -34,7 +34,7 @@ def direct(mention: Mention, readings: Sequence[Reading], index: Index) -> list[
 
 
 def settings(tie: Tie) -> Iterator[Candidate]:
-    """A short number that is written in the code may well be that, unless the sentence names another figure."""
+    """A short number that is written in the code may well be that, unless its words name another."""
     mention = tie.mention
     if mention.digits >= 3 or not tie.candidates:
         return

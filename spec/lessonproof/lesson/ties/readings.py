@@ -61,7 +61,7 @@ def readings_of(mention: Mention) -> list[Reading]:
         readings += [Reading(one.scale, coarse, one.cost + 1, side) for one in exact]
     elif coarse < places and cues.is_rough(mention):
         readings += [Reading(one.scale, coarse, one.cost + 1) for one in exact]
-    elif cues.is_rough(mention):  # "About 2.5" may be cut short instead of rounded.
+    elif cues.is_rough(mention) or mention.digits > 6:  # These may be cut short instead of rounded.
         readings += [Reading(one.scale, places, one.cost + 2, 1) for one in exact]
     return readings
 

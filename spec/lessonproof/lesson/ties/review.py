@@ -1,5 +1,6 @@
 """The way in: a lesson's paragraphs and blocks to a verdict on each of its numbers."""
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -98,7 +99,8 @@ def remark(ties: Sequence[Tie], index: Index) -> Iterator[Remark]:
 @lru_cache(maxsize=8)
 def index_of(stages: tuple[Stage, ...]) -> Index:
     """Under `--watch`, an edit of the prose finds it ready."""
-    return Index(find_figures(stages))
+    drawing = {block for block, stage in enumerate(stages) if re.search(r"plot|plt\.|sns\.", stage.code)}
+    return Index(find_figures(stages), drawing)
 
 
 def review(

@@ -1,5 +1,6 @@
 """What the words beside a number say about it, in English and Turkish. Patterns are of plain words."""
 
+import math
 import re
 from functools import lru_cache
 
@@ -125,6 +126,15 @@ def names_something(mention: Mention) -> bool:
         r"[.:][0-9]", mention.text_after
     )
     return bool(joined or NAMED_THING.search(mention.text_before))
+
+
+def is_mathematics(mention: Mention) -> bool:
+    """π or e, or a number that goes on for ever, as 0.333... does."""
+    is_known = any(
+        abs(mention.value - constant) < 10.0 ** -max(mention.numeral.places, 0)
+        for constant in (math.pi, math.e)
+    )
+    return mention.text_after.startswith(("...", "…")) or (mention.digits > 3 and is_known)
 
 
 def is_an_operand(mention: Mention) -> bool:
