@@ -61,6 +61,6 @@ def test_a_seed_that_is_not_found_can_be_named(cli, tmp_path):
 
 
 def test_a_run_that_fails_decides_nothing(cli, tmp_path):
-    (tmp_path / "a.md").write_text(LESSON.replace("start = 4", "start = seed = 4\nassert start == 4"))
+    (tmp_path / "a.md").write_text(LESSON.replace("start = 4", "start = 4\nassert start - 4 == 0"))
     out = cli("seeds", "a.md", "--seed-name", "start", "--count", "1").out
     assert re.search(r"0/0 +not known", out) and "did not finish: 1. In the first, the code raised Ass" in out
