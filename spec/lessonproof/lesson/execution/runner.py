@@ -122,7 +122,7 @@ def attempts_at(part: str, located: Located, plan: Plan, again: Callable[[Plan],
     """Rows are changed early, as a leak may come before the split; and later if that upsets the split."""
     attempts = []
     for reach in REACHES[REACHES.index(plan.reach) :]:
-        alteration = Alteration(located.targets[part], reach)
+        alteration = Alteration(located.targets[part], reach, located.numbered, located.strata)
         run = again(msgspec.structs.replace(plan, splits=located.splits, finds_sets=False, alter=alteration))
         seen = run.observation
         attempts.append(Attempt(reach, run, seen is not None and has_taken(part, located, seen, reach)))

@@ -33,11 +33,15 @@ class Located(msgspec.Struct, frozen=True):
     targets: dict[str, list[Target]]  # For each held-out set.
     outside: list[str]  # The sets whose rows were not found in the table.
     rows: dict[str, list[int]]  # A checksum of each row of each set.
+    numbered: str | None  # If the sets are lists of row numbers, the table whose rows they count.
+    strata: dict[str, list[int]]  # For each stratified split, the class of each row.
 
 
 class Alteration(msgspec.Struct, frozen=True):
     targets: list[Target]
     reach: Reach
+    numbered: str | None
+    strata: dict[str, list[int]]
 
 
 class Plan(msgspec.Struct, frozen=True):

@@ -32,7 +32,9 @@ def is_leak(move: Move, flow: Flow, record: Record, part: str) -> bool:
         return False
     if move.name in record.names:
         # A name that is used anew, as for a last fit on all rows, leaks only if it then meets the set.
-        return not move.is_reuse or any(user.reads.keys() & allowed for user in flow.users(move))
+        made = flow.binds(move.step)
+        is_applied = move.name not in made and not made.isdisjoint(allowed)  # As by `fit_transform`.
+        return not move.is_reuse or is_applied or any(one.reads.keys() & allowed for one in flow.users(move))
     is_choice = any(maker.chooses for maker in flow.makers(move)) and not flow.is_by_row(move)
     return part == "test" and is_choice and any(record.names & set(user.binds) for user in flow.users(move))
 

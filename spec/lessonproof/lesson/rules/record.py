@@ -159,7 +159,11 @@ def record_dependence(runner: Runner, lesson: Lesson, source: Source, text: str)
     run = run_for_record(runner, lesson, source)
     located = run.observation.located if run.observation else None
     if not located or not located.targets:
-        return Recorded(text, (say("No held-out set was found, so no leak is watched for."),))
+        message = say(
+            "No held-out set was found, so no leak is watched for. "
+            "If there is one, name it under [observe] and run `adopt --update`."
+        )
+        return Recorded(text, (message,))
     if cause := next(filter(None, (obstacle(run, part) for part in run.altered)), None):
         return Recorded(text, (say("No leak is watched for: {cause}", cause=cause),))
     flows = flows_of(run, usable_runs(run))

@@ -72,14 +72,21 @@ class Prediction:
 
 
 def made_a_column(transform: Transform, trained: Batch, scored: Batch) -> bool:
-    """Whether one column of both sets came from it, as with `table[["age"]] = scaler.fit_transform(...)`."""
-    for known, held_out in zip(trained.columns, scored.columns):
-        both: Counter[float] = known + held_out
-        is_telling = len(held_out) >= FEWEST_ROWS and known.total() > 0
-        is_new = not any(both <= column for column in transform.given.columns)
-        if is_telling and is_new and any(both <= column for column in transform.made.columns):
-            return True
-    return False
+    """Whether a scored column came from it, as with `table[["age"]] = scaler.fit_transform(...)`.
+
+    Training rows may have all the values of the scored ones, so it must have made the column of both sets,
+    or that of the scored rows and no more.
+    """
+
+    def is_among(columns: list[Counter[float]], known: Counter[float], held_out: Counter[float]) -> bool:
+        return any(column == held_out or known + held_out <= column for column in columns)
+
+    return any(
+        is_among(transform.made.columns, known, held_out)
+        and not is_among(transform.given.columns, known, held_out)
+        for known, held_out in zip(trained.columns, scored.columns)
+        if known and len(held_out) >= FEWEST_ROWS
+    )
 
 
 class Log:
@@ -175,8 +182,9 @@ class Log:
         for transform in self.transforms:
             fit = transform.fit
             is_own = fit and fit.learns and fit.rows.holds(transform.given)
-            is_large = len(transform.made.keys) >= len(model.rows.keys) + len(rows.keys)
-            if fit and is_own and is_large and made_a_column(transform, model.rows, rows):
+            size, scored = len(transform.made.keys), len(rows.keys)
+            may_be_source = size == scored or size >= scored + len(model.rows.keys)
+            if fit and is_own and may_be_source and made_a_column(transform, model.rows, rows):
                 yield fit
 
 

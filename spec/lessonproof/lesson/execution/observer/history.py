@@ -110,7 +110,8 @@ class Trail:
         self.places[version] = places
         sources = [one for one in version.sources if one.size >= version.size and not one.is_numbering]
         found = {source: there for source in sources if (there := self.in_source(version, source))}
-        if not found:  # Every column was computed anew, as by a scaler, so the rows have kept their order.
+        may_reorder = any(one.is_numbering and one.size == version.size for one in version.sources)
+        if not found and not may_reorder:  # Each column was computed anew, as by a scaler.
             found = {source: places for source in sources if source.size == version.size}
         for source, there in found.items():
             self.follow(source, there)
@@ -134,6 +135,10 @@ class Trail:
         return targets
 
 
+def picked(columns: Columns, numbers: Sequence[Any]) -> Columns:
+    return {label: [cells[number] for number in numbers] for label, cells in columns.items()}
+
+
 class History:
     def __init__(self) -> None:
         self.versions: list[Version] = []
@@ -154,3 +159,11 @@ class History:
                 self.latest[name] = version = Version(name, step, columns, rows, index, sources)
                 self.first.setdefault(name, version)
                 self.versions.append(version)
+
+    def numbered_by(self, numbers: Version, size: int, step: int) -> list[Version]:
+        """For a set that is a list of row numbers: those rows of each table of this size, widest first."""
+        (cells,) = numbers.columns.values()
+        then = {version.name: version for version in self.versions if version.step <= step}
+        tables = [one for one in then.values() if one.size == size and not one.is_numbering]
+        tables.sort(key=lambda table: -len(table.columns))
+        return [Version(numbers.name, step, picked(one.columns, cells), [], [], [one]) for one in tables]

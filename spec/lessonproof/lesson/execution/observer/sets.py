@@ -1,5 +1,6 @@
 """Finds a lesson's sets with no help: what `train_test_split` returns, or collections that divide another."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
@@ -7,6 +8,7 @@ from itertools import combinations
 from .history import FEW, History, Version, agrees, match
 from .roles import WORDS, role_in
 
+TIME = re.compile(r"year|month|week|date|period|y[ıi]l|hafta|tarih|d[öo]nem", re.IGNORECASE)
 FEWEST_ROWS = 3
 MOST_PARTS = 12  # Of one table, that are tried together.
 Set = list[Version]  # Its rows, and then its labels if those are kept apart.
@@ -36,10 +38,11 @@ def by_call(history: History, calls: dict[int, list[str]]) -> Iterator[Division]
 
 
 def is_by_class(parts: tuple[Version, ...]) -> bool:
-    """Such as the sick and the healthy: a column with few values tells the parts apart."""
+    """Such as the sick and the healthy: a column with few values other than a time tells them apart."""
     for label in parts[0].values:
         levels = [part.values.get(label, set()) for part in parts]
-        if len(set().union(*levels)) == sum(map(len, levels)) <= FEW:
+        is_time = TIME.search(str(label))
+        if not is_time and len(set().union(*levels)) == sum(map(len, levels)) <= FEW:
             return True
     return False
 
@@ -47,7 +50,7 @@ def is_by_class(parts: tuple[Version, ...]) -> bool:
 def with_labels(rows: Version, whole: Version, history: History) -> Set:
     """Another collection belongs to the set if it was cut from a table of its own at the same places."""
     found, places = [rows], match(rows, whole) or []
-    for other in history.first.values():
+    for other in () if rows.is_numbering else history.first.values():
         if other is rows or other.size != rows.size or other.is_numbering or rows in other.sources:
             continue
         tables = (source for source in other.sources if source.size == whole.size and source is not whole)
@@ -61,7 +64,8 @@ def by_rows(history: History) -> Iterator[Division]:
         places: dict[Version, set[int]] = {}
         for part in history.versions:
             is_smaller = whole in part.sources and FEWEST_ROWS <= part.size < whole.size
-            if is_smaller and not part.is_numbering and (found := match(part, whole)):
+            is_data = not part.is_numbering or role_in(part.name)
+            if is_smaller and is_data and (found := match(part, whole)):
                 places[part] = {place for place in found if place is not None}
         candidates = list(places)[:MOST_PARTS]
         for parts in (*combinations(candidates, 3), *combinations(candidates, 2)):

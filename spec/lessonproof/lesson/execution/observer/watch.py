@@ -14,7 +14,7 @@ from . import fits
 from .answers import Answerer, as_number, as_rows
 from .fingerprint import fingerprint
 from .fit_calls import FitCalls
-from .statements import Reader, split_targets
+from .statements import Reader
 
 if TYPE_CHECKING:
     from .follower import Follower
@@ -74,8 +74,8 @@ class Observer(ast.NodeTransformer):
         step = len(self.statements)
         parts = list(self.reader.parts(statement, {})) if self.follower else []
         self.statements.append(Statement(self.at(statement.lineno), parts))
-        if self.follower and (names := split_targets(statement)):
-            self.follower.split_calls[step] = names
+        if self.follower:
+            self.follower.prepare(step, statement)
         return step
 
     def step(self, following: int | None) -> None:
