@@ -11,6 +11,7 @@ import pytest
 
 from catalogue import HERE, edited
 from lessonproof.commands.verify import verify_ledger
+from lessonproof.lesson.findings import collect
 from lessonproof.pack.expressions import ExpressionError, evaluate
 from lessonproof.pack.lint import require_clean
 from lessonproof.pack.loader import Pack
@@ -123,12 +124,14 @@ def test_parameters_have_a_schema(pack, tmp_path, new, fault):
 )
 def test_verify_can_fail(broken, old, new, severity, message):
     pack = broken("lessons/ensembles.toml", old, new)
-    report = verify_ledger(*next(iter(pack.ledgers.items())), pack, strict=False)
+    report = collect("", verify_ledger(next(iter(pack.ledgers.values())), pack), strict=False)
     assert [finding.severity for finding in report.findings if message in finding.message] == [severity]
 
 
 def test_strict_fails_errata(pack):
-    assert not any(verify_ledger(path, ledger, pack, strict=True).ok for path, ledger in pack.ledgers.items())
+    assert not any(
+        collect("", verify_ledger(ledger, pack), strict=True).ok for ledger in pack.ledgers.values()
+    )
 
 
 def test_expressions_are_exact_and_cannot_run_code():
