@@ -151,6 +151,13 @@ def test_only_held_out_rows_are_changed_and_only_once(observe):
     assert (altered["A"] == own["A"]).all() and (altered["a"] == own["a"]).all()
 
 
+def test_labels_that_are_computed_from_changed_cells_are_flipped_all_the_same(observe):
+    code = "y = X[:, 0] > 0\n" + SPLIT
+    seen, own = observe(code, finds_sets=True)
+    alteration = Alteration(seen.located.targets["test"], "all", None, {})
+    assert (observe(code, splits=seen.located.splits, alter=alteration)[1]["b"] != own["b"]).all()
+
+
 @pytest.mark.parametrize(
     ("cells", "changed"),
     [

@@ -2,9 +2,21 @@
 
 from collections.abc import Collection
 
-from .wire import Located, Observation, Reach
+from .wire import Located, Observation, Plan, Reach
 
 REACHES: list[Reach] = ["all", "measures", "nothing"]
+
+
+def compared(plan: Plan, located: Located) -> Plan:
+    """Only what is compared between runs. A probe may train a model."""
+    return Plan(
+        table=plan.table,
+        splits=located.splits,
+        follows_names=plan.follows_names,
+        calls=plan.calls,
+        values=plan.values,
+        spec=plan.spec,
+    )
 
 
 def has_taken(part: str, located: Located, altered: Observation, reach: Reach) -> bool:

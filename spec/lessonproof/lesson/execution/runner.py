@@ -20,7 +20,7 @@ from ...system.processes import ending
 from ...system.syntax import parse
 from ..displays import text_of
 from ..document import Block, Lesson, as_typed
-from .altered import REACHES, has_strayed, has_taken, is_blind
+from .altered import REACHES, compared, has_strayed, has_taken, is_blind
 from .apart import copy_folder
 from .child import Child, too_much_output
 from .wire import LOCATED, MAX_OUTPUT, Alteration, Code, Job, Located, Observation, Plan, Raised, Reach
@@ -123,7 +123,7 @@ def attempts_at(part: str, located: Located, plan: Plan, again: Callable[[Plan],
     attempts = []
     for reach in REACHES[REACHES.index(plan.reach) :]:
         alteration = Alteration(located.targets[part], reach, located.numbered, located.strata)
-        run = again(msgspec.structs.replace(plan, splits=located.splits, finds_sets=False, alter=alteration))
+        run = again(msgspec.structs.replace(compared(plan, located), alter=alteration))
         seen = run.observation
         attempts.append(Attempt(reach, run, seen is not None and has_taken(part, located, seen, reach)))
         is_usable = seen and attempts[-1].has_taken and not (plan.finds_sets and is_blind(located, seen))

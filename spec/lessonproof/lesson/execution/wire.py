@@ -23,6 +23,7 @@ class Target(msgspec.Struct, frozen=True):
     size: int
     places: list[int]
     columns: dict[str, str]  # The digest of each.
+    labels: dict[str, dict[int, Any]]  # For each column with few values, what its held-out cells become.
     rest: str  # The digest of its other rows.
     is_whole: bool  # False while the table was still being made.
 
@@ -107,6 +108,7 @@ class Part(msgspec.Struct, frozen=True):
     binds: list[str] = []
     counters: list[str] = []  # Those of a `for`.
     chooses: bool = False  # It picks the best of several.
+    stops: bool = False  # It decides when its loop ends.
 
 
 class Statement(msgspec.Struct, frozen=True):

@@ -81,7 +81,8 @@ class Flow:
 
     def makers(self, move: Move) -> list[Part]:
         parts = self.parts(move.step)
-        return [part for part in parts if move.name in part.binds] or parts
+        own = [part for part in parts if move.name in part.binds]
+        return [part for part in parts if part.stops] + own if own else parts
 
     def users(self, move: Move) -> Iterator[Part]:
         """The later statements that read the value, or what is made from it."""

@@ -8,7 +8,7 @@ from ...language.text import Text
 from ...pack.schema import Record
 from ..document import Lesson
 from ..execution.runner import Run
-from ..execution.wire import At, Observation
+from ..execution.wire import At, Observation, Part
 from ..findings import Step
 from .flow import Cause, Flow, Move
 from .wording import any_of, finding_in, set_name
@@ -35,14 +35,19 @@ def is_leak(move: Move, flow: Flow, record: Record, part: str) -> bool:
         made = flow.binds(move.step)
         is_applied = move.name not in made and not made.isdisjoint(allowed)  # As by `fit_transform`.
         return not move.is_reuse or is_applied or any(one.reads.keys() & allowed for one in flow.users(move))
-    is_choice = any(maker.chooses for maker in flow.makers(move)) and not flow.is_by_row(move)
+    is_choice = any(maker.chooses and not maker.stops for maker in flow.makers(move)) and not flow.is_by_row(
+        move
+    )
     return part == "test" and is_choice and any(record.names & set(user.binds) for user in flow.users(move))
 
 
 def find_leaks(flows: Mapping[str, Flow], record: Record) -> Iterator[Leak]:
+    """What is built on a leak moves too, and is not named beside it."""
     for part, flow in flows.items():
+        tainted: list[Part] = []
         for move in flow.moves if part in record.depends else ():
-            if is_leak(move, flow, record, part):
+            if is_leak(move, flow, record, part) and not any(maker in tainted for maker in flow.makers(move)):
+                tainted += [*flow.parts(move.step), *flow.users(move)]
                 yield Leak(part, move.name, flow.cause(move, record.depends[part]))
 
 

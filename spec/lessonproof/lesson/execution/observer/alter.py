@@ -70,10 +70,16 @@ class Alterer:
         table = self.namespace[target.name]
         if len(table) != target.size:
             return
+        # Labels that were computed from changed cells still fit them, and a choice would then not move.
+        may_relabel = not measures_only and digest_of_rest(columns, target.places) == target.rest
         for label, cells in columns.items():
-            if digest(cells) == target.columns.get(repr(label)) and (
-                changes := changed_cells(cells, target.places, measures_only)
-            ):
+            changes: dict[int, Cell] = {}
+            if digest(cells) == target.columns.get(repr(label)):
+                changes = changed_cells(cells, target.places, measures_only)
+            elif may_relabel:
+                wanted = target.labels.get(repr(label), {})
+                changes = {place: cell for place, cell in wanted.items() if cell != cells[place]}
+            if changes:
                 table = with_cells(table, label, changes)
         self.namespace[target.name] = table
         self.last_seen[target.name] = table, len(table)

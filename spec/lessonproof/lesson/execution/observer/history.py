@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from ..wire import Target
-from .alter import digest_of_rest
+from .alter import changed_cells, digest_of_rest
 from .tables import Cell, Columns, Label, columns_of, digest, is_pandas
 
 FEW = 10  # A column with no more values than this is not known by them.
@@ -129,9 +129,14 @@ class Trail:
         for version in sorted(self.places, key=lambda version: version.step):
             places = sorted({place for place in self.places[version] if place is not None})
             columns = {repr(label): digest(cells) for label, cells in version.columns.items()}
-            rest = digest_of_rest(version.columns, places)
-            is_whole = version.step >= since
-            targets.append(Target(version.name, version.step, version.size, places, columns, rest, is_whole))
+            labels = {
+                repr(label): changed_cells(cells, places, measures_only=False)
+                for label, cells in version.columns.items()
+                if len(version.values[label]) <= FEW and version not in self.starts
+            }
+            rest, is_whole = digest_of_rest(version.columns, places), version.step >= since
+            name, step, size = version.name, version.step, version.size
+            targets.append(Target(name, step, size, places, columns, labels, rest, is_whole))
         return targets
 
 

@@ -119,6 +119,8 @@ class Reader:
         if isinstance(node, ast.For | ast.AsyncFor):
             yield Part(reads, counters=binds)
         else:
-            yield Part(reads, binds + [name for one in own for name in changed_in_place(one)], [], chooses)
+            binds += [name for one in own for name in changed_in_place(one)]
+            stops = isinstance(node, ast.If) and any(isinstance(one, ast.Break) for one in body)
+            yield Part(reads, binds, [], chooses or stops, stops)
         for inner in body:
             yield from self.parts(inner, reads, chooses)

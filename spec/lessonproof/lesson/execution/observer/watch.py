@@ -72,7 +72,8 @@ class Observer(ast.NodeTransformer):
 
     def register(self, statement: ast.stmt) -> int:
         step = len(self.statements)
-        parts = list(self.reader.parts(statement, {})) if self.follower else []
+        needs_parts = self.follower and (self.follower.history or self.plan.follows_names)
+        parts = list(self.reader.parts(statement, {})) if needs_parts else []
         self.statements.append(Statement(self.at(statement.lineno), parts))
         if self.follower:
             self.follower.prepare(step, statement)
