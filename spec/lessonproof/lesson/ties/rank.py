@@ -128,7 +128,10 @@ class Ranker:
     def in_context(self, mention: Mention, candidate: Candidate, around: Neighbourhood) -> Candidate:
         """A lesson comes back to the figures that it has quoted, but seldom within a sentence."""
         recalled = self.memory.bonus(candidate.figure) if mention.digits > 1 else 0
-        if any(tie.figures[0] is candidate.figure for tie in around.just_before):
+        if any(
+            tie.figures[0] is candidate.figure and tie.mention.value == mention.value
+            for tie in around.just_before
+        ):
             recalled = QUOTED_TWICE
         return candidate.plus(around.support(candidate.figure) + recalled)
 
@@ -142,7 +145,7 @@ class Ranker:
             return []
         found = list(derived_candidates(mention, readings, self.operands(mention, around), around.last_two))
         if is_twice:
-            rests = (one for one in found if one.score >= 2 and one.figure.formula == DIFFERENCE.formula)
+            rests = (one for one in found if one.score >= 1 and one.figure.formula == DIFFERENCE.formula)
             return found + [replace(one, score=quoted.score - 0.01) for one in rests if quoted.candidates]
         return [one.plus(ONLY_ARITHMETIC if quoted.strength >= -1 else 0) for one in found]
 

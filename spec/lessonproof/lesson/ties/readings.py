@@ -72,6 +72,8 @@ def cost_of(mention: Mention, reading: Reading, figure: Figure, amount: Amount) 
         return None
     exact = abs(amount.value * reading.scale - mention.value) <= NOISE * reading.step
     slack = amount.slack * abs(reading.scale)
+    if cues.bound(mention) and not reading.bound and not exact and slack < reading.step * (0.5 - NOISE):
+        return None  # "Over 87%" is no rounding of 87.4%: another value might round up.
     if figure.origin == "derived":
         if figure.whole:  # A count is exact, as far as the share's digits tell.
             fits = abs(amount.value - mention.value) <= slack + NOISE and slack < 0.5

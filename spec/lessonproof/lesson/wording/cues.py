@@ -88,8 +88,15 @@ def is_rough(mention: Mention) -> bool:
     return flanked(mention, ROUGHLY, ROUGHLY_AFTER) or mention.text_before.endswith(("~", "≈", "≈ "))
 
 
+@remembered
 def bound(mention: Mention) -> int:
     """1 for "over 90%", -1 for "under 90%", and else 0."""
+    if (
+        mention.language == "tr"
+        and not mention.ending
+        and not mention.clause(mention.before, 2).startswith("en ")
+    ):
+        return 0  # "0,02 üstünde" is a difference; a bound is "0,02’nin üstünde".
     return flanked(mention, AT_LEAST, AT_LEAST_AFTER) - flanked(mention, AT_MOST, AT_MOST_AFTER)
 
 
