@@ -74,7 +74,8 @@ def test_update_does_not_take_down_a_wrong_number(cli, check_text, ledger):
 
 
 def test_printed_figures_are_found_when_all_of_them_change(cli, check_text, tmp_path):
-    lesson = "```python\nprint('caught', 27 + 1, 'lost', 12 + 1, 'left', 31 + 1)\n```\n```\ncaught 28 lost 13 left 32\n```\nWe caught 28 and lost 13.\n"
+    lesson = "```python\nprint('caught', 27 + 1, 'lost', 12 + 1, 'left', 31 + 1)\n```\n"
+    lesson += "```\ncaught 28 lost 13 left 32\n```\nWe caught 28 and lost 13.\n"
     check_text(lesson)
     cli("adopt", "lesson.md")
     assert check_text(edited(lesson, ("31 +", "40 +"), ("12 +", "31 +"), ("27 +", "12 +")), "--fix")["ok"]

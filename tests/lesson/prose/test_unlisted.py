@@ -74,7 +74,7 @@ def test_a_seed_that_did_not_print_the_output_is_left(check_text, tmp_path):
 def test_what_is_left_for_a_person_fails_until_it_is_changed(cli, check_text, tmp_path):
     lesson = tmp_path / "lesson.md"
     result = check_text(edited(TWINS, MOVED), "--fix")
-    assert result["status"] == 1 and "0.625 [first]; or 0.875, from 0.875 [second]" in result["out"]
+    assert result["status"] == 1 and "0.625 [first]; or 0.875 [second]" in result["out"]
     assert "second 0.875\n```\n\nIt comes to 0.625" in lesson.read_text()
     assert cli("check", "lesson.md", "--fix").status == 1
     assert check_text(edited(lesson.read_text(), ("It comes", "So it comes")))["status"] == 1

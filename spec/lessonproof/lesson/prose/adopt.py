@@ -71,6 +71,7 @@ class Passages:
         numbers = tomlkit.array().multiline(True)
         numbers.extend(map(inline, entries))
         if self.key not in self.document:
+            self.document.add(tomlkit.nl())
             self.document[self.key] = tomlkit.aot()
         tables, passage = self.document[self.key], {"id": next(self.free_ids), "numbers": numbers}
         tables.append(passage if isinstance(tables, AoT) else inline(passage))

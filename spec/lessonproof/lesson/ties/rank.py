@@ -127,7 +127,7 @@ class Ranker:
 
     def in_context(self, mention: Mention, candidate: Candidate, around: Neighbourhood) -> Candidate:
         """A lesson comes back to the figures that it has quoted, but seldom within a sentence."""
-        recalled = self.memory.bonus(candidate.figure) if mention.digits > 1 else 0
+        recalled = self.memory.bonus(candidate.figure) if mention.digits > 1 and not candidate.updated else 0
         if any(
             tie.figures[0] is candidate.figure and tie.mention.value == mention.value
             for tie in around.just_before

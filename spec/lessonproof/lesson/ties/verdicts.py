@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Literal
 
 from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Message, Text
 from ..wording.mentions import LATER, Mention
 from ..wording.spelling import bare, spell, written
 from .tie import Candidate, Tie
@@ -59,17 +59,19 @@ def obstacle(mention: Mention, candidate: Candidate, value: Fraction) -> Text | 
     return None
 
 
-def source(mention: Mention, candidate: Candidate) -> Text:
+def source(mention: Mention, candidate: Candidate) -> Message:
     values = new_values(mention, candidate)
     if not values and candidate.figure.new is None:
         return say("a figure that the code no longer gives ({name})", name=candidate.figure)
     if not values:
         return say("another bound, from {figure}", figure=candidate.figure)
     shown = " / ".join(bare(mention, value) for value in values)
+    if str(candidate.figure).startswith(f"{shown} [") and not candidate.figure.operands:
+        return str(candidate.figure)
     return say("{value}, from {figure}", value=shown, figure=candidate.figure)
 
 
-def sources(mention: Mention, candidates: list[Candidate]) -> Text:
+def sources(mention: Mention, candidates: list[Candidate]) -> Message:
     """The best candidate for each outcome."""
     best: dict[tuple[Fraction, ...], Candidate] = {}
     for candidate in candidates:
