@@ -200,3 +200,15 @@ def test_a_model_is_known_by_what_it_learned_not_by_its_use(make):
     used, unused, other = (make().fit(rows, X[:, 0] > 0) for rows in (X, X, 2 * X))
     used.predict(X)
     assert fingerprint(used) == fingerprint(unused) != fingerprint(other)
+
+
+def test_a_value_that_shares_or_holds_its_parts_has_a_fingerprint():
+    def graph(leaf):
+        node = [leaf]
+        for _ in range(60):
+            node = [node, node]
+        return node
+
+    loop = [1]
+    loop.append(loop)
+    assert fingerprint(graph(1)) == fingerprint(graph(1)) != fingerprint(graph(2)) != fingerprint(loop)

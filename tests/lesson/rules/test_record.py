@@ -5,6 +5,8 @@ import json
 import pytest
 
 from lessonproof.cli import main
+from lessonproof.lesson.rules.record import updated
+from lessonproof.pack.schema import Record
 
 LESSON = """\
 ```python
@@ -66,8 +68,8 @@ def test_a_leak_is_an_error_at_its_line(edited, edit, line, rule):
 def test_neither_fix_nor_update_clears_a_leak(edited, cli, ledger, tmp_path):
     (error,) = edited(*WHOLE)["error"]
     assert error["line"] == 9 and "`mean` now depends on the test set" in error["message"]
-    updated = cli("adopt", "lesson.md", "--update")
-    assert updated.status == 1 and "mend the leak first" in updated.out
+    called = cli("adopt", "lesson.md", "--update")
+    assert called.status == 1 and "mend the leak first" in called.out
     assert (tmp_path / "lesson.ledger.toml").read_text("utf-8") == ledger
 
 
@@ -128,3 +130,9 @@ def test_sets_that_are_not_found_can_be_named(cli, tmp_path):
     with (tmp_path / "a.ledger.toml").open("a") as ledger:
         ledger.write('[observe]\nsplits = { train = "train", test = "test" }\n')
     assert "What depends on it: table" in cli("adopt", "a.md", "--update").out
+
+
+def test_an_update_holds_a_mended_name_to_its_independence():
+    old = Record(["cut"], {"test": ["scale", "gone", "result"]})
+    new = Record(["scale"], {"test": ["cut", "result", "more"]})
+    assert updated(old, new) == Record(["cut", "scale"], {"test": ["gone", "result", "more"]})

@@ -63,11 +63,11 @@ def record_of(flows: Mapping[str, Flow], rules: LeakRules | None) -> Record:
 
 
 def updated(old: Record, new: Record) -> Record:
-    """Names that the record has keep their place, whatever they do now. New ones are added."""
+    """New names are added, and a name that no longer depends on a set is held to that. None gains a set."""
     depends = {}
     for part, names in new.depends.items():
-        kept = old.depends.get(part)
-        depends[part] = names if kept is None else kept + [name for name in names if name not in old.names]
+        kept = [name for name in old.depends.get(part, names) if name in names or name not in new.names]
+        depends[part] = kept + [name for name in names if name not in old.names and name not in kept]
     moving = set().union(*depends.values())
     still = dict.fromkeys([*old.independent, *new.independent])
     return Record([name for name in still if name not in moving], depends, old.rules)
@@ -126,7 +126,7 @@ def with_observe(text: str, observe: Observe, record: Record) -> str:
     return tomlkit.dumps(document)
 
 
-def summary_of(observe: Observe, record: Record) -> Iterator[Text]:
+def summary_of(observe: Observe, record: Record, flow: Flow) -> Iterator[Text]:
     for part, names in record.depends.items():
         yield say(
             "The {part} is {variables}. What depends on it: {names}",
@@ -134,6 +134,8 @@ def summary_of(observe: Observe, record: Record) -> Iterator[Text]:
             variables=", ".join(observe.variables[part]),
             names=", ".join(name for name in names if name not in observe.variables[part]) or "-",
         )
+    if unsteady := sorted({name for _, name in flow.unsteady}):
+        yield say("These differ from run to run, so they are not watched: {names}", names=", ".join(unsteady))
 
 
 def run_for_record(runner: Runner, lesson: Lesson, source: Source) -> Run:
@@ -184,4 +186,5 @@ def record_dependence(runner: Runner, lesson: Lesson, source: Source, text: str)
         before_split=max((attempts[-1].reach for attempts in run.altered.values()), key=REACHES.index),
     )
     warnings = tuple(dict.fromkeys(mixed_before_split(lesson, run, located)))
-    return Recorded(with_observe(text, observe, record), tuple(summary_of(observe, record)), warnings)
+    summary = tuple(summary_of(observe, record, next(iter(flows.values()))))
+    return Recorded(with_observe(text, observe, record), summary, warnings)

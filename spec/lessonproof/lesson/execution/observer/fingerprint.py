@@ -10,6 +10,7 @@ from typing import Any
 from .tables import is_a, is_pandas
 
 PICTURES = {"matplotlib", "seaborn", "plotly", "IPython"}
+MOST_BYTES = 2**22
 CODE = (type, types.ModuleType, types.BuiltinFunctionType)
 
 
@@ -26,7 +27,7 @@ def array_parts(array: Any) -> Any:
     if array.dtype.kind == "f":  # The last digits of a sum vary with how it was threaded.
         with sys.modules["numpy"].errstate(all="ignore"):
             array = array.astype("float32")
-    return array.shape, array.tobytes()
+    return array.shape, hashlib.blake2b(array.tobytes()).digest()
 
 
 def fitted_parts(model: Any) -> Any:
@@ -38,6 +39,15 @@ def fitted_parts(model: Any) -> Any:
         if not name.endswith("_time_") and type(value).__name__ not in ("KDTree", "BallTree"):
             parts[name] = value
     return parts
+
+
+class Capped(io.BytesIO):
+    """Written out by value, a graph whose nodes share their parts may grow without end."""
+
+    def write(self, content: Any) -> int:
+        if self.tell() > MOST_BYTES:
+            raise ValueError("too large")
+        return super().write(content)
 
 
 class Pickler(pickle.Pickler):
@@ -73,7 +83,7 @@ class Pickler(pickle.Pickler):
 
 
 def pickled(value: Any, by_value: bool) -> bytes:
-    file = io.BytesIO()
+    file = Capped() if by_value else io.BytesIO()
     pickler = Pickler(file)
     pickler.fast = by_value  # Otherwise the bytes also tell which equal parts are one object.
     pickler.dump(value)
@@ -84,6 +94,6 @@ def fingerprint(value: Any) -> str:
     """Raises if the value cannot be pickled, as a generator or an open file cannot."""
     try:
         content = pickled(value, by_value=True)
-    except (ValueError, RecursionError):  # It holds itself.
+    except (ValueError, RecursionError):  # It holds itself, or is too large.
         content = pickled(value, by_value=False)
     return hashlib.blake2b(content, digest_size=8).hexdigest()
