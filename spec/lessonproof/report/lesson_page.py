@@ -20,8 +20,8 @@ MEANINGS = {
     "wrong": say("it differs from what the code or the ledger gives"),
     "errata": say("it is known to be wrong"),
     "carried": say("it rests on a figure from a lesson that is not here"),
-    "traced": say("it equals a figure, perhaps by chance"),
-    "unchecked": say("nothing stands behind it"),
+    "traced": say("it agrees with the figure that it seems to quote"),
+    "unchecked": say("nothing stands behind it, or it was not compared"),
 }
 NUMBER = Markup('<span class="n {state}" id="{id}" tabindex="-1" title="{name}: {source}">{text}</span>')
 

@@ -7,11 +7,19 @@ from statistics import median
 
 from ..language.messages import say
 from ..language.text import Language, Message, Text, in_language, printable
-from ..lesson.seeds.survey import MOSTLY, Owner, Spread, Survey
+from ..lesson.seeds.survey import MOSTLY, Owner, Share, Spread, Survey
 from .tables import print_table
 from .templating import render
 
 LANES = 5  # Equal values are stacked up to this high.
+# In the order of the page: first what an author may have to reword.
+HEADINGS: dict[Owner, Text] = {
+    "seed": say("These depend on the seed"),
+    "method": say("These belong to the method"),
+    "erratum": say("These are known to be wrong"),
+    "carried": say("These rest on another lesson's figures, so other seeds say little"),
+    "unknown": say("Too few seeds gave an answer for these"),
+}
 
 
 def owner_name(owner: Owner) -> Text:
@@ -127,13 +135,21 @@ def plots_of(survey: Survey, language: Language) -> list[Plot]:
     return [plot_of(spreads, language) for spreads in by_axis.values()]
 
 
+def groups_of(survey: Survey) -> list[tuple[Owner, Text, list[Share]]]:
+    """The claims by their owner, those that hold least first."""
+    groups = []
+    for owner, heading in HEADINGS.items():
+        if shares := [one for one in survey.shares if one.owner == owner]:
+            groups.append((owner, heading, sorted(shares, key=lambda one: one.holds)))
+    return groups
+
+
 def seeds_page(surveys: Sequence[Survey], language: Language) -> str:
     return render(
         "seeds.html",
         language,
-        surveys=[(survey, plots_of(survey, language)) for survey in surveys],
+        surveys=[(survey, groups_of(survey), plots_of(survey, language)) for survey in surveys],
         legend=legend(),
-        owner_name=owner_name,
         text=lambda message: in_language(message, language),
         steady=lambda survey: steady_figures(survey, language),
     )
