@@ -45,3 +45,9 @@ def test_the_course_page_shows_the_files_that_it_runs(name):
     assert (ROOT / "docs/examples/course" / name).read_text("utf-8") in (ROOT / "docs/course.md").read_text(
         "utf-8"
     )
+
+
+def test_the_sidebar_has_every_page():
+    pages = {path.relative_to(ROOT / "docs").as_posix() for path in ROOT.glob("docs/**/*.md")}
+    listed = re.findall(r'"([^"]+\.md)"', (ROOT / "zensical.toml").read_text("utf-8"))
+    assert pages.difference(listed) == set(), "add these to the nav of zensical.toml"

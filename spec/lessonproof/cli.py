@@ -140,9 +140,12 @@ def main(argv: list[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (InputError, OSError) as error:
-        from .language.text import printable
+        from .language.messages import reader_language
+        from .language.text import in_language, printable
 
-        print(f"lessonproof: {printable(str(error))}", file=sys.stderr)
+        cause = error.args[0] if isinstance(error, InputError) else str(error)
+        language = reader_language(getattr(arguments, "lang", None))
+        print(f"lessonproof: {printable(in_language(cause, language))}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("lessonproof: interrupted", file=sys.stderr)

@@ -24,6 +24,7 @@ from .ties import bounds
 from .tree_cases import TOLERANCE, expect_within
 
 BASES = ("tree", "bagging", "boosting")
+IN_TURKISH = {"tree": "ağaç", "bagging": "torbalama", "boosting": "artırma", "stacking": "yığınlama"}
 TIE_FREE_SEED = 4
 GENERATED = 3
 
@@ -174,10 +175,11 @@ def test_ensemble_bases(implementation: Any, cases: Cases, inform: Callable[[Tex
             for name in (*BASES, "stacking")
         }
         figures = ", ".join(f"{name} {float(value):.4f}" for name, value in results.items())
+        turkish = ", ".join(f"{IN_TURKISH[name]} {float(value):.4f}" for name, value in results.items())
         inform(
             Text(
                 f"Test accuracy on the course's table (no points): {figures}",
-                f"Kurs tablosunda sınama doğruluğu (puansız): {figures}",
+                f"Kurs tablosunda sınama doğruluğu (puansız): {turkish}",
             )
         )
 
