@@ -21,7 +21,7 @@ LIMIT = 3
 
 def count(words, *, least=1):
     if not words:
-        raise ValueError("no words")
+        raise UnicodeError("no words")  # A kind of ValueError.
     return Counter(word for word in words if words.count(word) >= least), np.array([len(words)])
 
 def share(counts, total, word):

@@ -46,7 +46,7 @@ class OwnCheck(Table, frozen=True):
 class Asked(Table, frozen=True):
     """A function or class of the course's own, for the starter file."""
 
-    signature: Annotated[str, msgspec.Meta(pattern=f"^{SIGNATURE.pattern}")]
+    signature: str
     doc: Words = ""
 
 
@@ -64,6 +64,14 @@ class CourseTable(Table, frozen=True):
     extends: str | None = None
     rules: list[OwnRule] = msgspec.field(default_factory=list, name="rule")
     assignments: dict[str, Assignment] = msgspec.field(default_factory=dict, name="assignment")
+
+
+TABLES = {
+    "rule": OwnRule,
+    "checks": OwnCheck,
+    "asks": Asked,
+    **dict.fromkeys(["title", "statement", "why", "mistake", "doc"], Text),
+}
 
 
 class CourseError(InputError):
@@ -84,6 +92,9 @@ def converted(raw: object, kind: type[T] | Any, file: Path | str, key: str) -> T
         value: T = msgspec.convert(raw, kind)
     except msgspec.ValidationError as error:
         cause, _, place = str(error).partition(" - at `$")
+        if "unknown field" in cause:
+            table = TABLES.get(re.sub(r".*\.|\[.*", "", place.rstrip("`")), kind)
+            cause += f"; the keys are {', '.join(getattr(table, '__struct_encode_fields__', ()))}"
         raise CourseError(file, (key + place.rstrip("`")).lstrip("."), cause) from error
     return value
 

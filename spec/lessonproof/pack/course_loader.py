@@ -13,6 +13,7 @@ from ..system.files import read_bytes
 from ..system.syntax import parse
 from .course import Course, CourseCopy
 from .course_file import (
+    SIGNATURE,
     Assignment,
     CourseError,
     course_path,
@@ -66,9 +67,12 @@ def assignment_faults(name: str, assignment: Assignment, course: Course) -> Faul
             yield f"{key}.checks[{place}].file", "a file of checks ends in `.py`"
     for place, asked in enumerate(assignment.asks):
         yield from text_faults(f"{key}.asks[{place}]", asked, course)
-        head = asked.signature.strip().splitlines()[0].rstrip(": ")
-        if isinstance(parse(f"{head}: ..."), SyntaxError):
-            yield f"{key}.asks[{place}].signature", f"`{head}` does not open a function or a class"
+        head = asked.signature.strip().partition("\n")[0].rstrip(": ")
+        if not SIGNATURE.match(head) or isinstance(parse(f"{head}: ..."), SyntaxError):
+            yield (
+                f"{key}.asks[{place}].signature",
+                f"`{head}` does not open a function (`def`) or a class",
+            )
     for file_key, file in listed_files(name, assignment):
         if leaves_folder(file):
             yield file_key, f"`{file}` must lie in the course file's folder, or below it"

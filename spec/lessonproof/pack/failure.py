@@ -42,11 +42,11 @@ class Unwritten(Failure):
 
 
 class Thrown(Failure):
-    """The submission raised an exception, whose class has the name `kind`."""
+    """The submission raised an exception, which is an instance of the built-in `classes`."""
 
-    def __init__(self, kind: str, cause: Text, call: str, where: str) -> None:
+    def __init__(self, classes: list[str], cause: Text, call: str, where: str) -> None:
         super().__init__(cause, call, where=where)
-        self.kind = kind
+        self.classes = classes
 
 
 class MachineFault(Exception):

@@ -83,6 +83,17 @@ def test_no_code_is_in_doubt(files, why):
     assert why in str(doubt(submission(files), NAMES))
 
 
+@pytest.mark.parametrize("archive", ["work.rar", "work.zip"])
+def test_a_missing_name_may_be_in_an_archive_that_was_left_out(archive):
+    gathered = submission({"x.py": STARTER, archive: "?"})
+    assert archive in str(doubt(gathered, NAMES, lacks_names=True))
+
+
+def test_a_second_file_that_cannot_run_is_named():
+    notes = find_program(submission({"a.py": WORK, "b.py": "def make_rng(:"}).files, NAMES).notes
+    assert str(notes[0]).startswith("Syntax error at b.py:1")
+
+
 def test_a_syntax_error_is_no_doubt():
     assert doubt(submission({"x.py": "def decide(:"}), NAMES) is None
 

@@ -33,7 +33,10 @@ def judged(student: Student, result: TaskResult) -> Graded:
     if result.grade.faulty:
         message = say("fault of the grader: {who}: run the command again to grade it anew", who=student.id)
         return Graded(student, result.grade, Attention("fault", message, student.id))
-    if why := student.doubt or result.doubt:
+    why = student.doubt or result.doubt
+    if not why and student.wrote_online and not any(outcome.written for outcome in result.grade.checks):
+        why = say("Its files hold no work, and its online text or link was not read.")
+    if why:
         message = say("in doubt: {who}: {why}", who=student.id, why=why)
         return Graded(student, result.grade, Attention("doubt", message, student.id))
     return Graded(student, result.grade)

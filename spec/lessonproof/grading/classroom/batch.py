@@ -1,6 +1,7 @@
 """Grades a class on any `Executor`. A task carries all that it needs, so workers share no disk."""
 
 import pickle
+import re
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
@@ -10,6 +11,8 @@ from typing import NamedTuple
 import msgspec
 
 from ...kit import Cases
+from ...language.messages import say
+from ...language.text import Text
 from ...pack.course import Course
 from ..exam.examiner import Examiner, grader_fault
 from ..exam.grader import Terms, grade
@@ -40,11 +43,20 @@ def unpickled(cases: bytes) -> Cases:
     return result
 
 
+def missing_package(graded: Grade) -> Text | None:
+    """Students are told that they may use these, so it is the machine that should have them."""
+    said = " ".join([*graded.notes, *(outcome.message for outcome in graded.checks)])
+    if found := re.search(r"No module named '(numpy|pandas|sklearn)'", said):
+        return say("It imports {name}, which is not installed beside the grader.", name=found[1])
+    return None
+
+
 def run_task(task: GradingTask) -> TaskResult:
     graded = grade(task.submission, task.terms, unpickled(task.cases))
     if graded.score == graded.max_score:  # No other reading of the files could earn more.
         return TaskResult(graded)
-    return TaskResult(graded, doubt(task.submission, task.terms.spec.subjects))
+    why = doubt(task.submission, task.terms.spec.subjects, bool(graded.unwritten))
+    return TaskResult(graded, why or missing_package(graded))
 
 
 def unfinished(lost: Lost, terms: Terms) -> TaskResult:

@@ -42,6 +42,7 @@ class Student:
     items: tuple[Item, ...] = ()
     moodle_folder: str = ""
     doubt: Text | None = None
+    wrote_online: bool = False  # A text or a link came too, which is not read.
 
     def submission(self) -> Submission:
         return gather(self.id, self.items)
@@ -181,6 +182,7 @@ def enrol(owned: list[OwnedFile]) -> list[Student]:
                 items=tuple(file.item for file in files),
                 moodle_folder=(files or own)[0].moodle_folder,
                 doubt=without_a_file(own),
+                wrote_online=len(files) < len(own),
             )
         )
     return students

@@ -22,9 +22,12 @@ from .session import Session
 NATIVE = {
     name: type(name, (Failure, getattr(builtins, name)), {})
     for name in (
+        "ArithmeticError",
+        "AssertionError",
         "AttributeError",
         "IndexError",
         "KeyError",
+        "LookupError",
         "OverflowError",
         "RuntimeError",
         "TypeError",
@@ -92,8 +95,8 @@ class Borrower:
             self.fault = fault
             raise
         except Thrown as thrown:
-            if thrown.kind in NATIVE:
-                raise NATIVE[thrown.kind](thrown.cause, **thrown.details) from None
+            if name := next((name for name in thrown.classes if name in NATIVE), None):
+                raise NATIVE[name](thrown.cause, **thrown.details) from None
             raise
 
     def received(self, lent: Any, subject: str, label: str) -> Any:

@@ -192,7 +192,7 @@ class Session:
             self.stop()
             cause = say("It ran out of memory (MemoryError).")
             raise self.give_up(subject, Failure(cause, label, where=reply.where))
-        raise Thrown(reply.kind, say("It raised {what}", what=reply.what), label, reply.where)
+        raise Thrown(reply.classes, say("It raised {what}", what=reply.what), label, reply.where)
 
     def give_up(self, subject: str, failure: Failure) -> Fatal:
         """A name that hung or hogged once fails its other checks without the wait."""

@@ -1,6 +1,6 @@
 """Finds the work among a submission's files, and says when that is in doubt."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -45,6 +45,16 @@ def supplied(best: CodeFile, others: list[CodeFile]) -> dict[CodeFile, list[str]
     return found
 
 
+def faults_beside(best: CodeFile, others: list[CodeFile]) -> Iterator[Text]:
+    """A name that reads "not written yet" may be in a file that cannot run."""
+    for other in others:
+        if other.defined - best.written.keys():
+            try:
+                read_source(other.file, other.content)
+            except Refused as refusal:
+                yield refusal.text
+
+
 def find_program(files: dict[str, bytes], names: Collection[str]) -> Program:
     """Raises Refused if nothing can run."""
     found = ranked(candidates(files, names))
@@ -60,6 +70,7 @@ def find_program(files: dict[str, bytes], names: Collection[str]) -> Program:
         suppliers.append(Supplier(other.file, place, theirs, stubs))
         units += [(str(PurePosixPath(other.file).with_name(name)), code) for name, code in source.units]
         notes += source.notes
+    notes += faults_beside(best, others)
     if suppliers:
         rest = ", ".join(supplier.file for supplier in suppliers)
         notes.append(say("{best} was graded, with {others} for what it lacks.", best=best.file, others=rest))
@@ -88,12 +99,12 @@ def rivals(found: list[CodeFile]) -> tuple[CodeFile, CodeFile] | None:
     return None
 
 
-def doubt(submission: Submission, names: Collection[str]) -> Text | None:
-    """Why the grade may not be that of the student's work."""
+def doubt(submission: Submission, names: Collection[str], lacks_names: bool = False) -> Text | None:
+    """Why the grade may not be that of the student's work. A missing name may be in what was left out."""
     if submission.refusal:
         return submission.refusal
     found = ranked(candidates(submission.files, names))
-    if submission.notes and (submission.incomplete or not found):
+    if submission.notes and (submission.incomplete or lacks_names or not found):
         return submission.notes[0]
     if not found:
         return no_code()

@@ -24,6 +24,7 @@ CLUTTER = {"__MACOSX", "__pycache__", "venv", "site-packages", "node_modules"}
 CODE = (".py", ".ipynb")
 HANDED_IN = (*CODE, ".zip")
 DOCUMENTS = (".docx", ".xlsx", ".pptx", ".odt", ".pages", ".npz")  # Zips too, but of no code.
+OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".tgz", ".tar.gz")
 BROKEN_ZIP = (
     zipfile.BadZipFile,
     zlib.error,
@@ -127,6 +128,8 @@ class Unpacker:
             if item.is_link:
                 self.notes.append(say("{name} is a link, and was not followed.", name=name))
                 self.incomplete = True
+            elif name.lower().endswith(OTHER_ARCHIVES):
+                self.notes.append(say("{name} was not opened: of archives, only a zip is.", name=name))
             elif self.fits(item, nesting):
                 self.take(item, name, nesting)
             else:

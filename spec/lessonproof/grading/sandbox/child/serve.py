@@ -66,7 +66,8 @@ def describe(error: BaseException, job: wire.Job, where: str = "") -> wire.Raise
             own.append(f"{frame.filename}:{frame.lineno}: {lines[(frame.lineno or 1) - 1].strip()}")
         elif frame.filename.startswith(job.folder):
             own.append(f"{os.path.basename(frame.filename)}:{frame.lineno}: {frame.line}")
-    return wire.Raised(type(error).__name__, str(error)[:300], own[-1] if own else where, len(own))
+    classes = [base.__name__ for base in type(error).__mro__ if base.__module__ == "builtins"]
+    return wire.Raised(type(error).__name__, str(error)[:300], own[-1] if own else where, len(own), classes)
 
 
 def runs_code(statement: ast.stmt) -> bool:

@@ -90,6 +90,7 @@ class Raised(NamedTuple):
     message: str
     where: str
     depth: int  # How many of the submission's own frames it passed.
+    classes: list[str]  # The built-in classes that it is an instance of, the nearest first.
 
     @property
     def what(self) -> str:
