@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lessonproof.kit import quick
-from lessonproof.language.numerals import find_numerals, parse_numeral
+from lessonproof.language.numerals import Numeral, find_numerals, parse_numeral
 from lessonproof.language.words import find_words
 
 
@@ -67,3 +67,8 @@ def test_a_right_value_is_spelled_like_the_wrong_one(like, value, right):
 )
 def test_number_words(text, language, values):
     assert [word.value for word in find_words(text, language)] == values
+
+
+def test_a_number_word_with_an_e_is_not_respelled_with_an_exponent():
+    assert Numeral("sekiz", Fraction(8), 0).respell(4) == "4"
+    assert Numeral("8e3", Fraction(8000), -3).respell(4000) == "4e+03"

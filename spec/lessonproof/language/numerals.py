@@ -43,7 +43,7 @@ class Numeral:
         """Another value, with this numeral's precision, marks and sign."""
         minus = self.text[0] if self.text[0] in "−–" else "-"
         sign = minus if value < 0 else "+" if self.text.startswith("+") else ""
-        if "e" in self.text.lower():
+        if re.search("[0-9][eE]", self.text):
             places = len(re.split("[eE]", self.text)[0].partition(self.mark)[2])
             return sign + f"{abs(float(value)):.{places}e}".replace(".", self.mark)
         whole, part = divmod(int(abs(Fraction(value)) * 10**self.places + Fraction(1, 2)), 10**self.places)
