@@ -9,7 +9,7 @@ from ..lesson.findings import Report
 from ..lesson.formats.files import SUFFIXES, is_hidden, may_hold_code, read_lesson
 from ..system.errors import InputError
 
-QUIET_MILLISECONDS = 10  # An editor saves in several steps.
+QUIET_MILLISECONDS = 30  # An editor saves in several steps.
 
 
 def saves(paths: list[str]) -> Iterator[set[Path]]:

@@ -1,11 +1,13 @@
 """Pairs a lesson's numerals with a ledger's. A passage is known by its ordered list of numbers."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 
 Lists = Sequence[tuple[Hashable, ...]]
 Place = tuple[int, int]  # A passage, and a number in it.
+NEAR = 8
 
 
 def likeness(first: Sequence[Hashable], second: Sequence[Hashable]) -> float:
@@ -13,6 +15,23 @@ def likeness(first: Sequence[Hashable], second: Sequence[Hashable]) -> float:
     if len(first) != len(second) or Counter(first) == Counter(second):
         return 0
     return sum(a == b for a, b in zip(first, second)) / len(first)
+
+
+def lookalikes(
+    found: Lists, known: Sequence[Lists], ours: list[int], theirs: list[int]
+) -> Iterator[tuple[int, int]]:
+    """Pairs with one number in the same place. Of very many, those that stand about as far down."""
+    ranks = defaultdict(list)
+    for rank, j in enumerate(theirs):
+        for sign in {(len(side[j]), *number) for side in known for number in enumerate(side[j])}:
+            ranks[sign].append(rank)
+    for rank, i in enumerate(ours):
+        near = set()
+        for number in enumerate(found[i]):
+            alike = ranks.get((len(found[i]), *number), [])
+            middle = bisect_left(alike, rank * len(theirs) // len(ours))
+            near.update(alike[max(middle - NEAR, 0) : middle + NEAR])
+        yield from ((i, theirs[other]) for other in near)
 
 
 def match_passages(found: Lists, recorded: Lists, current: Lists) -> dict[int, int]:
@@ -32,16 +51,17 @@ def match_passages(found: Lists, recorded: Lists, current: Lists) -> dict[int, i
         for j in left(known, set(pairs.values())):
             moved[known[j]].append(j)
         pairs.update({i: moved[found[i]].pop(0) for i in left(found, set(pairs)) if moved[found[i]]})
-    theirs = left(recorded, set(pairs.values()))
+    ours, theirs = left(found, set(pairs)), left(recorded, set(pairs.values()))
     alike = [
         (-share, i, j)
-        for i in left(found, set(pairs))
-        for j in theirs
+        for i, j in lookalikes(found, [recorded, current], ours, theirs)
         if (share := max(likeness(found[i], recorded[j]), likeness(found[i], current[j]))) >= 0.5
     ]
+    taken: set[int] = set()
     for _, i, j in sorted(alike):
-        if i not in pairs and j not in pairs.values():
+        if i not in pairs and j not in taken:
             pairs[i] = j
+            taken.add(j)
     return pairs
 
 
@@ -59,7 +79,7 @@ def match_numbers(
     }
     values = [renewed.get(found[i][k], found[i][k]) for i, k in ours]
     spare: list[Place] = []
-    matcher = SequenceMatcher(None, values, [recorded[j][k] for j, k in theirs], autojunk=len(theirs) > 2000)
+    matcher = SequenceMatcher(None, values, [recorded[j][k] for j, k in theirs], autojunk=len(theirs) > 500)
     for _, i1, i2, j1, j2 in matcher.get_opcodes():
         if i2 - i1 == j2 - j1:
             matched.update(zip(ours[i1:i2], theirs[j1:j2]))

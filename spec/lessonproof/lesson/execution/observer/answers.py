@@ -3,6 +3,8 @@
 import ast
 import math
 import numbers
+import re
+import unicodedata
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +15,10 @@ FUNCTIONS = {
     function.__name__: function
     for function in (abs, all, any, float, int, len, max, min, range, round, sorted, sum, zip)
 }
+
+
+def words_in(code: str) -> set[str]:
+    return set(re.findall(r"\w+", unicodedata.normalize("NFKC", code)))  # As Python reads a name.
 
 
 def as_number(value: Any) -> int | float:
@@ -46,9 +52,9 @@ class Answerer:
     def answer(self, expression: str, convert: Callable[[Any], Any]) -> Answer:
         import simpleeval
 
-        functions = FUNCTIONS | {name: value for name, value in self.namespace.items() if callable(value)}
-        functions = {name: function for name, function in functions.items() if name in expression}
-        evaluator = simpleeval.EvalWithCompoundTypes(None, functions, self.namespace | {"spec": self.spec})
+        own = {name: self.namespace[name] for name in words_in(expression) if name in self.namespace}
+        functions = FUNCTIONS | {name: value for name, value in own.items() if callable(value)}
+        evaluator = simpleeval.EvalWithCompoundTypes(None, functions, own | {"spec": self.spec})
         at = None
         try:
             at = self.place_of(expression)

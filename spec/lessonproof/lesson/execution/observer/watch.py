@@ -4,14 +4,15 @@ import ast
 import builtins
 import functools
 import hashlib
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from ..wire import Answer, At, Job, Located, Observation, Statement
 from . import fits
-from .answers import Answerer, as_number, as_rows
+from .answers import FUNCTIONS, Answerer, as_number, as_rows, words_in
 from .fingerprint import fingerprint
 from .fit_calls import FitCalls
 from .statements import Reader
@@ -31,6 +32,10 @@ class Observer(ast.NodeTransformer):
         self.statements: list[Statement] = []
         self.running: int | None = None
         self.variables: dict[str, Answer] = {}
+        self.variables_by_word: dict[str, list[str]] = {}
+        for name, source in self.plan.variables.items():
+            for word in words_in(re.sub(r"\b\d\w*", "", source)):
+                self.variables_by_word.setdefault(word, []).append(name)
         self.returns = {name: hashlib.sha256() for name in self.plan.calls}
         self.recorders: dict[str, Any] = {}
         self.fault: str | None = None
@@ -111,11 +116,18 @@ class Observer(ast.NodeTransformer):
 
         return record
 
+    def variables_in_reach(self) -> Iterable[str]:
+        """Those that the block names, so that a long lesson does not ask for all after each block."""
+        if self.block == len(self.job.blocks) - 1:
+            return self.plan.variables
+        words = words_in(self.job.blocks[self.block].source) - FUNCTIONS.keys()
+        return {name for word in words for name in self.variables_by_word.get(word, ())}
+
     def leave(self) -> None:
         """A figure keeps the first value that a block leaves it, as later blocks often reuse a name."""
         self.step(None)
-        for name, source in self.plan.variables.items():
-            first, now = self.variables.get(name), self.answerer.answer(source, as_number)
+        for name in self.variables_in_reach():
+            first, now = self.variables.get(name), self.answerer.answer(self.plan.variables[name], as_number)
             if first is None or first.error:
                 self.variables[name] = now
             elif now.value != first.value and first.changes_in is None:
