@@ -109,24 +109,28 @@ def derive(operation: Operation, first: Figure, second: Figure) -> Figure | None
 
 
 def plausibility(
-    figure: Figure, cost: float, view: Mapping[Figure, float], last_two: Sequence[Figure]
+    figure: Figure, cost: float, view: Mapping[Figure, float], last_two: Sequence[Sequence[Figure]]
 ) -> float:
     first, second = figure.operands[0], figure.operands[-1]
+    just_quoted = [figure for figures in last_two for figure in figures]
     score = 1 + (view[first] + view[second]) / 2 - cost
     if first is not second and first.row and second.row:
         if first.row == second.row or first.group == second.group:
             score += IN_LINE if cost <= LIKELY else IN_LINE / 3
         elif first.whole == second.whole:
             score -= IN_LINE / 2
-    if cost > LIKELY and {first, second} == set(last_two):
+    if cost > LIKELY and first is not second and first in just_quoted and second in just_quoted:
         score += JUST_QUOTED
-    if figure.whole and not first.whole and first in last_two and figure.old.slack < 0.05:
+    if figure.whole and not first.whole and first in just_quoted and figure.old.slack < 0.05:
         score += COMES_OUT_WHOLE  # That a share of a set is a whole number is itself no accident.
     return score
 
 
 def derived_candidates(
-    mention: Mention, readings: Sequence[Reading], view: Mapping[Figure, float], last_two: Sequence[Figure]
+    mention: Mention,
+    readings: Sequence[Reading],
+    view: Mapping[Figure, float],
+    last_two: Sequence[Sequence[Figure]],
 ) -> Iterator[Candidate]:
     """`view` has the possible operands, each with how plainly the paragraph has it in view."""
     readings = [reading for reading in readings if reading.scale > 0 and reading.cost < 3]

@@ -11,7 +11,7 @@ from ..wording import cues
 from ..wording.mentions import EARLIER, Mention
 from ..wording.spelling import written
 from .evidence import Neighbourhood, salience
-from .tie import Tie
+from .tie import Tie, told_apart
 from .verdicts import Verdict
 
 PLAUSIBLE = -1.5  # The strength from which a candidate is taken for the source, if nothing is rewritten.
@@ -67,12 +67,6 @@ def suspects(tie: Tie, index: Index, around: Neighbourhood, quoted: Iterable[Fig
             yield Suspect(
                 figure, score + (ONE_DIGIT_OFF[min(round(mention.digits), 3)] if near_miss else 0), near_miss
             )
-
-
-def told_apart(mention: Mention, figure: Figure, other: Figure) -> float:
-    """How plainly the sentence repeats a label that the first figure has and the other lacks."""
-    own = figure.labels.keys() - other.labels.keys()
-    return max((mention.repeats(label) * figure.labels[label] for label in own), default=0)
 
 
 def is_mislabelled(tie: Tie, suspect: Suspect) -> bool:

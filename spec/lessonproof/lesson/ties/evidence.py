@@ -12,7 +12,7 @@ from .tie import Tie
 
 PRIOR = {"printed": 0.0, "constant": -0.5, "variable": -1.5, "elsewhere": -1.5}
 JUST_ABOVE, ABOVE_A_HEADING, NEAR, FURTHER_DOWN = 2.5, 0.7, 0.5, -0.5
-SAME_ROW, SAME_COLUMN, OTHER_UNIT = 2.3, 1.0, -4.0
+SAME_ROW, SAME_COLUMN, OTHER_UNIT = 2.5, 1.0, -4.0
 EDITED = 2.0  # Few constants change in one edit, so one that had the number's value stands out.
 CROWDED = 40  # Any number is somewhere in a longer output.
 NEIGHBOURS = 8  # Numbers before this one that count; half as many after it do.
@@ -92,6 +92,6 @@ class Neighbourhood:
         return SAME_ROW * (first + second / 2) + SAME_COLUMN * max(columns, default=0)
 
     @property
-    def last_two(self) -> list[Figure]:
-        """The figures of the two numerals before it in its sentence."""
-        return [tie.figures[0] for tie in self.just_before if not tie.mention.word][-2:]
+    def last_two(self) -> list[list[Figure]]:
+        """The figures of each of the two numerals before it in its sentence."""
+        return [tie.figures for tie in self.just_before if not tie.mention.word][-2:]

@@ -13,9 +13,9 @@ from .derived import DIFFERENCE, SUM, derive, derived_candidates
 from .evidence import NEIGHBOURS, Neighbourhood, closeness, salience
 from .readings import Reading, readings_of
 from .roles import stand_ins
-from .tie import MARGIN, Candidate, Tie, is_named, match
+from .tie import MARGIN, Candidate, Tie, match, told_apart
 
-QUOTED_BEFORE, QUOTED_TWICE = 1.9, -3.0
+QUOTED_BEFORE = 1.9
 ONLY_ARITHMETIC = -1.5  # Some arithmetic gives almost any number, so it yields to a figure that is there.
 # How much an operand is in view: at most if it is only printed; as a set's size; if the sentence quotes it.
 PRINTED, A_SIZE, QUOTED = 3.7, 3.0, 4.0
@@ -33,17 +33,19 @@ def direct(mention: Mention, readings: Sequence[Reading], index: Index) -> list[
     return list(found.values())
 
 
-def settings(tie: Tie) -> Iterator[Candidate]:
-    """A short number that is written in the code may well be that, unless its words name another."""
-    mention = tie.mention
-    if mention.digits >= 3 or not tie.candidates:
+def contenders(tie: Tie) -> Iterator[Candidate]:
+    """Candidates that are as good as the best, however far its neighbours have carried it."""
+    if not tie.candidates:
         return
-    best = tie.candidates[0].figure
-    if best.operands or is_named(mention, best, EARLIER):
-        return
-    for candidate in tie.candidates:
+    mention, best = tie.mention, tie.candidates[0].figure
+    for candidate in tie.candidates[1:]:
         figure = candidate.figure
-        if figure.origin == "constant" and figure.old.value == mention.value:
+        is_a_setting = tie.is_bare and figure.origin == "constant" and figure.old.value == mention.value
+        is_in_line = figure.group is not None and figure.group == best.group and not candidate.updated
+        is_better_named = is_in_line and told_apart(mention, figure, best) >= max(
+            EARLIER, told_apart(mention, best, figure)
+        )
+        if is_a_setting or is_better_named:
             yield replace(candidate, score=tie.score - MARGIN / 2)
 
 
@@ -54,6 +56,7 @@ class Memory:
         self.values: set[tuple[Amount, Amount | None]] = set()  # A figure that is printed twice is one.
         self.by_label: dict[str, deque[Figure]] = defaultdict(lambda: deque(maxlen=NEIGHBOURS))
         self.worked_out: dict[tuple[float, bool], list[Candidate]] = {}
+        self.texts: set[str] = set()
         self.sizes: deque[Figure] = deque(maxlen=SIZES)
 
     def add(self, tie: Tie) -> None:
@@ -65,6 +68,7 @@ class Memory:
             self.sizes.append(best)
         if not tie.figures:
             return
+        self.texts.add(tie.mention.numeral.text)
         for candidate in tie.good[:RIVALS]:
             figure = candidate.instead_of or candidate.figure
             self.values.add((figure.old, figure.new))
@@ -120,33 +124,37 @@ class Ranker:
         sizes = [*nearest(self.index.sizes, block, SIZES), *self.memory.sizes]
         for figure in {size.old: size for size in sizes}.values():
             view[figure] = max(view.get(figure, 0), A_SIZE)
-        counts = [figure for figure in around.last_two if figure.whole]
+        counts = [own[0] for own in around.last_two if own[0].whole and len({one.new for one in own}) == 1]
         if len(counts) == 2 and (both := derive(SUM, *counts)):
             view[both] = (A_SIZE + QUOTED) / 2
         return view
 
     def in_context(self, mention: Mention, candidate: Candidate, around: Neighbourhood) -> Candidate:
-        """A lesson comes back to the figures that it has quoted, but seldom within a sentence."""
-        recalled = self.memory.bonus(candidate.figure) if mention.digits > 1 and not candidate.updated else 0
-        if any(
-            tie.figures[0] is candidate.figure and tie.mention.value == mention.value
-            for tie in around.just_before
-        ):
-            recalled = QUOTED_TWICE
-        return candidate.plus(around.support(candidate.figure) + recalled)
+        """A lesson comes back to what it has quoted. A short number must come in the same form."""
+        figure = candidate.figure
+        is_again = mention.digits >= 3 or (mention.digits > 1 and mention.numeral.text in self.memory.texts)
+        recalled = self.memory.bonus(figure) if is_again and not candidate.updated else 0
+        return candidate.plus(around.support(figure) + recalled)
 
     def derived(self, quoted: Tie, readings: Sequence[Reading], around: Neighbourhood) -> list[Candidate]:
         mention = quoted.mention
         # In "keeps 15 of the 30 and drops 15", one of the two is the rest, and either may be.
-        is_twice = any(other.mention.value == mention.value for other in around.beside)
-        if quoted.score >= 10 - 1.5 * min(mention.digits, 4) and not is_twice:
+        is_twice = mention.whole and any(
+            tie.mention.numeral.text == mention.numeral.text for tie in around.beside
+        )
+        if quoted.score >= 10 - 1.5 * min(mention.digits, 4) and not (is_twice or quoted.is_bare):
             return []
         if mention.digits < 3 and cues.counts_something_else(mention, {}):
             return []
         found = list(derived_candidates(mention, readings, self.operands(mention, around), around.last_two))
-        if is_twice:
-            rests = (one for one in found if one.score >= 1 and one.figure.formula == DIFFERENCE.formula)
-            return found + [replace(one, score=quoted.score - 0.01) for one in rests if quoted.candidates]
+        if is_twice and quoted.candidates:
+            best = quoted.candidates[0].figure
+            rests = [
+                one
+                for one in found
+                if one.figure.formula == DIFFERENCE.formula and one.figure.operands[1] is best
+            ]
+            return found + [replace(one, score=quoted.score - MARGIN / 2) for one in rests]
         return [one.plus(ONLY_ARITHMETIC if quoted.strength >= -1 else 0) for one in found]
 
     def tie(self, alone: Tie, readings: Sequence[Reading], around: Neighbourhood) -> Tie:
@@ -161,7 +169,7 @@ class Ranker:
             and (quoted.score < 2 or cues.speaks_of_another_lesson(mention))
         ):
             candidates += direct(mention, readings, self.elsewhere())
-        candidates += settings(Tie.ranked(mention, candidates))
+        candidates += contenders(Tie.ranked(mention, candidates))
         candidates += stand_ins(Tie.ranked(mention, candidates), around.beside, self.index)
         return Tie.ranked(mention, candidates)
 

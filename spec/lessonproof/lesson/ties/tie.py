@@ -12,6 +12,7 @@ from ..wording.mentions import EARLIER, IN_CLAUSE, Mention
 from .readings import Reading, cost_of
 
 MARGIN = 2.0  # A candidate that is less far behind the best is as good.
+WIDE_MARGIN = 4.0  # For a short number that no label speaks for.
 CREDIBLE = 7.0  # What a number's digits and its best score must come to, or it is only a number.
 # However many digits agree, something in the sentence or its place must point to the figure.
 LEAST_SCORE, LEAST_SCORE_OF_A_SUM = 0.9, 2.0
@@ -59,8 +60,18 @@ class Tie:
         return strength
 
     @cached_property
+    def is_bare(self) -> bool:
+        """A short number whose sentence repeats no label of its best source."""
+        if self.mention.digits >= 3 or not self.candidates:
+            return False
+        figure = self.candidates[0].figure
+        return not figure.operands and not is_named(self.mention, figure, EARLIER)
+
+    @cached_property
     def good(self) -> list[Candidate]:
         margin = MARGIN + 1 if self.mention.digits < 2 else MARGIN
+        if self.is_bare:
+            margin = WIDE_MARGIN
         return [candidate for candidate in self.candidates if candidate.score > self.score - margin]
 
     @cached_property
@@ -72,7 +83,13 @@ class Tie:
 def is_named(mention: Mention, figure: Figure, plainly: float) -> bool:
     """By a word, or by the other half of a fraction. The key of its row is not enough."""
     labels = (label for label in figure.labels if label[0] != "#" or "/" in label)
-    return any(mention.repeats(label) >= plainly for label in labels)
+    return any(mention.repeats(label) * figure.labels[label] >= plainly for label in labels)
+
+
+def told_apart(mention: Mention, figure: Figure, other: Figure) -> float:
+    """How plainly the sentence repeats a label that the first figure has and the other lacks."""
+    own = figure.labels.keys() - other.labels.keys()
+    return max((mention.repeats(label) * figure.labels[label] for label in own), default=0)
 
 
 def match(mention: Mention, reading: Reading, figure: Figure) -> Candidate | None:

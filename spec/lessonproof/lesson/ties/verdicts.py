@@ -6,6 +6,7 @@ from typing import Literal
 
 from ...language.messages import say
 from ...language.text import Message, Text
+from ..wording import cues
 from ..wording.mentions import LATER, Mention
 from ..wording.spelling import bare, spell, written
 from .tie import Candidate, Tie
@@ -87,11 +88,13 @@ def follow(tie: Tie) -> Verdict | None:
     mention, good = tie.mention, tie.good
     outcomes = [new_values(mention, candidate) for candidate in good]
     kept = [values == [mention.numeral.value] for values in outcomes]
-    if all(kept) or tie.strength < WORTH_A_LOOK:
+    # A round number tells less than another, but it is no less likely to be stale.
+    allowance = 1.5 if mention.digits % 1 and not any(kept[:1]) and not cues.other_unit(mention) else 0
+    if all(kept) or tie.strength + allowance < WORTH_A_LOOK:
         return None
     facts = {"written": written(mention), "sources": sources(mention, good)}
     if tie.strength < 0:
-        if mention.digits < 2 and (kept[0] or tie.strength < -1.5):
+        if mention.digits < 2 and (kept[0] or tie.strength + 2 * allowance < -1.5):
             return None
         return Verdict(
             mention, "suspect", say("{written} may be stale: if it is a result, it is now {sources}", **facts)

@@ -3,6 +3,7 @@
 import math
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from ...language.labels import idea, likeness
 from ..figures.printed import Labels
@@ -115,7 +116,14 @@ def other_unit(mention: Mention) -> str | None:
     if may_be_a_year(mention) and (flanked(mention, DATED, DATED_AFTER) or mention.ending):
         return "year"
     unit = OTHER_UNITS.match(mention.clause(mention.after, 1)) if mention.whole else None
-    return idea(unit[0]) if unit else None
+    if unit is None:
+        return None
+    # Where "2.5 minutes" stands too, minutes are what the lesson measures.
+    pairs = pairwise(mention.tokens[max(mention.place - 60, 0) : mention.place + 60])
+    is_measured = any(
+        number.is_number and "." in number.word and noun.word == unit[0] for number, noun in pairs
+    )
+    return None if is_measured else idea(unit[0])
 
 
 def counts_something_else(mention: Mention, labels: Labels) -> bool:
