@@ -90,7 +90,7 @@ def test_a_missing_name_may_be_in_an_archive_that_was_left_out(archive):
 
 
 def test_a_second_file_that_cannot_run_is_named():
-    notes = find_program(submission({"a.py": WORK, "b.py": "def make_rng(:"}).files, NAMES).notes
+    notes = find_program(submission({"a.py": WORK, "b.py": "class Tree(:"}).files, NAMES).notes
     assert str(notes[0]).startswith("Syntax error at b.py:1")
 
 
