@@ -20,6 +20,7 @@ PAGES = [
 ]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
 def test_console_blocks(page, tmp_path):
     for folder in ("docs/examples", "tests/solutions", "tests/packs"):

@@ -54,6 +54,7 @@ def test_a_lesson_under_another_title_is_told_of_its_ledger(recheck):
     assert report.ledger is None and "the ledger `naive-bayes`" in str(report.findings[0].message)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("kind", ["output", "numerals", "words"])
 @pytest.mark.parametrize("name", NAMES)
 def test_any_one_changed_number_fails_at_its_line(recheck, name, kind):
@@ -99,6 +100,7 @@ def test_moving_and_rewrapping_paragraphs_changes_nothing(recheck, name):
         assert (errors(wrapped), wrapped.counts()) == ([], clean.counts())
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("name", "pattern", "new", "rule"),
     [

@@ -41,8 +41,8 @@ def test_a_file_as_people_save_it_is_checked_and_fixed_alike(check_text, tmp_pat
     assert [(error["line"], unicodedata.normalize("NFC", error["message"])) for error in result["error"]] == [
         (11 if name == "a.txt" else 12, "row 'ağaç', column 'başarı': written 0.7779, computed 0.7778")
     ]
-    assert (result["status"], result["counts"]["traced"]) == (1, 1)
-    assert check_text(stale, "--fix", name=name)["status"] == 0
+    fixed = check_text(stale, "--fix", name=name)
+    assert (result["status"], fixed["status"], fixed["counts"]["traced"]) == (1, 0, 1)
     lines = zip((tmp_path / name).read_bytes().splitlines(True), stale.splitlines(True), strict=True)
     assert [new.rstrip() for new, old in lines if new != old] == ["ağaç    0.7778".encode()]
     assert (tmp_path / name).read_bytes().count(b"\r") == stale.count(b"\r")
