@@ -67,6 +67,8 @@ def observe(monkeypatch):
         "X_test, y_test = X[40:], y[40:]\nModel().fit(X, y).score(X_test, y_test)  # leak",
         SPLIT
         + "m = Model().fit(A, a)\nB[:, :1] = RobustScaler().fit_transform(B[:, :1])  # leak\nm.score(B, b)",
+        SPLIT
+        + "s = KBinsDiscretizer(2).fit(X)  # leak\nModel().fit(s.transform(A), a).score(s.transform(B), b)",
         SPLIT + "make_pipeline(StandardScaler(), Model()).fit(A, a).score(B, b)",
         SPLIT + "m = Model().fit(A, a)\nm.score(B, b)\nm.fit(X, y).score(X, y)\nprint(m.predict(B))",
         SPLIT + "Z = StandardScaler().fit_transform(X)\nModel().fit(A, a).score(B, b)",

@@ -136,3 +136,12 @@ def test_an_update_holds_a_mended_name_to_its_independence():
     old = Record(["cut"], {"test": ["scale", "gone", "result"]})
     new = Record(["scale"], {"test": ["cut", "result", "more"]})
     assert updated(old, new) == Record(["cut", "scale"], {"test": ["gone", "result", "more"]})
+
+
+def test_a_renamed_set_is_found_again_and_a_second_split_is_told_of(edited, cli, tmp_path):
+    (error,) = edited("test", "later")["error"]
+    assert "run `adopt --update`" in error["message"]
+    lesson = tmp_path / "lesson.md"
+    assert cli("adopt", lesson, "--update").status == cli("check", lesson).status == 0
+    lesson.write_text(LESSON.replace("print(result)", "print(result)\ntrain = table[30:]"))
+    assert "lesson.md:15: warning: from here on `train`" in cli("adopt", "lesson.md", "--force").out

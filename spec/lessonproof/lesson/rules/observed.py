@@ -71,8 +71,12 @@ def judge(lesson: Lesson, rule: str | None, answer: Answer, fault: Message | Non
 def judge_sets(lesson: Lesson, seen: Observation, observe: Observe, pack: Pack) -> Step:
     for part, answer in seen.splits.items():
         name, fault = observe.variables[part][0], None
-        if observe.rule and (cause := unlike_the_course(part, answer.value or [], pack)):
-            fault = say("{name} is not the course's: {cause}", name=name, cause=cause)
+        if observe.record and answer.error:
+            cause = say("{cause}; if the set has a new name, run `adopt --update`", cause=answer.error)
+            yield Finding("error", unchecked(cause))
+            continue
+        if observe.rule and (fault_in_rows := unlike_the_course(part, answer.value or [], pack)):
+            fault = say("{name} is not the course's: {cause}", name=name, cause=fault_in_rows)
         elif seen.located and part not in seen.located.splits:
             names = ", ".join(observe.variables[part])
             fault = say("the {part} was not found: {names} must hold rows", part=set_name(part), names=names)

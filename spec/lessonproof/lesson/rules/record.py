@@ -88,6 +88,18 @@ def mixed_before_split(lesson: Lesson, run: Run, located: Located) -> Iterator[F
                 yield finding_in(lesson, "warning", message, flow.cause(move, ()).at)
 
 
+def mixed_after_split(lesson: Lesson, flows: Mapping[str, Flow], located: Located) -> Iterator[Finding]:
+    for flow in flows.values():
+        for move in flow.moves:
+            if move.name in located.splits.get("train", []) and flow.parts(move.step):
+                message = say(
+                    "from here on `{name}` depends on held-out rows, by a leak or a second split, "
+                    "so what is learned from it is not watched",
+                    name=move.name,
+                )
+                yield finding_in(lesson, "warning", message, flow.statements[move.step].at)
+
+
 def as_toml(value: object) -> object:
     if not isinstance(value, list):
         return value
@@ -169,7 +181,7 @@ def record_dependence(runner: Runner, lesson: Lesson, source: Source, text: str)
     if cause := next(filter(None, (obstacle(run, part) for part in run.altered)), None):
         return Recorded(text, (say("No leak is watched for: {cause}", cause=cause),))
     flows = flows_of(run, usable_runs(run))
-    record = record_of(flows, source.pack.manifest.leaks)
+    record = found = record_of(flows, source.pack.manifest.leaks)
     if old and old.record:
         renamed = {
             part: [*names, *located.splits.get(part, [])] for part, names in old.record.depends.items()
@@ -186,5 +198,6 @@ def record_dependence(runner: Runner, lesson: Lesson, source: Source, text: str)
         before_split=max((attempts[-1].reach for attempts in run.altered.values()), key=REACHES.index),
     )
     warnings = tuple(dict.fromkeys(mixed_before_split(lesson, run, located)))
-    summary = tuple(summary_of(observe, record, next(iter(flows.values()))))
+    warnings += tuple(mixed_after_split(lesson, flows, located))[:1]
+    summary = tuple(summary_of(observe, found, next(iter(flows.values()))))
     return Recorded(with_observe(text, observe, record), summary, warnings)

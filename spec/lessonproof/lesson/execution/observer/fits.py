@@ -59,9 +59,14 @@ class Transform:
     given: Batch
     made: Batch
 
-    @functools.cached_property
-    def origin(self) -> dict[int, int]:
-        return dict(zip(self.made.keys, self.given.keys))
+    def before(self, rows: Batch) -> Batch:
+        """What the rows were made from. Unlike rows may come out alike, as texts do; those are left out."""
+        if rows.keys == self.made.keys:
+            return self.given
+        origins: dict[int, set[int]] = {}
+        for made, given in zip(self.made.keys, self.given.keys):
+            origins.setdefault(made, set()).add(given)
+        return Batch([min(origins[key]) for key in rows.keys if len(origins[key]) == 1])
 
 
 @dataclass(frozen=True)
@@ -160,7 +165,9 @@ class Log:
         """Each transformer that the rows came through, last first, with the rows as they went in."""
         for transform in reversed(self.transforms):
             if transform.made.holds(rows):
-                rows = Batch([transform.origin[key] for key in rows.keys])
+                rows = transform.before(rows)
+                if len(rows.keys) < FEWEST_ROWS:
+                    return
                 yield transform.fit, rows
 
     def leaks_into(self, rows: Batch, model: Fit | None, is_named: bool) -> Iterator[Fit]:
