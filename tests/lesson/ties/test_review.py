@@ -163,6 +163,7 @@ def test_a_comparison_that_turns_round_is_named():
     [
         ("The forest tests at 0.8749.", SCORES, "en", ["0.8749"]),
         ("The forest's test accuracy is 0.9630.", SCORES, "en", ["0.9630"]),
+        ("It goes from 0.7910 to 0.7910.", SCORES, "en", ["0.7910", "0.7910"]),
         ("Only 4 of the 200 are wrong.", "errors 7 of 200", "en", ["4"]),
         ("The chance is 2/8.", "2/9 1/8", "en", ["2"]),
         ("The score falls from 0.7910 to 0.8740.", SCORES, "en", ["0.8740"]),

@@ -1,5 +1,6 @@
 """Figures that a writer works out from others: differences, sums, ratios, shares and counts."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -33,6 +34,7 @@ SHARE = Operation("{0} / {1}", lambda a, b: a / b, 2)
 SHARE_OF_BOTH = Operation("{0} / ({0} + {1})", lambda a, b: a / (a + b), 4)
 REST = Operation("1 - {0} / {1}", lambda a, b: 1 - a / b, 4.5, cues.CHANGE, 2)
 COMPLEMENT = Operation("1 - {0}", lambda a, _: 1 - a, 2.5)
+ROOT = Operation("{0} ** 0.5", lambda a, _: math.sqrt(abs(a)), None, cues.ROOT, 1.5)
 COUNT = Operation("{0} * {1}", lambda a, b: a * b, 2)
 COUNT_OF_REST = Operation("(1 - {0}) * {1}", lambda a, b: (1 - a) * b, 4, cues.MISSES, 1)
 
@@ -70,6 +72,7 @@ def pairs_for(
     yield REST, parts
     yield SHARE, [(a, b) for a, b in parts if a.whole or a.group == b.group]
     yield SHARE_OF_BOTH, [pair for a, b in of_counts if b.old.value > 0 for pair in ((a, b), (b, a))]
+    yield ROOT, [(measure, measure) for measure in measures if measure.old.value > 0]
     yield COMPLEMENT, [(share, share) for share in shares]
 
 

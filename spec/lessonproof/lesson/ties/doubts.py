@@ -11,7 +11,7 @@ from ..wording import cues
 from ..wording.mentions import EARLIER, Mention
 from ..wording.spelling import written
 from .evidence import Neighbourhood, salience
-from .tie import Tie, told_apart
+from .tie import Candidate, Tie, told_apart
 from .verdicts import Verdict
 
 PLAUSIBLE = -1.5  # The strength from which a candidate is taken for the source, if nothing is rewritten.
@@ -59,6 +59,8 @@ def suspects(tie: Tie, index: Index, around: Neighbourhood, quoted: Iterable[Fig
         if not is_alike and (figure.whole or mention.digits <= 2):
             continue
         value = 100 * figure.new.value if mention.percent and abs(figure.new.value) <= 1 else figure.new.value
+        if mention.percent and not figure.percent and abs(figure.new.value) > 1 and mention.digits < 3:
+            continue
         near_miss = one_digit_off(ours, format(value, style))
         if near_miss or (
             is_alike and figure.origin == "printed" and size / spread <= abs(value) <= size * spread
@@ -69,24 +71,44 @@ def suspects(tie: Tie, index: Index, around: Neighbourhood, quoted: Iterable[Fig
             )
 
 
-def is_mislabelled(tie: Tie, suspect: Suspect) -> bool:
-    """Whether the sentence points to the suspect, and to none of the figures that have the number's value."""
-    for candidate in tie.good:
-        figure = candidate.figure
-        if (
-            figure.is_key
-            or figure.origin == "variable"
-            or (figure.origin != "printed" and candidate.score > 2)
-        ):
-            return False
-        lead = told_apart(tie.mention, suspect.figure, figure) - told_apart(
-            tie.mention, figure, suspect.figure
-        )
-        is_named = lead >= EARLIER and suspect.score >= candidate.score + 0.5
-        is_at_hand = lead >= 0 and tie.mention.digits >= 3 and suspect.score >= candidate.score + FAR_AHEAD
-        if not (is_named or (is_at_hand and not figure.operands and not suspect.near_miss)):
-            return False
-    return True
+def decimals(figure: Figure) -> int:
+    """As it is printed. All floats that are printed in full are alike."""
+    return min(len(figure.shown.rstrip("%").partition(".")[2]), 10)
+
+
+def yields_to(mention: Mention, candidate: Candidate, suspect: Suspect) -> bool:
+    """Whether the sentence points to the suspect, and not to a figure that has the number's value."""
+    figure, other = candidate.figure, suspect.figure
+    is_a_setting = figure.origin == "constant" and figure.old.value == mention.value and mention.digits >= 3
+    if figure.is_key or figure.origin == "variable" or is_a_setting:
+        return False
+    lead = told_apart(mention, other, figure) - told_apart(mention, figure, other)
+    is_ahead = lead >= EARLIER and suspect.score >= candidate.score + 0.5
+    if figure.origin != "printed":
+        return is_ahead and candidate.score <= 2
+    if (
+        figure.labels
+        and figure.labels.keys() < other.labels.keys()
+        and figure.block == other.block
+        and figure.whole
+    ):
+        return False  # In a confusion matrix, the diagonal's labels are among those of every other cell.
+    if is_ahead:
+        return True
+    # With no label to go by, a figure from far away yields to a like one in the block above.
+    is_comparable = bool(other.labels) or decimals(other) == mention.numeral.places
+    is_at_hand = is_comparable and mention.digits >= 3 and not suspect.near_miss
+    return is_at_hand and lead >= 0 and suspect.score >= candidate.score + FAR_AHEAD
+
+
+def is_pasted(tie: Tie, around: Neighbourhood, suspect: Suspect) -> bool:
+    """As in "a slope of 1.126 and an intercept of 1.126", where the code prints that figure once."""
+    mention = tie.mention
+    if mention.whole or mention.digits < 3 or suspect.score < FAR_AHEAD:
+        return False
+    is_twice = any(other.mention.numeral.text == mention.numeral.text for other in around.beside)
+    printed = {candidate.figure for candidate in tie.candidates if candidate.figure.origin == "printed"}
+    return is_twice and len(printed) == 1 and not cues.is_an_operand(mention)
 
 
 def wrong_fraction(mention: Mention, index: Index) -> Text | None:
@@ -118,6 +140,8 @@ def without_source(tie: Tie, suspect: Suspect | None, index: Index) -> Text | No
         return None
     if cues.is_mathematics(mention) or (mention.digits < 3 and cues.is_an_operand(mention)):
         return None
+    if cues.multiplier(mention) > 1 and not (suspect and suspect.near_miss and not mention.whole):
+        return None  # "8 billion people" is seldom a result.
     needed = (WHOLE_NEEDS if mention.whole else DECIMAL_NEEDS)[min(int(mention.digits), 3)]
     if suspect and not suspect.near_miss and not mention.whole and mention.digits < 3:
         needed = UNLIKE
@@ -156,11 +180,23 @@ def doubt(tie: Tie, index: Index, around: Neighbourhood, quoted: Iterable[Figure
             mention, "doubted" if message else "plain", message or say("nothing ties it to a figure")
         )
     figure = tie.candidates[0].figure
-    if suspect and mention.digits > 1 and is_mislabelled(tie, suspect):
+    if (
+        suspect
+        and mention.digits > 1
+        and not cues.bound(mention)
+        and all(yields_to(mention, one, suspect) for one in tie.good)
+    ):
         message = say(
             "{written} is {figure}, but its sentence seems to speak of {other}",
             written=written(mention),
             figure=figure,
+            other=suspect.figure,
+        )
+        return Verdict(mention, "doubted", message)
+    if suspect and is_pasted(tie, around, suspect):
+        message = say(
+            "{written} stands twice in its sentence; should one be {other}?",
+            written=written(mention),
             other=suspect.figure,
         )
         return Verdict(mention, "doubted", message)

@@ -35,6 +35,7 @@ EXTREME = words(
     r"chosen winn\w+ secilen en_(?!az\b)\w+"
 )
 RANGE = words(r"between rang\w+ var(?:y|ies) arasinda")
+ROOT = words(r"square_root root_mean rmse karekok\w*")
 MISSES = words(r"wrong\w* errors? mistakes? miss\w+ fail\w* yanil\w+ yanlis\w* hata\w* kac[ia]\w+")
 POINTS = words(r"points? percent\w* pp puan\w*")
 ROUGHLY = words(r"about around roughly approx\w* nearly almost some close_to near yaklasik neredeyse kabaca")
@@ -103,7 +104,7 @@ def bound(mention: Mention) -> int:
 
 def multiplier(mention: Mention) -> float:
     following = mention.paragraph.text[mention.numeral.end :][:10].split()
-    return MULTIPLIERS.get(following[0].rstrip(".,"), 1) if following else 1
+    return MULTIPLIERS.get(following[0].rstrip(".,;:?!)"), 1) if following else 1
 
 
 @remembered
@@ -133,14 +134,17 @@ def counts_something_else(mention: Mention, labels: Labels) -> bool:
 
 
 def names_something(mention: Mention) -> bool:
-    """A version, a licence, a page, part of a date or a time, or a shape such as (8,8)."""
+    """A version, a licence, an equation, part of a date or a time, or a shape such as (8,8)."""
     around = mention.text_before[-1:] + mention.numeral.text + mention.text_after[:1]
     if mention.language == "en" and LIST_OF_NUMBERS.fullmatch(around):
         return True
     joined = re.search(r"[0-9][.:]\Z|[^\W\d]-\Z", mention.text_before) or re.match(
         r"[.:][0-9]", mention.text_after
     )
-    return bool(joined or NAMED_THING.search(mention.text_before))
+    is_equation = (
+        re.search(r"\b(?:in|see|[Ee]quation)\s+\(\Z", mention.text_before) and mention.text_after[:1] == ")"
+    )
+    return bool(is_equation or joined or NAMED_THING.search(mention.text_before))
 
 
 def is_mathematics(mention: Mention) -> bool:
