@@ -119,9 +119,22 @@ def test_a_role_passes_to_the_figure_that_has_it_now():
         ("The forest tests at over 87%.", SCORES, SCORES.replace("0.874", "0.853"), {}),
         ("Of 30 weights it keeps 15 and drops 15.", "weights 30, kept 15", "weights 30, kept 13", {}),
         ("Yanlışlar burada, 45’i sayalım.", "yanlis 45", "yanlis 46", {"language": "tr"}),
+        ("It tops out at 0.843, with k = 5.", GRID, NEW_GRID, {}),
+        ("The gain is 8.3, much like the 8.3 of last year.", "gain 8.31", "gain 7.99", {}),
         ("It is 0.038 above the other.", "a 0.912 b 0.874", "a 0.850 b 0.874", {}),
     ],
-    ids=["two sources", "gone", "another name", "a half", "a bound", "the rest", "two suffixes", "the sign"],
+    ids=[
+        "two sources",
+        "gone",
+        "another name",
+        "a half",
+        "a bound",
+        "the rest",
+        "two suffixes",
+        "a row or a role",
+        "an echo",
+        "the sign",
+    ],
 )
 def test_a_guess_is_named_and_never_written(prose, old, new, more):
     assert fixed(prose, old, new, **more) == prose
@@ -139,6 +152,10 @@ def test_a_guess_is_named_and_never_written(prose, old, new, more):
 )
 def test_a_chance_match_is_not_rewritten(prose, old, new):
     assert fixed(prose, old, new) == prose
+
+
+def test_a_number_that_is_ahead_of_the_stored_output_is_traced():
+    assert [one.standing for one in reviewed("It is 0.886.", "0.874", "0.886").verdicts] == ["traced"]
 
 
 def test_a_setting_is_not_taken_for_a_rounded_result():

@@ -46,7 +46,9 @@ class Line:
     def is_header(self) -> bool:
         """Words over columns, of which one may hold a number, as in `top-5`."""
         cells = self.text.split()
-        return not any(numeral.text in cells for numeral in self.numerals) and bool(labels_in(self.text))
+        return not any(one.text in cells or one.places > 2 for one in self.numerals) and bool(
+            labels_in(self.text)
+        )
 
 
 def heading_over(header: Line, line: Line, column: int) -> str:

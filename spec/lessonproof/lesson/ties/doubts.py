@@ -11,7 +11,7 @@ from ..wording import cues
 from ..wording.mentions import EARLIER, Mention
 from ..wording.spelling import written
 from .evidence import Neighbourhood, salience
-from .tie import Candidate, Tie, told_apart
+from .tie import ALREADY_UPDATED, Candidate, Tie, told_apart
 from .verdicts import Verdict
 
 PLAUSIBLE = -1.5  # The strength from which a candidate is taken for the source, if nothing is rewritten.
@@ -165,7 +165,8 @@ def doubt(tie: Tie, index: Index, around: Neighbourhood, quoted: Iterable[Figure
     mention, suspect = tie.mention, None
     if message := wrong_fraction(mention, index):
         return Verdict(mention, "doubted", message)
-    is_traced = tie.strength >= PLAUSIBLE
+    is_updated = bool(tie.candidates) and tie.candidates[0].updated
+    is_traced = tie.strength >= PLAUSIBLE + (ALREADY_UPDATED if is_updated else 0)
     if is_traced:
         is_looked_into = mention.digits > 1 or bool(tie.candidates[0].figure.operands)
     else:

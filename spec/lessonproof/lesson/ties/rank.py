@@ -49,6 +49,14 @@ def contenders(tie: Tie) -> Iterator[Candidate]:
             yield replace(candidate, score=tie.score - MARGIN / 2)
 
 
+def is_echoed(tie: Tie, around: Neighbourhood) -> bool:
+    """A sentence that has one decimal twice speaks of two figures, so one source cannot serve both."""
+    mention = tie.mention
+    twins = (other for other in around.beside if other.mention.numeral.text == mention.numeral.text)
+    firsts = [other.candidates[0].figure for other in twins if other.candidates]
+    return not mention.whole and bool(tie.candidates) and tie.candidates[0].figure in firsts
+
+
 class Memory:
     """What the lesson has quoted so far."""
 
@@ -170,8 +178,9 @@ class Ranker:
         ):
             candidates += direct(mention, readings, self.elsewhere())
         candidates += contenders(Tie.ranked(mention, candidates))
-        candidates += stand_ins(Tie.ranked(mention, candidates), around.beside, self.index)
-        return Tie.ranked(mention, candidates)
+        candidates += stand_ins(Tie.ranked(mention, candidates), around, self.index)
+        tie = Tie.ranked(mention, candidates)
+        return replace(tie, is_echoed=True) if is_echoed(tie, around) else tie
 
     def read(self, mentions: Sequence[Mention]) -> None:
         """Ties the numbers of one paragraph: each by itself, and then again with its neighbours in view."""

@@ -41,28 +41,39 @@ class Review:
     moved: bool  # Some figure is not what it was.
 
 
-def is_left_behind(tie: Tie, verdict: Verdict, around: Neighbourhood) -> bool:
-    """A number without a source, among others that have gone stale, has probably gone stale with them."""
+def may_be_a_result(tie: Tie) -> bool:
     mention, best = tie.mention, next(iter(tie.candidates), None)
-    is_by_chance = verdict.standing == "traced" and best and best.updated and best.score < 3
-    if verdict.standing not in ("plain", "doubted") and not is_by_chance:
+    if best and best.figure.origin in ("constant", "variable") and best.figure.old.value == mention.value:
         return False
-    if (
-        mention.word
-        or mention.digits < 2
-        or cues.may_be_a_year(mention)
-        or cues.counts_something_else(mention, {})
+    if cues.may_be_a_year(mention) or (
+        cues.other_unit(mention) and (mention.digits < 2 or mention.value % 5 == 0)
     ):
+        return cues.is_rough(mention) and mention.digits < 2 and bool(mention.value % 5)
+    if mention.word or (mention.whole and mention.digits == 1):
+        return cues.is_rough(mention) or cues.RATIO.match(mention.clause(mention.after, 1)) is not None
+    return True
+
+
+def is_left_behind(tie: Tie, verdict: Verdict, around: Neighbourhood) -> bool:
+    """A number with no sure source, among others that are stale, has probably gone stale with them."""
+    if verdict.standing not in ("plain", "doubted", "traced"):
         return False
-    if (
-        best
-        and best.figure.origin == "constant"
-        and not best.figure.moved
-        and best.figure.old.value == mention.value
-    ):
+    near = [
+        other for other in around.ties if other.mention.paragraph is tie.mention.paragraph and other.figures
+    ]
+    if not any(one.figure.moved and not one.updated for other in near for one in other.good):
         return False
-    near = (other for other in around.ties if other.mention.paragraph is mention.paragraph)
-    return any(figure.moved for other in near for figure in other.figures)
+    if verdict.standing == "traced":
+        best = tie.candidates[0]
+        if (best.score >= 3 if best.updated else tie.strength >= 0) or best.figure.is_key:
+            return False
+    return may_be_a_result(tie)
+
+
+def names_a_lost_row(tie: Tie, around: Neighbourhood, index: Index) -> bool:
+    """As the 6 does in "it bottoms out at 118, at depth 6", once another depth is the best."""
+    rows = (one.instead_of for other in around.beside for one in other.good if one.instead_of)
+    return any(key.old.value == tie.mention.value for key in map(index.key_of, rows) if key)
 
 
 def judge(ties: Sequence[Tie], index: Index) -> Iterator[Verdict]:
@@ -74,6 +85,12 @@ def judge(ties: Sequence[Tie], index: Index) -> Iterator[Verdict]:
         if is_left_behind(tie, verdict, around):
             message = say(
                 "{written} has no source, and the figures beside it have changed",
+                written=written(tie.mention),
+            )
+            verdict = Verdict(tie.mention, "suspect", message)
+        elif verdict.standing in ("plain", "traced") and names_a_lost_row(tie, around, index):
+            message = say(
+                "{written} may be stale: another row is now the highest or lowest",
                 written=written(tie.mention),
             )
             verdict = Verdict(tie.mention, "suspect", message)

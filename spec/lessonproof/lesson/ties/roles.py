@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ...language.labels import number_label
+from ...language.labels import idea, number_label
 from ..figures.figure import Figure
 from ..figures.index import Index
 from ..wording import cues
 from ..wording.mentions import EARLIER, Mention
+from .evidence import Neighbourhood
 from .tie import MARGIN, Candidate, Tie
 
 
@@ -37,33 +38,40 @@ def by_key(candidate: Candidate, beside: Sequence[Tie], index: Index) -> Iterato
 
 
 def by_rank(
-    mention: Mention, candidate: Candidate, beside: Sequence[Tie], index: Index
+    mention: Mention, candidate: Candidate, around: Neighbourhood, index: Index
 ) -> Iterator[tuple[Figure, bool]]:
-    """Another figure is now the highest or lowest, and the sentence does not name this one's row."""
+    """Another figure is now the highest or lowest, and the number may mean that and not its row."""
     figure = candidate.figure
     heir = index.new_extreme(figure)
     if heir is None:
         return
-    if any(mention.repeats(label) >= EARLIER for label in figure.labels.keys() - heir.labels.keys()):
+    own = [label for label in figure.labels.keys() - heir.labels.keys() if mention.repeats(label) >= EARLIER]
+    if any(label[0] != "#" for label in own):
         return
-    quoted = {other.instead_of or other.figure for tie in beside for other in tie.good}
-    fellows = {other for other in quoted if other.group == figure.group}
-    if len(fellows) > 1:
+    quoted = [[one.instead_of or one.figure for one in tie.good] for tie in around.beside]
+    fellows = {next((one for one in each if one.group == figure.group), figure) for each in quoted} - {figure}
+    if len(fellows) > 1 and not own:
         return  # The sentence lists the rows.
     is_range = {figure, *fellows} == set(index.extremes(figure)) and cues.RANGE.search(mention.sentence)
-    if is_range or cues.EXTREME.search(mention.clause(mention.before)):
+    if not own and (is_range or cues.EXTREME.search(mention.clause(mention.before))):
         yield heir, True
-    elif cues.EXTREME.search(mention.sentence) or figure.labels == heir.labels:
+        return
+    # "At k = 5 it is 0.84" speaks of a row. "It bottoms out at 0.84, at k = 5" may not.
+    is_led_by_its_key = any(idea(token.word) in own for token in mention.before)
+    mates = (
+        other for tie in around.ties for other in tie.figures if other is not figure and not other.is_key
+    )
+    is_of_a_row = figure.labels != heir.labels and (
+        is_led_by_its_key or any(other.row == figure.row for other in mates)
+    )
+    if cues.EXTREME.search(mention.sentence) or not is_of_a_row:
         yield heir, False
 
 
-def stand_ins(tie: Tie, beside: Sequence[Tie], index: Index) -> Iterator[Candidate]:
+def stand_ins(tie: Tie, around: Neighbourhood, index: Index) -> Iterator[Candidate]:
     """A role is sure only if the figure that had it is."""
     is_alone = len({candidate.figure.new for candidate in tie.good}) == 1
-    for candidate in tie.good:
-        if not candidate.updated:
-            for heir, surely in (
-                *by_key(candidate, beside, index),
-                *by_rank(tie.mention, candidate, beside, index),
-            ):
-                yield succeeded(candidate, heir, surely and is_alone)
+    for candidate in (one for one in tie.good if not one.updated):
+        heirs = list(by_key(candidate, around.beside, index))
+        for heir, surely in heirs or by_rank(tie.mention, candidate, around, index):
+            yield succeeded(candidate, heir, surely and is_alone)

@@ -15,7 +15,7 @@ MARGIN = 2.0  # A candidate that is less far behind the best is as good.
 WIDE_MARGIN = 4.0  # For a short number that no label speaks for.
 CREDIBLE = 7.0  # What a number's digits and its best score must come to, or it is only a number.
 # However many digits agree, something in the sentence or its place must point to the figure.
-LEAST_SCORE, LEAST_SCORE_OF_A_SUM = 0.9, 2.0
+LEAST_SCORE, LEAST_SCORE_IF_LOOSE = 0.9, 2.0
 ALREADY_UPDATED = -3.5  # Prose is seldom newer than the output that it stands under.
 
 
@@ -35,6 +35,7 @@ class Candidate:
 class Tie:
     mention: Mention
     candidates: Sequence[Candidate]  # The best comes first.
+    is_echoed: bool = False  # Another number of the sentence claims the same figure.
 
     @classmethod
     def ranked(cls, mention: Mention, candidates: Iterable[Candidate]) -> "Tie":
@@ -51,12 +52,20 @@ class Tie:
             return -CREDIBLE
         mention, figure = self.mention, self.candidates[0].figure
         digits = 2 * min(mention.digits, 4) + (0 if mention.whole else 1)
-        least = LEAST_SCORE_OF_A_SUM if figure.operands and "/" not in figure.formula else LEAST_SCORE
+        least = (
+            LEAST_SCORE_IF_LOOSE if len(figure.operands) == 2 and "/" not in figure.formula else LEAST_SCORE
+        )
+        if figure.operands and digits <= 5 and not mention.whole:
+            digits -= 0.45  # Arithmetic hits a decimal of two digits almost as easily as a whole number.
+        elif not figure.operands and mention.whole and not figure.whole:
+            least = LEAST_SCORE_IF_LOOSE
         strength = min(digits + self.score - CREDIBLE, self.score - least)
         if digits <= 2 and not figure.operands and not is_named(mention, figure, IN_CLAUSE):
             return min(strength, -1)  # A small whole number needs its label.
+        if self.is_echoed and figure.moved:
+            return min(strength, -0.5)
         if figure.lesson and not is_named(mention, figure, EARLIER):
-            return min(strength, -0.5)  # So does a figure of another lesson.
+            return min(strength, -0.5)  # A figure of another lesson needs its label too.
         return strength
 
     @cached_property

@@ -20,7 +20,7 @@ DIFFERENCE = words(
     r"""gap differ\w* above below more less fewer better worse higher lower ahead behind gain\w* extra
     improv\w* by range sav\w+ remain\w* other rest left lost los\w+ miss\w* points? drop margin
     fark\w* ust\w* alt[i]n\w* uzer\w* fazla\w* eksik\w* daha gec\w+ geri\w* kal\w+ kazan\w* kay[ib]\w*
-    puan\w*"""
+    puan\w* tasarruf\w* genisli\w+ away apart width spread"""
 )
 SUM = words(
     r"total\w* in_all together altogether overall both either combined toplam\w* birlikte hepsi\w* kalan"
@@ -32,7 +32,7 @@ CHANGE = words(
 )
 EXTREME = words(
     r"best worst highest lowest largest smallest most least cheapest top peak\w* optim\w+ tuned "
-    r"chosen winn\w+ secilen en_(?!az\b)\w+"
+    r"bottom\w* min max minimum maximum chosen winn\w+ secilen en_(?!az\b)\w+"
 )
 RANGE = words(r"between rang\w+ var(?:y|ies) arasinda")
 ROOT = words(r"square_root root_mean rmse karekok\w*")
@@ -136,7 +136,7 @@ def counts_something_else(mention: Mention, labels: Labels) -> bool:
 def names_something(mention: Mention) -> bool:
     """A version, a licence, an equation, part of a date or a time, or a shape such as (8,8)."""
     around = mention.text_before[-1:] + mention.numeral.text + mention.text_after[:1]
-    if mention.language == "en" and LIST_OF_NUMBERS.fullmatch(around):
+    if mention.language == "en" and not mention.numeral.grouped and LIST_OF_NUMBERS.fullmatch(around):
         return True
     joined = re.search(r"[0-9][.:]\Z|[^\W\d]-\Z", mention.text_before) or re.match(
         r"[.:][0-9]", mention.text_after
