@@ -130,7 +130,28 @@ def wrong_fraction(mention: Mention, index: Index) -> Text | None:
     return None
 
 
-def without_source(tie: Tie, suspect: Suspect | None, index: Index) -> Text | None:
+def stands_among_results(mention: Mention, around: Neighbourhood) -> bool:
+    """A number that is not round, in a paragraph that quotes the block above it."""
+    is_round = mention.digits < 2 or (mention.numeral.places == 0 and mention.value % 5 == 0)
+    if (
+        is_round
+        or mention.word
+        or mention.fraction
+        or cues.may_be_a_year(mention)
+        or cues.other_unit(mention)
+    ):
+        return False
+    above = mention.paragraph.blocks_before - 1
+    near = (
+        tie for tie in around.ties if tie.mention.paragraph is mention.paragraph and tie.mention.digits >= 2
+    )
+    quoting = [
+        tie for tie in near if any(one.origin == "printed" and one.block == above for one in tie.figures)
+    ]
+    return len(quoting) >= 2 or any(tie in around.beside for tie in quoting)
+
+
+def without_source(tie: Tie, suspect: Suspect | None, index: Index, around: Neighbourhood) -> Text | None:
     """The warning, if the number looks like a result."""
     mention = tie.mention
     is_in_the_code = any(
@@ -151,12 +172,9 @@ def without_source(tie: Tie, suspect: Suspect | None, index: Index) -> Text | No
             written=written(mention),
             figure=suspect.figure,
         )
-    if (
-        not mention.whole
-        and mention.digits >= 3
-        and tie.strength < -3
-        and not index.only_draws(mention.paragraph.blocks_before - 1)
-    ):
+    is_precise = not mention.whole and mention.digits >= 3
+    is_read_off = index.only_draws(mention.paragraph.blocks_before - 1)
+    if (is_precise or stands_among_results(mention, around)) and tie.strength < -3 and not is_read_off:
         return say("{written} has no source in the code or its output", written=written(mention))
     return None
 
@@ -176,7 +194,7 @@ def doubt(tie: Tie, index: Index, around: Neighbourhood, quoted: Iterable[Figure
     if is_traced and suspect and suspect.near_miss and tie.candidates[0].figure.operands:
         is_traced = suspect.score < tie.score + FAR_AHEAD
     if not is_traced:
-        message = without_source(tie, suspect, index)
+        message = without_source(tie, suspect, index, around)
         return Verdict(
             mention, "doubted" if message else "plain", message or say("nothing ties it to a figure")
         )
