@@ -18,6 +18,7 @@ STUDENTS = {
     "Işıl Şen": PLAIN,
     "Bozuk": f"def {'f' * 200}(:\n",
 }
+GRADING = ["--part", "data", "--seed", 7]
 SCREENS = {
     "phone": {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True},
     "desktop": {"viewport": {"width": 1280, "height": 800}},
@@ -40,7 +41,7 @@ def write_pages(folder, language):
     for name, source in STUDENTS.items():
         (folder / "class" / f"{name}.py").write_text(source, "utf-8")
     (folder / "class" / f"{LONG}.pdf").touch()
-    assert run("grade", "--class", folder / "class", "--out", folder / "out", "--part", "data") == 0
+    assert run("grade", "--class", folder / "class", "--out", folder / "out", *GRADING) == 0
     return {
         "lesson": folder / "lesson.html",
         "seeds": folder / "seeds.html",

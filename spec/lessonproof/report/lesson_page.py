@@ -1,5 +1,6 @@
 """The lessons themselves as a page: the findings on top, then the text with every number marked."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -103,14 +104,13 @@ def number_of(mark: Mark, serial: int, language: Language) -> Number:
 
 
 def inserts_for(numbers: Sequence[Number], start: int, end: int, language: Language) -> list[Insert]:
-    """Their positions count from `start`."""
+    """`numbers` are in the order of their text. The positions of the result count from `start`."""
+    first, last = (bisect_left(numbers, edge, key=lambda one: one.mark.start) for edge in (start, end))
     inserts = []
-    for number in sorted(numbers, key=lambda one: one.mark.start):
+    for number in numbers[first:last]:
         mark = number.mark
-        if start <= mark.start < end:
-            name = STATE_NAMES[mark.state][language]
-            html = NUMBER.format(state=mark.state, name=name, **vars(number))
-            inserts.append((mark.start - start, mark.end - start, html))
+        html = NUMBER.format(state=mark.state, name=STATE_NAMES[mark.state][language], **vars(number))
+        inserts.append((mark.start - start, mark.end - start, html))
     return inserts
 
 
@@ -142,7 +142,7 @@ def prose(
 
 def view_of(report: Report, stops: list[Stop], numbers: list[Number], language: Language) -> LessonView:
     numbers_in, stops_in = defaultdict(list), defaultdict(list)
-    for number in numbers:
+    for number in sorted(numbers, key=lambda one: one.mark.start):
         numbers_in[number.mark.region].append(number)
     for stop in stops:
         stops_in[stop.region].append(stop)
