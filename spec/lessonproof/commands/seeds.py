@@ -42,10 +42,10 @@ def run(arguments: Namespace) -> int:
         except InputError as error:
             print(printable(f"{name}: {in_language(error.args[0], language)}"), file=sys.stderr)
             status = 2
+    if arguments.html and surveys:
+        write_atomically(Path(arguments.html), seeds_page(surveys, language))
     for place, survey in enumerate(surveys):
         if place:
             print()
         print_survey(survey, language)
-    if arguments.html and surveys:
-        write_atomically(Path(arguments.html), seeds_page(surveys, language))
     return status
