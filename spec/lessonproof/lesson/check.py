@@ -21,6 +21,7 @@ from .ledgers import Source, beside, find_ledger, lookalike
 from .output.judge import compares_something, has_stale_output, judge_run
 from .output.steadiness import may_vary, with_unsteady
 from .prose.listed import judge_prose
+from .prose.pending import read_pending
 from .prose.printed import judge_figures, own_figures
 from .prose.tied import Prose, Ties
 from .rules.fits import judge_fits
@@ -59,6 +60,7 @@ def judge_with_ledger(
     own, lost = own_figures(run, ledger)
     yield from lost
     if own is None:
+        yield from read_pending(lesson.path)  # They stay open, though they cannot be looked at now.
         detail = say("its figure could not be computed")
         for mention in prose.mentions:
             if not mention.word:

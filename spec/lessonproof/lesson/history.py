@@ -1,5 +1,6 @@
 """A lesson's past: as git has it at another revision, or as its prose remembers its seed."""
 
+import os
 import subprocess
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,8 +24,12 @@ SEED_TRIALS = 2
 
 
 def git(folder: Path, *arguments: str) -> bytes | None:
+    # A hook is given the repository's place in a way that only holds at its top.
+    own = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_INDEX_FILE")}
     try:
-        ran = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, stdin=subprocess.DEVNULL)
+        ran = subprocess.run(
+            ["git", *arguments], cwd=folder, env=own, capture_output=True, stdin=subprocess.DEVNULL
+        )
     except FileNotFoundError:
         raise InputError(say("--since needs git, which is not installed")) from None
     return None if ran.returncode else ran.stdout
@@ -42,6 +47,8 @@ def lesson_at(revision: str, path: Path) -> Lesson | None:
     """None if the file was not there yet."""
     real = path.resolve()
     found = git(real.parent, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+    if found is None and revision == "HEAD" and git(real.parent, "rev-parse", "--git-dir"):
+        return None  # The first commit is being made.
     if found is None:
         raise InputError(
             say(

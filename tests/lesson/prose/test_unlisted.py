@@ -118,7 +118,9 @@ def test_since_takes_the_old_figures_from_git_and_only_once(cli, tmp_path):
 def test_since_follows_a_renamed_lesson(cli, tmp_path):
     filler = "Some words that stay.\n\n" * 20
     (tmp_path / "old.md").write_text(filler + printing(0.625, "The recall is 0.625."))
-    git(tmp_path, "init", "add .", "commit -m old", "mv old.md new.md")
+    git(tmp_path, "init", "add .")
+    assert cli("check", "old.md", "--since", "HEAD").status == 0
+    git(tmp_path, "commit -m old", "mv old.md new.md")
     (tmp_path / "new.md").write_text(filler + printing(0.875, "The recall is 0.625."))
     assert "0.625 is stale: it is now 0.875" in cli("check", "new.md", "--since", "HEAD").out
 

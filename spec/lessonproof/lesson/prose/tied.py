@@ -1,8 +1,10 @@
 """Judges the numbers that no ledger binds, by the figures that they are tied to."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from ...language.messages import say
 from ...language.numerals import find_numerals
@@ -36,7 +38,7 @@ class Prose:
         self.language = language
         self.paragraphs = dict(paragraphs_of(lesson, language))
         self.regions = {paragraph: region for region, paragraph in self.paragraphs.items()}
-        self.mentions = [one for paragraph in self.regions for one in find_mentions(paragraph, language)]
+        self.mentions = [one for paragraph in self.regions for one in mentions_of(paragraph, language)]
 
     def place(self, mention: Mention) -> Place:
         return self.regions[mention.paragraph], mention.numeral.start
@@ -51,17 +53,33 @@ class Prose:
         return review([one for one in self.mentions if not self.is_marked(one)], stages, elsewhere)
 
 
+@lru_cache(maxsize=1024)
+def paragraph_for(text: str, blocks: int, follows_block: bool, groups: bool, occurrence: int) -> Paragraph:
+    """Under `--watch`, a paragraph that was not edited is the same one, and its words are not read again."""
+    return Paragraph(text, blocks, follows_block, groups)
+
+
+mentions_of = lru_cache(maxsize=1024)(find_mentions)
+
+
 def paragraphs_of(lesson: Lesson, language: Language) -> Iterator[tuple[Region, Paragraph]]:
     numerals = (numeral for region in lesson.prose for numeral in find_numerals(region.readable, language))
     groups_thousands = any(numeral.grouped for numeral in numerals)
     blocks, follows_block = 0, False
+    seen: Counter[str] = Counter()
     starts = {block.code for block in lesson.blocks}
     for region in lesson.regions:
         if region in starts:
             blocks, follows_block = blocks + 1, True
         elif region.kind in ("heading", "prose"):
             follows_block &= region.kind != "heading"
-            yield region, Paragraph(region.readable, blocks, follows_block, groups_thousands)
+            seen[region.readable] += 1
+            yield (
+                region,
+                paragraph_for(
+                    region.readable, blocks, follows_block, groups_thousands, seen[region.readable]
+                ),
+            )
 
 
 def as_of(then: Prose, old: Review, new: Review) -> Review:

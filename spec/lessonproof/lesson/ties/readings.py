@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 from math import floor
 
 from ..figures.figure import Amount, Figure
@@ -41,6 +42,7 @@ class Reading:
         )
 
 
+@lru_cache(maxsize=1024)
 def readings_of(mention: Mention) -> list[Reading]:
     """From the plainest to the loosest."""
     places = max(min(mention.numeral.places, 300), -300)

@@ -9,7 +9,7 @@ from ...language.labels import idea, likeness
 from ..figures.printed import Labels
 from .mentions import Mention
 
-remembered = lru_cache(maxsize=64)  # Each is asked once for every figure that a number may quote.
+remembered = lru_cache(maxsize=1024)  # Each is asked once for every figure that a number may quote.
 
 
 def words(pattern: str) -> re.Pattern[str]:
@@ -71,6 +71,7 @@ MULTIPLIERS = {
 }
 
 
+@lru_cache(maxsize=4096)
 def says(mention: Mention, pattern: re.Pattern[str]) -> bool:
     """Whether its clause has one of these words. A Turkish clause may share the next one's verb."""
     after = mention.clause(mention.after)
@@ -133,6 +134,7 @@ def counts_something_else(mention: Mention, labels: Labels) -> bool:
     return unit is not None and not any(likeness(label, unit) for label in labels)
 
 
+@remembered
 def names_something(mention: Mention) -> bool:
     """A version, a licence, an equation, part of a date or a time, or a shape such as (8,8)."""
     around = mention.text_before[-1:] + mention.numeral.text + mention.text_after[:1]
