@@ -107,12 +107,12 @@ def test_since_takes_the_old_figures_from_git_and_only_once(cli, tmp_path):
 
     (tmp_path / "old.md").write_text(lesson(0.625, 0.875, "It is 0.625 here.\n\nThere it is 0.875."))
     git(tmp_path, "init", "add .", "commit -m old")
-    (tmp_path / "old.md").write_text(lesson(0.875, 0.625, "It is 0.625 here.\n\nThere it is 0.875."))
+    (tmp_path / "old.md").write_text(lesson(0.875, 1.125, "It is 0.625 here.\n\nThere it is 0.875."))
     assert cli("check", "old.md").status == 0
     assert "knows no revision" in cli("check", "old.md", "--since", "nowhere").err
     for _ in range(2):
         assert cli("check", "old.md", "--since", "HEAD", "--fix").status == 0
-        assert (tmp_path / "old.md").read_text().endswith("It is 0.875 here.\n\nThere it is 0.625.\n")
+        assert (tmp_path / "old.md").read_text().endswith("It is 0.875 here.\n\nThere it is 1.125.\n")
 
 
 def test_since_follows_a_renamed_lesson(cli, tmp_path):
