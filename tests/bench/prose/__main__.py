@@ -1,4 +1,4 @@
-"""`python -m bench.prose [course | tuned | unseen | speed]...`"""
+"""`python -m bench.prose [course | tuned | unseen | blind | speed]...`"""
 
 import contextlib
 import sys
@@ -56,5 +56,5 @@ def measure(group, runner, scratch):
 
 if __name__ == "__main__":
     with contextlib.closing(Runner()) as runner, tempfile.TemporaryDirectory() as scratch:
-        for group in sys.argv[1:] or ["course", "tuned", "unseen", "speed"]:
+        for group in sys.argv[1:] or ["course", "tuned", "unseen", "blind", "speed"]:
             speed.measure(Path(scratch)) if group == "speed" else measure(group, runner, scratch)

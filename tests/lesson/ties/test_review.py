@@ -158,6 +158,11 @@ def test_a_number_that_is_ahead_of_the_stored_output_is_traced():
     assert [one.standing for one in reviewed("It is 0.886.", "0.874", "0.886").verdicts] == ["traced"]
 
 
+def test_a_shorter_echo_of_a_figure_is_left():
+    prose = "The effect is 2.41, give or take 2.4."
+    assert fixed(prose, "effect 2.41", "effect 1.79") == "The effect is 1.79, give or take 2.4."
+
+
 def test_a_setting_is_not_taken_for_a_rounded_result():
     assert (
         fixed("We added noise of 1.5.", "rmse 1.518", "rmse 1.379", code="f(1.5)") == "We added noise of 1.5."

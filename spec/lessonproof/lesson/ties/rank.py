@@ -52,9 +52,17 @@ def contenders(tie: Tie) -> Iterator[Candidate]:
 def is_echoed(tie: Tie, around: Neighbourhood) -> bool:
     """A sentence that has one decimal twice speaks of two figures, so one source cannot serve both."""
     mention = tie.mention
-    twins = (other for other in around.beside if other.mention.numeral.text == mention.numeral.text)
-    firsts = [other.candidates[0].figure for other in twins if other.candidates]
-    return not mention.whole and bool(tie.candidates) and tie.candidates[0].figure in firsts
+    if mention.whole or not tie.candidates:
+        return False
+    best = tie.candidates[0]
+    for other in around.beside:
+        if other.candidates and other.candidates[0].figure is best.figure:
+            is_cut_short = tie.is_bare and other.candidates[0].reading.scale == best.reading.scale
+            if other.mention.numeral.text == mention.numeral.text or (
+                is_cut_short and not cues.is_rough(mention)
+            ):
+                return True
+    return False
 
 
 class Memory:
