@@ -77,6 +77,7 @@ def test_any_one_changed_number_fails_at_its_line(recheck, name, kind):
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.sweep
 def test_moving_and_rewrapping_paragraphs_changes_nothing(recheck, name):
     clean = recheck(f"{name}.md")
     prose = [

@@ -159,6 +159,7 @@ def test_only_the_pack_imports_the_other_two():
     assert imported_by("spec/m27_spec") >= {"lessonproof", "m27_reference"}
 
 
+@pytest.mark.sweep
 def test_the_checks_pass_on_the_reference_under_plain_pytest(tmp_path):
     ran = subprocess.run(
         [sys.executable, "-m", "pytest", "--pyargs", "m27_spec.checks"], cwd=tmp_path, capture_output=True
