@@ -57,7 +57,8 @@ def is_echoed(tie: Tie, around: Neighbourhood) -> bool:
     best = tie.candidates[0]
     for other in around.beside:
         if other.candidates and other.candidates[0].figure is best.figure:
-            is_cut_short = tie.is_bare and other.candidates[0].reading.scale == best.reading.scale
+            is_shorter = mention.digits < min(other.mention.digits, 3)
+            is_cut_short = is_shorter and other.candidates[0].reading.scale == best.reading.scale
             if other.mention.numeral.text == mention.numeral.text or (
                 is_cut_short and not cues.is_rough(mention)
             ):
