@@ -7,6 +7,7 @@ import uuid
 from pathlib import Path
 from typing import Literal
 
+from ..language.messages import say
 from .errors import InputError
 
 MEGABYTE = 2**20
@@ -21,10 +22,12 @@ ReportKind = Literal["html", "lessons", "submissions"]  # A page, or JSON result
 def read_bytes(path: Path, megabytes: int) -> bytes:
     try:
         if path.exists() and not path.is_file():
-            raise InputError(f"{path}: not a regular file")
+            raise InputError(say("{path}: not a regular file", path=path))
         if path.stat().st_size > megabytes * MEGABYTE:
-            raise InputError(f"{path}: larger than the limit of {megabytes} MB")
+            raise InputError(say("{path}: larger than the limit of {limit} MB", path=path, limit=megabytes))
         return path.read_bytes()
+    except FileNotFoundError as error:
+        raise InputError(say("{path}: No such file or directory", path=path)) from error
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
 
@@ -34,7 +37,9 @@ def decode(content: bytes, name: Path | str) -> str:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{name}:{line}: not UTF-8 text; save the file as UTF-8") from error
+        raise InputError(
+            say("{path}: not UTF-8 text; save the file as UTF-8", path=f"{name}:{line}")
+        ) from error
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
@@ -46,12 +51,9 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         if path.exists() and not path.is_file():  # A device or a pipe cannot be replaced.
             path.write_bytes(data)
             return
-        if target.exists():
-            target.open(
-                "r+b"
-            ).close()  # Replacing needs no leave to write, so a read-only file is tried first.
-            if not target.stat().st_mode & 0o222:
-                raise InputError(f"{path}: cannot be written: the file is read-only")
+        # Replacing needs no leave to write, and root needs none at all.
+        if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
+            raise InputError(say("{path}: cannot be written: the file is read-only", path=path))
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             draft.write_bytes(data)
@@ -61,7 +63,9 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from error
+        raise InputError(
+            say("{path}: cannot be written: {cause}", path=path, cause=error.strerror)
+        ) from error
 
 
 def is_report(content: bytes, kind: ReportKind) -> bool:
@@ -77,12 +81,14 @@ def is_report(content: bytes, kind: ReportKind) -> bool:
 def require_replaceable(path: Path, kind: ReportKind) -> None:
     """A report replaces only an empty file or a report of its kind: `--html *.md` must not eat a lesson."""
     if path.is_dir():
-        raise InputError(f"{path}: cannot be written: it is a folder")
+        raise InputError(say("{path}: cannot be written: it is a folder", path=path))
     if not path.is_file() or path.parts[:2] == ("/", "dev"):  # /dev/stdout may lead to a file.
         return
     content = read_bytes(path, 500)
     if content.strip() and not is_report(content, kind):
-        raise InputError(f"{path}: the report would overwrite this file, which is no such report")
+        raise InputError(
+            say("{path}: the report would overwrite this file, which is no such report", path=path)
+        )
 
 
 def write_json(path: Path, value: object) -> None:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from ..language.messages import say
 from .errors import InputError
 from .files import decode
 
@@ -59,4 +60,6 @@ def parse_notebook(content: bytes, name: Path | str) -> Notebook:
     try:
         return msgspec.json.decode(decode(content, name), type=Notebook)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(f"{name}: not a notebook of format 4: {error}") from error
+        raise InputError(
+            say("{path}: not a notebook of format 4: {error}", path=name, error=error)
+        ) from error

@@ -11,8 +11,9 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from lessonproof.lesson.execution.observer import fits, strata, watch
+from lessonproof.lesson.execution.observer import strata, watch
 from lessonproof.lesson.execution.observer.alter import changed_cells
+from lessonproof.lesson.execution.observer.estimators import fits
 from lessonproof.lesson.execution.observer.fingerprint import fingerprint
 from lessonproof.lesson.execution.observer.tables import columns_of, with_cells
 from lessonproof.lesson.execution.wire import Alteration, Code, Job, Plan

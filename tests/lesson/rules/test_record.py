@@ -52,6 +52,7 @@ def edited(ledger, tmp_path, check_text):
     ("edit", "line", "rule"),
     [
         (("cut = 0", f"cut = {CHOICE}"), 12, "DO14"),
+        (("cut = 0", "cut = max([0], key=lambda value: hits(test, value))"), 12, "DO14"),
         (("result = hits(test, cut)", f"best = {CHOICE}\nresult = hits(test, best)"), 13, "DO14"),
         (
             ("train, test =", "s = sum(r['x'] for r in table)\nfor r in table: r['x'] /= s\ntrain, test ="),
@@ -59,7 +60,7 @@ def edited(ledger, tmp_path, check_text):
             "DO10",
         ),
     ],
-    ids=["a choice", "a choice under a new name", "before the split"],
+    ids=["a choice", "a choice that does not move", "a choice under a new name", "before the split"],
 )
 def test_a_leak_is_an_error_at_its_line(edited, edit, line, rule):
     assert [(error["line"], error["rule"]) for error in edited(*edit)["error"]] == [(line, rule)]

@@ -31,6 +31,7 @@ class Flow:
         self.own, self.statements = own, own.statements
         self.size = len(own.located.rows[part])
         self.tables = {target.name for target in own.located.targets[part]}
+        self.variables = own.located.splits.get(part, [])
         self.mixed = set(altered.mixed)
         self.counters = {name for one in self.statements for part in one.parts for name in part.counters}
         self.unsteady = self.with_what_follows(moved_names(own, control)) if control else set()
@@ -92,6 +93,33 @@ class Flow:
                 if names & part.reads.keys():
                     names.update(part.binds)
                     yield part
+
+    def choices(self) -> Iterator[tuple[Move, Cause]]:
+        """What is picked by reading the set, and then used on it. Other rows may give the same pick."""
+        for step in range(len(self.statements)):
+            sources = [
+                (name, part.reads[name])
+                for part in self.parts(step)
+                for name in self.variables
+                if name in part.reads
+            ]
+            for part in self.parts(step):
+                if not (part.chooses and self.reaches(part, step)):
+                    continue
+                for name in part.binds:
+                    move = Move(step, name, is_reuse=False)
+                    if any(user.reads.keys() & self.variables for user in self.users(move)):
+                        yield move, Cause(sources[0][1], sources[0][0], chooses=True)
+
+    def reaches(self, choice: Part, step: int) -> bool:
+        """Whether the choice reads the set, itself or through what its own statement works out."""
+        names = set(self.variables)
+        for part in self.parts(step):
+            if part is choice:
+                break
+            if names & part.reads.keys():
+                names.update(part.binds)
+        return bool(names & choice.reads.keys())
 
     def is_stray(self, move: Move, allowed: Collection[str]) -> bool:
         if move.name in self.tables:

@@ -49,6 +49,10 @@ def find_leaks(flows: Mapping[str, Flow], record: Record) -> Iterator[Leak]:
             if is_leak(move, flow, record, part) and not any(maker in tainted for maker in flow.makers(move)):
                 tainted += [*flow.parts(move.step), *flow.users(move)]
                 yield Leak(part, move.name, flow.cause(move, record.depends[part]))
+        if part == "test" and part in record.depends and not tainted:
+            for move, cause in flow.choices():
+                if move.name in record.names and move.name not in record.depends[part]:
+                    yield Leak(part, move.name, cause)
 
 
 def message_for(leaks: list[Leak], chooses: bool) -> Text:

@@ -57,6 +57,8 @@ def record_of(flows: Mapping[str, Flow], rules: LeakRules | None) -> Record:
     depends = {}
     for part, flow in flows.items():
         moving = {move.name for move in flow.moves} | set(spared_by_luck(flow, part))
+        if part == "test":
+            moving |= {move.name for move, _ in flow.choices()}
         depends[part] = [name for name in names if name in moving]
     moving = set().union(*depends.values())
     return Record([name for name in names if name in bound and name not in moving], depends, rules)

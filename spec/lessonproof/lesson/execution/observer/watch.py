@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from ..wire import Answer, At, Job, Located, Observation, Statement
-from . import fits
 from .answers import FUNCTIONS, Answerer, as_number, as_rows, words_in
+from .estimators import fits
+from .estimators.fit_calls import FitCalls
 from .fingerprint import fingerprint
-from .fit_calls import FitCalls
 from .statements import Reader
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from .tables import MOST_CELLS, is_pandas, size_of
+from ..tables import MOST_CELLS, is_pandas, size_of
 
 FEWEST_ROWS = 10  # Fewer may be equal to others by chance.
 MOST_ROWS = 200_000

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ..wire import At, LeakyFit
+from ...wire import At, LeakyFit
+from ..tables import is_a, size_of
 from .batches import FEWEST_ROWS, Batch, batch_of
-from .tables import is_a, size_of
 
 SPLIT = "train_test_split"
 PREDICTS = {"predict", "predict_proba", "predict_log_proba", "decision_function"}

@@ -8,10 +8,10 @@ import ast
 import re
 from collections.abc import Callable
 
-from ..wire import At
+from ...wire import At
+from ..roles import role_in
+from ..statements import called, stored
 from . import fits
-from .roles import role_in
-from .statements import called, stored
 
 METRIC = re.compile(
     r"score|error|loss|matrix|report|curve|accura|metric|evaluat|from_predictions|crosstab"

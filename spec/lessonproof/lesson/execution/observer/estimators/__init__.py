@@ -1,0 +1,1 @@
+"""Watches scikit-learn, for fits that saw held-out rows."""
