@@ -12,17 +12,19 @@ from lessonproof.cli import build_parser
 STORED = HERE / "stored/format-1"
 FLAGS = {
     "verify": "--pack --strict",
-    "check": "--pack --lang --timeout --ledger --strict --fix --diff --jobs --json --html",
-    "adopt": "--lang --timeout --force",
-    "start": "--lang --pack",
+    "check": "--pack --lang --timeout --ledger --strict --fix --diff --jobs --json --html "
+    "--course --since --watch --skip-others",
+    "adopt": "--lang --timeout --force --update --pack",
+    "start": "--lang --pack --course --assignment --part",
     "grade": "--seed --part --lang --timeout --confinement --pack --verbose --json "
-    "--class --out --jobs --gradebook --column --scheduler",
-    "gradescope": "--seed --lang --pack",
-    "seeds": "--pack --count --jobs --html",
-    "docs": "--pack",
+    "--class --out --jobs --gradebook --column --scheduler --course --assignment --keep-grades",
+    "gradescope": "--seed --lang --pack --course --assignment --part",
+    "seeds": "--pack --count --jobs --html --seed-name --lang --timeout",
+    "docs": "--pack --course",
 }
 NAMES = {
-    "lessonproof.kit": "Cases Failure Text Watched as_list as_number brief expect fail field near quick",
+    "lessonproof.kit": "Cases Failure Text Watched as_list as_number brief expect fail field near quick "
+    "Between UNSURE OutsideContract",
     "lessonproof.spec.files": "read_toml",
     "lessonproof.cli": "main",
     "lessonproof.plugin": "pytest_load_initial_conftests",

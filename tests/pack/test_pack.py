@@ -125,7 +125,7 @@ def test_parameters_have_a_schema(pack, tmp_path, new, fault):
 def test_verify_can_fail(broken, old, new, severity, message):
     pack = broken("lessons/ensembles.toml", old, new)
     report = collect("", verify_ledger(next(iter(pack.ledgers.values())), pack), strict=False)
-    assert [finding.severity for finding in report.findings if message in finding.message] == [severity]
+    assert [finding.severity for finding in report.findings if message in str(finding.message)] == [severity]
 
 
 def test_strict_fails_errata(pack):

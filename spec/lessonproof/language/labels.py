@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from functools import lru_cache
-from os.path import commonprefix
 
 STEM = 3  # A shorter label must be repeated exactly.
 # Code is often in English, or abbreviated, where the prose is not. Each line is one idea.
@@ -78,7 +77,7 @@ def likeness(label: str, word: str) -> float:
     shorter = min(len(label), len(word))
     if shorter < STEM or label[0] in "#=":
         return label == word
-    shared = len(commonprefix([label, word]))
+    shared = next((place for place in range(shorter) if label[place] != word[place]), shorter)
     if shared == shorter or shared >= max(shorter - 1, STEM + 2):  # The last letter may soften.
         return 1
     return 0.6 if shared > STEM or shared >= shorter - 2 >= STEM else 0

@@ -74,7 +74,7 @@ def describe(report: Report, language: Language = "en") -> str:
         return "\n".join(lines)
     summary = f"{report.path}: {verdict(report)[language]}: {tally(report, None, language)}"
     if not report.ledger:
-        summary += " " + say("(no ledger, so prose is only traced; see `lessonproof adopt`)")[language]
+        summary += " " + say("(no ledger)")[language]
     return "\n".join([*lines, printable(summary)])
 
 

@@ -56,5 +56,5 @@ def measure(group, runner, scratch):
 
 if __name__ == "__main__":
     with contextlib.closing(Runner()) as runner, tempfile.TemporaryDirectory() as scratch:
-        for group in sys.argv[1:] or ["course", "tuned", "unseen", "blind", "speed"]:
+        for group in sys.argv[1:] or ["course", "tuned", "unseen", "blind", "fresh", "speed"]:
             speed.measure(Path(scratch)) if group == "speed" else measure(group, runner, scratch)

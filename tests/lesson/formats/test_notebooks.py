@@ -81,7 +81,7 @@ def test_each_case_has_its_findings(every_case):
 
 def test_timings_and_pictures_run_and_count_as_unchecked(check_text):
     cells = [
-        ("%matplotlib inline", shown("<Figure size 1x1>", **{"image/png": "AA=="})),
+        ("display({'image/png': 'AA=='}, raw=True)", shown("<Figure size 1x1>", **{"image/png": "AA=="})),
         ("%time x = 3", printed("CPU times: user 9 s\nWall time: 9 s\n")),
         ("%timeit -n1 -r1 x", printed("9 ns ± 1 ns per loop\n")),
         ("%%time\nprint(x)", printed("3\nWall time: 9 s\n")),

@@ -226,3 +226,10 @@ TEXTS = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
 def test_any_text_is_taken_and_unchanged_output_rewrites_nothing(prose, old, new, language):
     fixed(prose, old, new, language=language, unrounded=[])
     assert fixed(prose, old, language=language, unrounded=[]) == prose
+
+
+def test_a_figure_of_the_best_row_is_left_when_another_row_is_best():
+    old = "depth 1  leaves  2  test 0.740\ndepth 5  leaves 30  test 0.856\ndepth 9  leaves 99  test 0.801"
+    new = "depth 1  leaves  2  test 0.860\ndepth 5  leaves 28  test 0.812\ndepth 9  leaves 97  test 0.774"
+    prose = "The best tree has 30 leaves and a test score of 0.856."
+    assert "30 leaves" in fixed(prose, old, new) and "30" in named(prose, old, new)

@@ -69,10 +69,21 @@ def masked(hidden: list[Path]) -> list[Path]:
     return outermost(found)
 
 
+def links_to_python() -> Iterator[Path]:
+    """A virtual environment may reach its Python through links that lie outside both."""
+    path = Path(sys.executable)
+    while path.is_symlink():
+        if set(readable()).isdisjoint(path.parents):
+            yield path
+        path = Path(os.path.normpath(path.parent / path.readlink()))
+
+
 def bubblewrap(scratch: Path, start: Path, hidden: list[Path]) -> list[str]:
     command = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]
     for path in map(str, readable()):
         command += ["--ro-bind", path, path]
+    for link in links_to_python():
+        command += ["--symlink", str(link.resolve()), str(link)]
     for mask in masked(hidden):
         if mask.is_dir():
             command += ["--tmpfs", str(mask), "--remount-ro", str(mask)]

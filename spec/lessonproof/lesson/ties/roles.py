@@ -68,10 +68,24 @@ def by_rank(
         yield heir, False
 
 
+def by_row(
+    mention: Mention, candidate: Candidate, around: Neighbourhood, index: Index
+) -> Iterator[tuple[Figure, bool]]:
+    """In "the best tree has 30 leaves and scores 0.86", the leaves may follow the score to another row."""
+    figure = candidate.figure
+    if not figure.row or figure.is_key or not cues.EXTREME.search(mention.sentence):
+        return
+    quoted = (one.instead_of or one.figure for tie in around.beside for one in tie.good)
+    for mate in (one for one in quoted if one.row == figure.row and one is not figure):
+        if best := index.new_extreme(mate):
+            yield from ((other, False) for other in index.group_of(figure) if other.row == best.row)
+
+
 def stand_ins(tie: Tie, around: Neighbourhood, index: Index) -> Iterator[Candidate]:
     """A role is sure only if the figure that had it is."""
     is_alone = len({candidate.figure.new for candidate in tie.good}) == 1
     for candidate in (one for one in tie.good if not one.updated):
         heirs = list(by_key(candidate, around.beside, index))
-        for heir, surely in heirs or by_rank(tie.mention, candidate, around, index):
+        heirs = heirs or list(by_rank(tie.mention, candidate, around, index))
+        for heir, surely in heirs or by_row(tie.mention, candidate, around, index):
             yield succeeded(candidate, heir, surely and is_alone)
