@@ -1,6 +1,8 @@
 """From a lesson to its run. Lessons in one folder take turns, as they may write the same file."""
 
+import ast
 import os
+import re
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -91,11 +93,18 @@ def job_for(lesson: Lesson, plan: Plan, hash_seed: int = 0) -> Job:
 
 def needs_kernel(job: Job) -> bool:
     """Whether the code would not run as a script. A kernel takes longer to start than most lessons run."""
-    jupyter_words = ("display", "IPython", "get_ipython", "await", "async ", "_[", "(_", "_)", "Out[")
-    return job.kernel and any(
-        isinstance(parse(block.source), SyntaxError) or any(word in block.source for word in jupyter_words)
-        for block in job.blocks
-    )
+    if not job.kernel:
+        return False
+    code = "\n".join(block.source for block in job.blocks)
+    tree = parse(code)
+    if isinstance(tree, SyntaxError) or re.search(
+        r"display|IPython|get_ipython|await|async |__future__", code
+    ):
+        return True
+    names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
+    read = {name.id for name in names if isinstance(name.ctx, ast.Load)}
+    bound = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    return bool((read - bound) & {"_", "__", "In", "Out"})  # The shell's history.
 
 
 def run_from(child: Child, job: Job, cells: list[list[Output]] | None) -> Run:
