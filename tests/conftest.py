@@ -9,7 +9,7 @@ import pytest
 
 from lessonproof.cli import main
 from lessonproof.lesson.check import Checker, Options
-from lessonproof.lesson.execution.runner import Runner
+from lessonproof.lesson.run.runner import Runner
 from lessonproof.pack.loader import load_pack
 
 ROOT = Path(__file__).parent.parent

@@ -14,8 +14,8 @@ import tomlkit
 
 from catalogue import PLAIN, with_mistake
 from lessonproof.lesson.check import Checker, Options
-from lessonproof.lesson.execution.runner import Runner
-from lessonproof.lesson.formats.files import read_lesson
+from lessonproof.lesson.read.files import read_lesson
+from lessonproof.lesson.run.runner import Runner
 from lessonproof.pack.loader import load_pack
 
 from .peers import SYBIL, set_up_check50, set_up_otter

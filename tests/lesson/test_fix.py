@@ -10,11 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lessonproof.lesson.document import Rewrite
-from lessonproof.lesson.execution.runner import Result, Run
 from lessonproof.lesson.findings import collect
 from lessonproof.lesson.fix import fixed_lesson
-from lessonproof.lesson.formats.files import read_lesson
 from lessonproof.lesson.output.judge import judge_run
+from lessonproof.lesson.read.files import read_lesson
+from lessonproof.lesson.run.runner import Result, Run
 from lessonproof.system.notebook import Output
 
 quick = settings(max_examples=40, deadline=None, derandomize=True, database=None)

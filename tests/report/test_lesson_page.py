@@ -6,7 +6,7 @@ import pytest
 from markupsafe import Markup
 
 from lessonproof.lesson.findings import Mark, Report, Task, finding_at
-from lessonproof.lesson.formats.files import read_lesson
+from lessonproof.lesson.read.files import read_lesson
 from lessonproof.report.lesson_page import lesson_page
 from lessonproof.report.marked_text import from_markdown
 

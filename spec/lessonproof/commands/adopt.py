@@ -11,15 +11,15 @@ from ..language.messages import reader_language, say
 from ..language.text import Language
 from ..lesson.check import Checker, Opened, Options, language_of
 from ..lesson.document import Lesson
-from ..lesson.execution.runner import Runner
 from ..lesson.findings import collect
-from ..lesson.formats.files import read_lesson
+from ..lesson.leaks.record import record_dependence
 from ..lesson.ledgers import Source, beside, find_ledger
 from ..lesson.output.judge import judge_run
 from ..lesson.prose.adopt import empty_ledger, extend_ledger
 from ..lesson.prose.printed import own_figures
 from ..lesson.prose.tied import Prose
-from ..lesson.rules.record import record_dependence
+from ..lesson.read.files import read_lesson
+from ..lesson.run.runner import Runner
 from ..pack.course_file import find_course
 from ..pack.course_loader import open_course
 from ..pack.loader import Pack, installed, load_pack

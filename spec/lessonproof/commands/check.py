@@ -8,12 +8,12 @@ from ..language.messages import reader_language, say
 from ..language.text import Language, Message, in_language, printable
 from ..lesson.check import Checker, Options
 from ..lesson.document import Lesson
-from ..lesson.execution.runner import Runner
 from ..lesson.findings import Report, Task
 from ..lesson.fix import Unsafe, fixed_lesson, moved, with_tasks
 from ..lesson.folder import orphans
-from ..lesson.formats.files import MAX_MEGABYTES, find_lessons
 from ..lesson.prose.pending import read_pending, write_pending
+from ..lesson.read.files import MAX_MEGABYTES, find_lessons
+from ..lesson.run.runner import Runner
 from ..report.lesson_text import as_json, describe
 from ..system.errors import InputError
 from ..system.files import read_bytes, require_replaceable, write_atomically, write_json

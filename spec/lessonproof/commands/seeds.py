@@ -6,9 +6,9 @@ from pathlib import Path
 from ..language.messages import reader_language
 from ..language.text import in_language, printable
 from ..lesson.check import language_of
-from ..lesson.execution.runner import Runner
-from ..lesson.formats.files import read_lesson
 from ..lesson.ledgers import find_ledger
+from ..lesson.read.files import read_lesson
+from ..lesson.run.runner import Runner
 from ..lesson.seeds.of_lesson import survey_lesson
 from ..lesson.seeds.of_pack import survey_pack
 from ..lesson.seeds.survey import Survey

@@ -6,7 +6,7 @@ from pathlib import Path
 import watchfiles
 
 from ..lesson.findings import Report
-from ..lesson.formats.files import SUFFIXES, is_hidden, may_hold_code, read_lesson
+from ..lesson.read.files import SUFFIXES, is_hidden, may_hold_code, read_lesson
 from ..system.errors import InputError
 
 QUIET_MILLISECONDS = 30  # An editor saves in several steps.

@@ -12,11 +12,10 @@ from ..language.text import Language
 from ..language.words import guess_language
 from ..system.errors import InputError
 from .document import Lesson
-from .execution.runner import Run, Runner
-from .execution.wire import Plan
 from .findings import Finding, Found, Mark, Report, Step, collect, finding_at
 from .folder import stray_ledgers
-from .formats.files import may_hold_code, read_lesson
+from .leaks.fits import judge_fits
+from .leaks.observed import judge_rules, plan_for
 from .ledgers import Source, beside, find_ledger, lookalike
 from .output.judge import compares_something, has_stale_output, judge_run
 from .output.steadiness import may_vary, with_unsteady
@@ -24,8 +23,9 @@ from .prose.listed import judge_prose
 from .prose.pending import read_pending
 from .prose.printed import judge_figures, own_figures
 from .prose.tied import Prose, Ties
-from .rules.fits import judge_fits
-from .rules.observed import judge_rules, plan_for
+from .read.files import may_hold_code, read_lesson
+from .run.runner import Run, Runner
+from .run.wire import Plan
 from .tying import Tying
 
 REPEATS = 4  # Further runs of a lesson that seems to vary, to learn which of its lines do.

@@ -24,19 +24,32 @@ class Finding:
     cell: int | None = None
     rule: str | None = None
     region: Region | None = field(default=None, compare=False)  # A cell's code and output share their lines.
+    kind: str = "other"  # What a course names to set its severity.
 
 
 def finding_at(
-    severity: Severity, message: Message, region: Region, position: int = 0, rule: str | None = None
+    severity: Severity,
+    message: Message,
+    region: Region,
+    position: int = 0,
+    rule: str | None = None,
+    *,
+    kind: str = "other",
 ) -> Finding:
-    return Finding(severity, message, region.line_at(position), region.cell, rule, region)
+    return Finding(severity, message, region.line_at(position), region.cell, rule, region, kind)
 
 
 def finding_on_line(
-    severity: Severity, message: Message, region: Region, line: int, rule: str | None = None
+    severity: Severity,
+    message: Message,
+    region: Region,
+    line: int,
+    rule: str | None = None,
+    *,
+    kind: str = "other",
 ) -> Finding:
     """`line` counts from 1 within the region."""
-    return Finding(severity, message, region.line + line - 1, region.cell, rule, region)
+    return Finding(severity, message, region.line + line - 1, region.cell, rule, region, kind)
 
 
 @dataclass(frozen=True)

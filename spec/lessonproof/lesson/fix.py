@@ -6,8 +6,8 @@ from ..language.messages import say
 from ..system.errors import InputError
 from .document import Lesson
 from .findings import Report, Task
-from .formats.files import patched, read_lesson
 from .output.lines import tokens
+from .read.files import patched, read_lesson
 
 
 class Unsafe(Exception):

@@ -7,8 +7,8 @@ from pathlib import Path
 from ..language.messages import say
 from .figures.figure import Figure, Stage, printed_figures
 from .findings import Finding, Report
-from .formats.files import SUFFIXES, is_hidden, walk_below
 from .prose.pending import SUFFIX as PENDING
+from .read.files import SUFFIXES, is_hidden, walk_below
 
 LEDGER = ".ledger.toml"
 MOST_LESSONS = 100  # Of a folder, whose figures another lesson may quote.

@@ -12,11 +12,11 @@ import msgspec
 from ..language.messages import say
 from ..system.errors import InputError
 from .document import Lesson
-from .execution.runner import Runner, job_for, scratch_folder
-from .execution.wire import Code, Plan
 from .figures.figure import Stage
-from .formats.files import read_lesson
 from .output.judge import has_stale_output
+from .read.files import read_lesson
+from .run.runner import Runner, job_for, scratch_folder
+from .run.wire import Code, Plan
 from .seeds.literals import LIMIT, find_seeds, reseeded
 from .wording.mentions import BESIDE, Mention
 

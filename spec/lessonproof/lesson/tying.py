@@ -6,16 +6,16 @@ from pathlib import Path
 
 from ..system.errors import InputError
 from .document import Lesson
-from .execution.runner import Run, Runner
-from .execution.wire import Plan
 from .figures.figure import Figure, Stage
 from .figures.index import Index
 from .figures.stages import since, stages_of, stored_stage
 from .folder import lessons_beside, quotable_figures
-from .formats.files import may_hold_code, read_lesson
 from .history import lesson_at, with_former_seed
 from .prose.pending import read_pending
 from .prose.tied import Prose, Ties, as_of, ties_of
+from .read.files import may_hold_code, read_lesson
+from .run.runner import Run, Runner
+from .run.wire import Plan
 
 
 class Tying:

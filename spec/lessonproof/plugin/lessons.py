@@ -7,8 +7,8 @@ from typing import Any
 import pytest
 
 from ..lesson.check import Checker, Opened, Options
-from ..lesson.execution.runner import Runner
-from ..lesson.formats.files import SUFFIXES
+from ..lesson.read.files import SUFFIXES
+from ..lesson.run.runner import Runner
 from ..report.lesson_text import describe
 
 CHECKER = pytest.StashKey[Checker]()

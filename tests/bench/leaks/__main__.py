@@ -14,7 +14,7 @@ from pathlib import Path
 
 from lessonproof.cli import main
 from lessonproof.lesson.check import Checker, Options
-from lessonproof.lesson.execution.runner import Runner
+from lessonproof.lesson.run.runner import Runner
 
 HERE = Path(__file__).parent
 ABOUT_LEAKS = re.compile(r"depends on|this fit|rules could not|cannot be observed|not found")

@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import permutations
 from pathlib import Path
 
-from lessonproof.lesson.execution.runner import Runner
+from lessonproof.lesson.run.runner import Runner
 
 from . import course, speed, templates
 from .accuracy import after_a_new_seed, with_no_history

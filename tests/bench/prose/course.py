@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from lessonproof.lesson.formats.files import read_lesson
 from lessonproof.lesson.prose.listed import find_listing
+from lessonproof.lesson.read.files import read_lesson
 from lessonproof.pack.loader import load_pack
 
 from .templates import CASES, Result, execute, suffix, turkish_words

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from lessonproof.lesson.check import language_of
 from lessonproof.lesson.figures.stages import stored_stage
-from lessonproof.lesson.formats.files import read_lesson
 from lessonproof.lesson.prose.tied import Prose
+from lessonproof.lesson.read.files import read_lesson
 
 if __name__ == "__main__":
     for path in map(Path, sys.argv[1:]):

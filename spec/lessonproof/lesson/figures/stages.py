@@ -5,10 +5,10 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from ..document import Block, Lesson
-from ..execution.runner import Result, Run
 from ..output.block import compare_block, hazard, is_compared, without_lines
 from ..output.judge import has_crashed
 from ..output.steadiness import timings
+from ..run.runner import Result, Run
 from .figure import Stage
 
 SAME_CODE = 0.5  # The share of its lines that a block keeps through an edit.

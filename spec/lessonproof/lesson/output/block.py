@@ -9,8 +9,8 @@ from ...language.numerals import find_numerals
 from ...language.text import Text
 from ..displays import display_text, is_picture, rich_text, stream_text
 from ..document import Block, Lesson, Refresh, Region
-from ..execution.runner import Result
 from ..findings import Mark, Step, Task, finding_at
+from ..run.runner import Result
 from .compare import Comparison, Difference, compare, starts_of
 from .lines import Line, split_lines, tidy
 from .spelling import blanked

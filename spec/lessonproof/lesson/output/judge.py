@@ -4,8 +4,8 @@ import platform
 
 from ...language.messages import say
 from ..document import Block, Lesson
-from ..execution.runner import Result, Run
 from ..findings import Finding, Step, finding_at, finding_on_line
+from ..run.runner import Result, Run
 from .block import compare_block, is_compared, judge_block, unchecked
 
 UNRUNNABLE = ("SyntaxError", "IndentationError", "TabError", "UsageError")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ...language.messages import say
 from ...language.text import Text
 from ..document import Block, Lesson
-from ..execution.runner import Result, Run
+from ..run.runner import Result, Run
 from .compare import same_values
 from .lines import Line, split_lines, tokens
 

@@ -14,8 +14,8 @@ from ...language.text import Language, shorten
 from ...pack.expressions import Lookup
 from ...pack.schema import Ledger
 from ..document import Lesson, Region
-from ..execution.runner import Run
 from ..figures.stages import stages_of
+from ..run.runner import Run
 from .binding import Bound
 from .listed import Listed, find_listing
 from .printed import printed_entries

@@ -8,9 +8,9 @@ from ...language.numerals import find_numerals
 from ...pack.expressions import Lookup
 from ...pack.schema import Ledger
 from ..document import Lesson
-from ..execution.runner import Run
 from ..findings import Finding, Mark, Step, finding_at
 from ..output.lines import split_lines
+from ..run.runner import Run
 from .binding import Bound, bind, pair_up
 
 

@@ -12,13 +12,13 @@ from ...language.text import Language, Message, shorten
 from ...pack.expressions import ExpressionError, evaluate
 from ...system.errors import InputError
 from ..document import Lesson, Region
-from ..execution.runner import Run, Runner, job_for, scratch_folder
-from ..execution.wire import Code, Plan
 from ..figures.figure import Figure, Stage, find_figures, printed_figures
 from ..figures.index import Index
 from ..ledgers import Source
 from ..prose.printed import own_figures
 from ..prose.tied import Prose
+from ..run.runner import Run, Runner, job_for, scratch_folder
+from ..run.wire import Code, Plan
 from ..ties.rank import tie_mentions
 from ..wording.mentions import Mention
 from .literals import Seed, find_seeds, reseeded

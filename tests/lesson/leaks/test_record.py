@@ -5,7 +5,7 @@ import json
 import pytest
 
 from lessonproof.cli import main
-from lessonproof.lesson.rules.record import updated
+from lessonproof.lesson.leaks.record import updated
 from lessonproof.pack.schema import Record
 
 LESSON = """\

@@ -6,8 +6,8 @@ from functools import reduce
 from ...language.messages import say
 from ...language.text import Message
 from ..document import Lesson
-from ..execution.wire import At
 from ..findings import Finding, Severity, finding_on_line
+from ..run.wire import At
 
 
 def set_name(part: str) -> Message:

@@ -11,12 +11,12 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from lessonproof.lesson.execution.observer import strata, watch
-from lessonproof.lesson.execution.observer.alter import changed_cells
-from lessonproof.lesson.execution.observer.estimators import fits
-from lessonproof.lesson.execution.observer.fingerprint import fingerprint
-from lessonproof.lesson.execution.observer.tables import columns_of, with_cells
-from lessonproof.lesson.execution.wire import Alteration, Code, Job, Plan
+from lessonproof.lesson.run.observer import strata, watch
+from lessonproof.lesson.run.observer.alter import changed_cells
+from lessonproof.lesson.run.observer.estimators import fits
+from lessonproof.lesson.run.observer.fingerprint import fingerprint
+from lessonproof.lesson.run.observer.tables import columns_of, with_cells
+from lessonproof.lesson.run.wire import Alteration, Code, Job, Plan
 
 DATA = """\
 import numpy as np, pandas as pd

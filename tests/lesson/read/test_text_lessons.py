@@ -7,8 +7,8 @@ import unicodedata
 
 import pytest
 
-from lessonproof.lesson.formats.lines import Lines
-from lessonproof.lesson.formats.plaintext import read_regions
+from lessonproof.lesson.read.lines import Lines
+from lessonproof.lesson.read.plaintext import read_regions
 
 CODE = 'print("model   başarı")\nprint(f"ağaç    {7 / 9:.4f}")\nprint()\nprint("toplam", 3)'
 OUTPUT = "model   başarı\nağaç    0.7778\n\ntoplam 3"

@@ -1,4 +1,4 @@
-"""Jupyter's own kernel, with the observer: `python -m lessonproof.lesson.execution.kernel SCRATCH PARENT`."""
+"""Jupyter's own kernel, with the observer: `python -m lessonproof.lesson.run.kernel SCRATCH PARENT`."""
 
 import os
 import sys

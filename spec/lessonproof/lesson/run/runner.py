@@ -23,8 +23,8 @@ from ...system.syntax import parse
 from ..displays import text_of
 from ..document import Block, Lesson, as_typed
 from .altered import REACHES, compared, has_strayed, has_taken, is_blind
-from .apart import copy_folder
 from .child import Child, too_much_output
+from .scratch_copy import copy_folder
 from .wire import LOCATED, MAX_OUTPUT, Alteration, Code, Job, Located, Observation, Plan, Raised, Reach
 
 

@@ -7,9 +7,9 @@ from ...language.messages import say
 from ...language.text import Text
 from ...pack.schema import Record
 from ..document import Lesson
-from ..execution.runner import Run
-from ..execution.wire import At, Observation, Part
 from ..findings import Step
+from ..run.runner import Run
+from ..run.wire import At, Observation, Part
 from .flow import Cause, Flow, Move
 from .wording import any_of, finding_in, set_name
 

@@ -8,10 +8,10 @@ from ...language.text import Message, Text
 from ...pack.loader import Pack
 from ...pack.schema import Learned, Ledger, Observe
 from ..document import Lesson
-from ..execution.altered import moved_learned
-from ..execution.runner import Run
-from ..execution.wire import Answer, Observation, Plan
 from ..findings import Finding, Step
+from ..run.altered import moved_learned
+from ..run.runner import Run
+from ..run.wire import Answer, Observation, Plan
 from .leaks import judge_record
 from .wording import all_of, any_of, finding_in, set_name
 

@@ -7,9 +7,9 @@ import time
 import psutil
 import pytest
 
-from lessonproof.lesson.execution.runner import Runner, job_for
-from lessonproof.lesson.execution.wire import Plan
-from lessonproof.lesson.formats.files import read_lesson
+from lessonproof.lesson.read.files import read_lesson
+from lessonproof.lesson.run.runner import Runner, job_for
+from lessonproof.lesson.run.wire import Plan
 
 ECHO = "import subprocess, sys\nsubprocess.run([sys.executable, '-c', 'print(2)']);"
 SPAWN = """import multiprocessing

@@ -17,8 +17,8 @@ import msgspec
 
 from ...system.family import MARK, bind_family, kill_family
 from ...system.orphan import exit_with_parent
-from .apart import guard_writes
 from .observer.watch import Observer
+from .scratch_copy import guard_writes
 from .values import NOTE, Values
 from .wire import LOCATED, Ending, Job, Located, Observation, Raised
 

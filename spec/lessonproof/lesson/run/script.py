@@ -1,4 +1,4 @@
-"""Runs a lesson as a script: `python -m lessonproof.lesson.execution.script SCRATCH PARENT`."""
+"""Runs a lesson as a script: `python -m lessonproof.lesson.run.script SCRATCH PARENT`."""
 
 import ast
 import linecache

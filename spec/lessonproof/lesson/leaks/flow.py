@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from ..execution.altered import moved_names
-from ..execution.wire import At, Observation, Part
+from ..run.altered import moved_names
+from ..run.wire import At, Observation, Part
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ from ...language.messages import say
 from ...language.text import Text
 from ...pack.schema import LeakRules, Observe, Record
 from ..document import Lesson
-from ..execution.altered import REACHES, is_blind
-from ..execution.runner import Run, Runner
-from ..execution.wire import Located, Plan
 from ..findings import Finding
 from ..ledgers import Source
+from ..run.altered import REACHES, is_blind
+from ..run.runner import Run, Runner
+from ..run.wire import Located, Plan
 from .flow import Flow, Move
 from .leaks import find_leaks, flows_of, judge_record
 from .observed import obstacle, plan_for, usable_runs

@@ -2,9 +2,9 @@
 
 from ...language.messages import say
 from ..document import Lesson
-from ..execution.runner import Run
 from ..findings import Step
 from ..ledgers import Source
+from ..run.runner import Run
 from .wording import finding_in
 
 ON_PURPOSE = "lessonproof: leak"
