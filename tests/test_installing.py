@@ -10,8 +10,8 @@ import zipfile
 import pytest
 
 from catalogue import HERE, grader, with_mistake
-from lessonproof.grading.sandbox import confinement
 from lessonproof.grading.sandbox.account import is_root, unprivileged_user
+from lessonproof.system import confinement
 
 downloads = pytest.mark.skipif(
     not os.environ.get("LESSONPROOF_INSTALL"), reason="it downloads; run `tox -e install`"

@@ -9,7 +9,8 @@ import pytest
 
 import m27_reference
 from catalogue import PLAIN, grader, zipped
-from lessonproof.grading.sandbox import clock, confinement, pipes
+from lessonproof.grading.sandbox import clock, pipes
+from lessonproof.system import confinement
 from lessonproof.system.errors import InputError
 
 QUICK = ["decide", "rng_sequence", "top_hits"]

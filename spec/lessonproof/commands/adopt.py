@@ -22,8 +22,8 @@ from ..lesson.read.files import read_lesson
 from ..lesson.run.runner import Runner
 from ..pack.course_file import find_course
 from ..pack.course_loader import open_course
+from ..pack.ledger import Ledger
 from ..pack.loader import Pack, installed, load_pack
-from ..pack.schema import Ledger
 from ..report.lesson_text import finding_line
 from ..system.errors import InputError
 from ..system.files import decode, read_bytes, write_atomically

@@ -9,12 +9,12 @@ import msgspec
 
 from ..grading.exam.grader import Terms, grade, terms_from
 from ..grading.exam.results import Grade, Outcome
-from ..grading.sandbox import confinement
 from ..grading.sandbox.account import is_root, unprivileged_user
 from ..grading.submission.unpack import read_submission
 from ..language.messages import say
 from ..language.text import Language
 from ..report.feedback import explain, summary
+from ..system import confinement
 from ..system.files import write_json
 
 AS_ROOT = say("For the instructor: the code ran as root, since no other user can run this Python.")

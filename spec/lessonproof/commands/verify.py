@@ -6,9 +6,9 @@ from ..lesson.findings import KINDS, Finding, Kind, Mark, Step, collect
 from ..lesson.prose.binding import bind
 from ..lesson.prose.claims import judge_claim
 from ..pack.expressions import show
+from ..pack.ledger import Ledger, Passage
 from ..pack.lint import require_clean
 from ..pack.loader import Pack, load_pack
-from ..pack.schema import Ledger, Passage
 from ..report.lesson_text import finding_line, tally
 from ..report.tables import print_table
 from ..system.processes import process_pool

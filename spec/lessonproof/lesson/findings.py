@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from ..language.text import Message
-from ..pack.schema import Question
+from ..pack.ledger import Question
 from .document import Lesson, Refresh, Region, Rewrite
 
 Severity = Literal["error", "warning", "note"]

@@ -11,9 +11,9 @@ from ..pack.course import Course
 from ..pack.course_file import find_course
 from ..pack.course_loader import open_course
 from ..pack.expressions import Lookup
+from ..pack.ledger import Ledger
 from ..pack.lint import ledger_faults, located
 from ..pack.loader import Pack, installed, load_pack
-from ..pack.schema import Ledger
 from ..pack.toml import read_toml
 from ..system.errors import InputError
 from .document import Lesson

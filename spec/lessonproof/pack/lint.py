@@ -8,8 +8,10 @@ from ..language.numerals import parse_numeral
 from ..language.text import Text
 from ..system.errors import InputError
 from .expressions import ExpressionError, Lookup, evaluate, evaluate_claim, evaluate_number, fill
+from .ledger import Ledger
 from .loader import Pack
-from .schema import Ledger, Observe, Rule
+from .observe import Observe
+from .schema import Rule
 
 Faults = Iterator[tuple[str, str]]
 FULL_MARKS = 100

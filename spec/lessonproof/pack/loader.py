@@ -15,7 +15,8 @@ import msgspec
 from ..language.text import Language, Text
 from ..system.errors import InputError
 from .expressions import Lookup, fill
-from .schema import Algorithm, Algorithms, Check, Contract, Ledger, Manifest, Rule, Subject
+from .ledger import Ledger
+from .schema import Algorithm, Algorithms, Check, Contract, Manifest, Rule, Subject
 from .toml import flatten, read_toml
 
 

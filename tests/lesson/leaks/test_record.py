@@ -6,7 +6,7 @@ import pytest
 
 from lessonproof.cli import main
 from lessonproof.lesson.leaks.record import updated
-from lessonproof.pack.schema import Record
+from lessonproof.pack.observe import Record
 
 LESSON = """\
 ```python

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from ...system import confinement
 from ...system.errors import InputError
 from ...system.processes import process_pool
 from ..exam.grader import Terms
 from ..exam.versions import versions
-from ..sandbox import confinement
 
 CLUSTER_WINDOW = 64
 

@@ -19,8 +19,8 @@ from ...pack.course_loader import chosen_course, load_spec
 from ...pack.failure import Failure
 from ...pack.loader import Pack
 from ...pack.schema import Check
+from ...system import confinement
 from ..reproduce.search import Reproducer
-from ..sandbox import confinement
 from ..sandbox.remote import Call, Implementation
 from ..sandbox.session import Session
 from ..submission.unpack import Submission

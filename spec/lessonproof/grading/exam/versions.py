@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...pack.course import Course
 from ...pack.loader import Pack
-from ..sandbox.confinement import libraries
+from ...system.confinement import libraries
 
 
 def digest(files: list[Path]) -> str:

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from . import confinement
+from ...system import confinement
 
 NOBODY = 65534
 

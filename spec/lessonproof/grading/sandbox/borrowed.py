@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ...pack.failure import Failure, MachineFault, Thrown, Unwritten
-from . import confinement
+from ...system import confinement
 from .child import wire
 from .child.values import HANDLE, PLAIN
 from .remote import sketch

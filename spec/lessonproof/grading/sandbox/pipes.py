@@ -16,10 +16,9 @@ import msgspec
 from ...language.messages import say
 from ...language.text import Text
 from ...pack.failure import MachineFault
-from ...system import orphan
+from ...system import confinement, landlock, orphan
 from ...system.files import MEGABYTE
 from ...system.processes import ending, kill
-from . import confinement
 from .account import as_user
 from .child import wire
 from .clock import TICK, Stopwatch
@@ -48,7 +47,8 @@ def install_harness(folder: Path) -> None:
     sandbox = Path(__file__).with_name("child")
     shutil.copytree(sandbox, folder / "harness/grading/sandbox/child")
     (folder / "harness/system").mkdir()
-    shutil.copy(orphan.__file__, folder / "harness/system")
+    for module in (landlock, orphan):
+        shutil.copy(str(module.__file__), folder / "harness/system")
 
 
 class Process:

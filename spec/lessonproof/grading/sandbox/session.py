@@ -10,9 +10,9 @@ from ...language.messages import say
 from ...language.text import Text
 from ...pack.failure import Failure, Fatal, MachineFault, Thrown, Unwritten
 from ...pack.loader import Pack
+from ...system import confinement
 from ..submission.program import Program, find_program
 from ..submission.unpack import Refused, Submission
-from . import confinement
 from .child import wire
 from .pipes import Died, OutOfTime, Process, install_harness
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ...language.messages import say
 from ...language.text import Text
-from ...pack.schema import Record
+from ...pack.observe import Record
 from ..document import Lesson
 from ..findings import Step
 from ..run.runner import Run

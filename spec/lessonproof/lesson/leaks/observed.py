@@ -5,8 +5,9 @@ from typing import Any
 
 from ...language.messages import say
 from ...language.text import Message, Text
+from ...pack.ledger import Ledger
 from ...pack.loader import Pack
-from ...pack.schema import Learned, Ledger, Observe
+from ...pack.observe import Learned, Observe
 from ..document import Lesson
 from ..findings import Finding, Step
 from ..run.altered import moved_learned

@@ -8,7 +8,8 @@ import tomlkit
 
 from ...language.messages import say
 from ...language.text import Text
-from ...pack.schema import LeakRules, Observe, Record
+from ...pack.observe import Observe, Record
+from ...pack.schema import LeakRules
 from ..document import Lesson
 from ..findings import Finding
 from ..ledgers import Source

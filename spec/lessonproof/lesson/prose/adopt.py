@@ -12,7 +12,7 @@ from tomlkit.items import AoT
 from ...language.messages import say
 from ...language.text import Language, shorten
 from ...pack.expressions import Lookup
-from ...pack.schema import Ledger
+from ...pack.ledger import Ledger
 from ..document import Lesson, Region
 from ..figures.stages import stages_of
 from ..run.runner import Run

@@ -10,7 +10,7 @@ from ...language.messages import say
 from ...language.numerals import Numeral, Spelling, parse_numeral
 from ...language.text import Message, Text
 from ...pack.expressions import Derivation, Lookup, evaluate_number
-from ...pack.schema import Entry, Passage
+from ...pack.ledger import Entry, Passage
 from ..findings import Severity, State
 from .align import match_numbers
 

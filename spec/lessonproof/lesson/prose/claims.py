@@ -6,7 +6,7 @@ from ...language.labels import plain
 from ...language.messages import say
 from ...language.text import Message, Text
 from ...pack.expressions import Lookup, evaluate_claim, fill
-from ...pack.schema import Claim
+from ...pack.ledger import Claim
 from ..document import Lesson, Region
 from ..findings import Finding, Mark, Severity, State, Step, finding_at
 

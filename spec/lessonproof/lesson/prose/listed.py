@@ -9,7 +9,7 @@ from ...language.messages import say
 from ...language.numerals import Numeral, find_numerals, parse_numeral
 from ...language.text import Language
 from ...pack.expressions import Lookup
-from ...pack.schema import Ledger
+from ...pack.ledger import Ledger
 from ..document import Lesson, Region, Rewrite
 from ..findings import Finding, Kind, Mark, Step, Task, finding_at
 from ..wording.mentions import Mention, find_mentions

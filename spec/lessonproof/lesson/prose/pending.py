@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 import tomlkit
 
-from ...pack.schema import Pending, Question
+from ...pack.ledger import Pending, Question
 from ...pack.toml import read_toml
 from ...system.files import write_atomically
 from ..wording.mentions import Mention

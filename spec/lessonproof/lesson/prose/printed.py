@@ -6,7 +6,7 @@ from typing import Any
 from ...language.messages import say
 from ...language.numerals import find_numerals
 from ...pack.expressions import Lookup
-from ...pack.schema import Ledger
+from ...pack.ledger import Ledger
 from ..document import Lesson
 from ..findings import Finding, Mark, Step, finding_at
 from ..output.lines import split_lines

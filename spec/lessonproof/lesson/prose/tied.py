@@ -9,7 +9,7 @@ from functools import lru_cache
 from ...language.messages import say
 from ...language.numerals import find_numerals
 from ...language.text import Language, Text
-from ...pack.schema import Question
+from ...pack.ledger import Question
 from ..document import Lesson, Region, Rewrite
 from ..figures.figure import Stage
 from ..figures.index import Index

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ...language.text import Message
-from ...pack.schema import Claim
+from ...pack.ledger import Claim
 
 STRIDE = 1_000_003  # Seeds close together share most of their rows.
 MOSTLY = 0.85

@@ -45,7 +45,7 @@ def confine(job: wire.Job) -> None:
             with contextlib.suppress(ValueError, OSError):  # Already lower, or macOS.
                 resource.setrlimit(getattr(resource, name), (limit, limit))
     if job.landlock:
-        from .landlock import restrict
+        from ....system.landlock import restrict
 
         restrict(**job.landlock)
 

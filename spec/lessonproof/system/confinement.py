@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
-from ...system.errors import InputError
-from ...system.files import MEGABYTE
-from .child import landlock
+from . import landlock
+from .errors import InputError
+from .files import MEGABYTE
 
 METHODS = ("bubblewrap", "landlock", "none")
 LIMITS = {"RLIMIT_AS": 2048 * MEGABYTE, "RLIMIT_FSIZE": 32 * MEGABYTE, "RLIMIT_CORE": 0}

@@ -1,0 +1,57 @@
+"""What a ledger's `[observe]` may hold."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from .schema import LeakRules, Table
+
+
+class Learned(Table, frozen=True):
+    """A value, or all that a function returns, which may depend on the named sets alone."""
+
+    rule: str
+    sources: list[str] = msgspec.field(name="from")
+    value: str | None = None
+    calls: str | None = None
+    needs: str | None = None
+
+    def __post_init__(self) -> None:
+        if (self.value is None) == (self.calls is None):
+            raise ValueError("A learned thing needs one of `value` and `calls`")
+
+    @property
+    def key(self) -> str:
+        return self.value or self.calls or ""
+
+
+class Probe(Table, frozen=True):
+    rule: str
+    holds: str
+    otherwise: str
+
+
+class Record(Table, frozen=True):
+    """Which of a lesson's names moved when each held-out set was changed, and which never did."""
+
+    independent: list[str] = []
+    depends: dict[str, list[str]] = {}
+    rules: LeakRules | None = None
+
+    @property
+    def names(self) -> set[str]:
+        return set(self.independent).union(*self.depends.values())
+
+
+class Observe(Table, frozen=True):
+    splits: dict[str, str | Annotated[list[str], msgspec.Meta(min_length=1)]]  # Rows first, then labels.
+    table: str | None = None
+    before_split: Literal["all", "measures", "nothing"] = "all"
+    record: Record | None = None
+    rule: str | None = None
+    learned: list[Learned] = []
+    probes: list[Probe] = msgspec.field(default_factory=list, name="probe")
+
+    @property
+    def variables(self) -> dict[str, list[str]]:
+        return {part: [names] if isinstance(names, str) else names for part, names in self.splits.items()}
