@@ -37,11 +37,13 @@ lessons:
       wrong: 0
   findings:
   - cell: null
+    kind: other
     line: 53
     message: 'row ''5'', column ''validation'': written 0.7977, computed 0.7976'
     rule: null
     severity: error
   - cell: null
+    kind: other
     line: 75
     message: written 0.0120, computed 0.0119 (final - baseline.test = 0.769841 - 0.757937
       = 0.0119048)

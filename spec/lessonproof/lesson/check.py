@@ -10,6 +10,7 @@ from pathlib import Path
 from ..language.messages import say
 from ..language.text import Language
 from ..language.words import guess_language
+from ..pack.course_file import settings_for
 from ..system.errors import InputError
 from .document import Lesson
 from .findings import Finding, Found, Mark, Report, Step, collect, finding_at
@@ -118,7 +119,7 @@ class Opened:
 
 
 def refused(opened: Opened, error: InputError) -> Report:
-    findings = (Finding("error", error.args[0]),)
+    findings = (Finding("error", error.args[0], kind="unreadable"),)
     return Report(opened.name, opened.lesson, opened.ledger_name, usable=False, findings=findings)
 
 
@@ -182,13 +183,13 @@ class Checker:
             assert lesson, "a file is either read or refused"
             run = self.run(opened, lesson)
             found = list(self.steps(opened, lesson, run))
+            severities = settings_for(lesson.path, self.options.course).severity
         except InputError as error:
             return refused(opened, error)
         if not (compares_something(lesson, run) or has_verdict(found, lesson)):
-            found.append(
-                Finding("error", say("nothing was compared: the lesson shows no output of its code"))
-            )
-        return collect(opened.name, found, self.options.strict, lesson, opened.ledger_name)
+            message = say("nothing was compared: the lesson shows no output of its code")
+            found.append(Finding("error", message, kind="nothing-compared"))
+        return collect(opened.name, found, self.options.strict, lesson, opened.ledger_name, severities)
 
     def check(self, name: str, content: bytes | None = None) -> Report:
         return self.judge(self.open(name, content))

@@ -1,12 +1,13 @@
 """What the steps of a check yield, and the one place that collects it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from ..language.text import Message
 from ..pack.ledger import Question
+from ..pack.lesson_settings import Level
 from .document import Lesson, Refresh, Region, Rewrite
 
 Severity = Literal["error", "warning", "note"]
@@ -120,19 +121,30 @@ def one_mark_a_number(marks: Iterable[Mark]) -> tuple[Mark, ...]:
     return tuple(kept.values())
 
 
+def weighed(findings: Iterable[Finding], severities: Mapping[str, Level], strict: bool) -> Iterator[Finding]:
+    """With the severities that a course sets. `strict` then makes each warning an error."""
+    for finding in findings:
+        level = severities.get(finding.kind, finding.severity)
+        if level != "ignore":
+            yield replace(finding, severity="error" if strict and level == "warning" else level)
+
+
 def collect(
-    path: str, found: Iterable[Found], strict: bool, lesson: Lesson | None = None, ledger: str | None = None
+    path: str,
+    found: Iterable[Found],
+    strict: bool,
+    lesson: Lesson | None = None,
+    ledger: str | None = None,
+    severities: Mapping[str, Level] | None = None,
 ) -> Report:
     items = list(found)
     findings = list(dict.fromkeys(item for item in items if isinstance(item, Finding)))
     findings.sort(key=lambda finding: (finding.cell or 0, finding.line or 0))
-    if strict:
-        findings = [replace(one, severity="error") if one.severity == "warning" else one for one in findings]
     return Report(
         path,
         lesson,
         ledger,
-        findings=tuple(findings),
+        findings=tuple(weighed(findings, severities or {}, strict)),
         marks=one_mark_a_number(item for item in items if isinstance(item, Mark)),
         rewrites=tuple(item for item in items if isinstance(item, Rewrite)),
         refreshes=tuple(item for item in items if isinstance(item, Refresh)),

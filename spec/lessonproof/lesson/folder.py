@@ -41,7 +41,9 @@ def orphans(paths: Iterable[str], used: set[str]) -> Iterator[Report]:
         for path in files:
             if path.name.endswith((LEDGER, PENDING)) and path not in owned and path.resolve() not in given:
                 message = say("its lesson is gone: rename this file with the lesson, or delete it")
-                yield Report(str(path), ledger=str(path), findings=(Finding("error", message),))
+                yield Report(
+                    str(path), ledger=str(path), findings=(Finding("error", message, kind="orphan-ledger"),)
+                )
 
 
 def stray_ledgers(lesson: Path) -> list[Path]:

@@ -1,15 +1,19 @@
 """`course.toml`: what it may hold, and reading it so that a mistake is named by its key."""
 
+import difflib
 import re
 import tomllib
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 
 import msgspec
 
+from ..language.messages import say
 from ..language.text import Text
 from ..system.errors import InputError
 from ..system.files import decode, read_bytes
+from .finding_kinds import FINDING_KINDS
+from .lesson_settings import LessonSettings, Level
 from .schema import Name, Table
 from .toml import MAX_MEGABYTES
 
@@ -62,6 +66,7 @@ class CourseTable(Table, frozen=True):
     format: int
     title: Words = ""
     extends: str | None = None
+    lessons: LessonSettings = LessonSettings()
     rules: list[OwnRule] = msgspec.field(default_factory=list, name="rule")
     assignments: dict[str, Assignment] = msgspec.field(default_factory=dict, name="assignment")
 
@@ -70,6 +75,7 @@ TABLES = {
     "rule": OwnRule,
     "checks": OwnCheck,
     "asks": Asked,
+    "lessons": LessonSettings,
     **dict.fromkeys(["title", "statement", "why", "mistake", "doc"], Text),
 }
 
@@ -99,6 +105,21 @@ def converted(raw: object, kind: type[T] | Any, file: Path | str, key: str) -> T
     return value
 
 
+def check_severities(table: object, file: Path | str) -> None:
+    severities = table.get("severity") if isinstance(table, dict) else None
+    for kind, level in severities.items() if isinstance(severities, dict) else ():
+        if kind not in FINDING_KINDS:
+            likely = difflib.get_close_matches(kind, FINDING_KINDS, n=3, cutoff=0.7) or FINDING_KINDS
+            cause = say("no finding is of this kind; choose from {kinds}", kinds=", ".join(likely))
+        elif level not in get_args(Level):
+            cause = say("a severity is one of {levels}", levels=", ".join(get_args(Level)))
+        else:
+            continue
+        raise InputError(
+            say("{path}: {key}: {cause}", path=file, key=f"lessons.severity.{kind}", cause=cause)
+        )
+
+
 def parse_course(text: str, file: Path | str) -> CourseTable:
     try:
         raw = tomllib.loads(text)
@@ -112,6 +133,7 @@ def parse_course(text: str, file: Path | str) -> CourseTable:
         raise CourseError(file, "assignment", "head each one `[assignment.NAME]`")
     if not isinstance(raw.get("rule", []), list):
         raise CourseError(file, "rule", "head each one `[[rule]]`, with two brackets")
+    check_severities(raw.get("lessons"), file)
     # These come one by one, as msgspec does not say which key of a table is at fault.
     for name, table in raw.get("assignment", {}).items():
         key = f"assignment.{name}"
@@ -137,6 +159,21 @@ def find_course(lesson: Path) -> Path | None:
     """The nearest one, in the lesson's folder or above. Another tool's file of that name is passed over."""
     for folder in lesson.resolve().parents:
         path = folder / FILE_NAME
-        if path.is_file() and re.search(r"(?m)^\s*(format *= *\d|extends *=|\[\[rule]])", course_text(path)):
+        if path.is_file() and re.search(
+            r"(?m)^\s*(format *= *\d|extends *=|\[lessons[].]|\[\[rule]])", course_text(path)
+        ):
             return path
     return None
+
+
+def settings_for(lesson: Path, given: Path | None = None) -> LessonSettings:
+    """Those of the given course file, or else of the nearest. A path in `python` is made absolute."""
+    path = course_path(given) if given else find_course(lesson)
+    if path is None:
+        return LessonSettings()
+    settings = parse_course(course_text(path), path).lessons
+    if settings.python and "/" in inside_path(settings.python):
+        # Not resolved: a virtual environment's Python is a link to one outside it.
+        python = path.absolute().parent / Path(inside_path(settings.python)).expanduser()
+        return msgspec.structs.replace(settings, python=str(python))
+    return settings

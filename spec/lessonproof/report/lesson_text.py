@@ -35,9 +35,9 @@ def one_line(message: Message, language: Language) -> str:
 def finding_line(path: str, finding: Finding, language: Language = "en") -> str:
     place = locate(path, finding.line, finding.cell, language)
     rule = f"[{finding.rule}] " if finding.rule else ""
-    return printable(
-        f"{place}: {SEVERITY_NAMES[finding.severity][language]}: {rule}{one_line(finding.message, language)}"
-    )
+    kind = f"  [{finding.kind}]" if finding.kind != "other" else ""
+    severity = SEVERITY_NAMES[finding.severity][language]
+    return printable(f"{place}: {severity}: {rule}{one_line(finding.message, language)}{kind}")
 
 
 def task_line(path: str, task: Task, language: Language) -> str:
@@ -82,6 +82,7 @@ def lesson_json(report: Report) -> dict[str, Any]:
     findings = [
         {
             "severity": one.severity,
+            "kind": one.kind,
             "line": one.line,
             "cell": one.cell,
             "rule": one.rule,

@@ -1,0 +1,25 @@
+"""The kinds of finding. A course sets severities by them, and `docs/ci.md` says what each one means."""
+
+FINDING_KINDS = (
+    # Reading a lesson
+    "unreadable",
+    # Running it
+    "crash",
+    "stopped",
+    "not-reached",
+    "exception-gone",
+    "exception-reworded",
+    # Its output
+    "stale-output",
+    "float-digits",
+    "library-spelling",
+    "reordered",
+    "unsteady-output",
+    "missing-output",
+    "uncompared-output",
+    "nothing-compared",
+    # Its prose and its ledger
+    "orphan-ledger",
+    # Its rules
+    "other",
+)

@@ -1,0 +1,17 @@
+"""The `[lessons]` table of a course file: which files are lessons, what runs them, and what fails them."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from .schema import Table
+
+Level = Literal["error", "warning", "note", "ignore"]
+
+
+class LessonSettings(Table, frozen=True):
+    include: list[str] = []  # Patterns as in `.gitignore`, from the course file's folder.
+    exclude: list[str] = []
+    python: str | None = None
+    timeout: Annotated[float, msgspec.Meta(gt=0, le=86_400)] | None = None
+    severity: dict[str, Level] = {}  # By the kind of finding.
