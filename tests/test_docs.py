@@ -9,6 +9,7 @@ import sysconfig
 import pytest
 
 from catalogue import HERE
+from lessonproof.pack.course import Course
 from lessonproof.report.spec_pages import spec_pages
 
 ROOT = HERE.parent
@@ -38,7 +39,7 @@ def test_console_blocks(page, tmp_path):
 def test_the_spec_pages_are_fresh(pack):
     folder = ROOT / "docs/spec"
     stored = {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in folder.rglob("*.md")}
-    assert stored == spec_pages(pack), "run `lessonproof docs docs/spec`"
+    assert stored == spec_pages(Course(pack)), "run `lessonproof docs docs/spec`"
 
 
 @pytest.mark.parametrize("name", ["course.toml", "test_scaling.py"])

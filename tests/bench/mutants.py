@@ -33,7 +33,7 @@ def survives(mutation):
     below = [getattr(node, "name", None) for node in ast.parse(PLAIN).body if node.end_lineno >= line]
     with grader(mutant, SEED, timeout=4) as examiner:
         # The next contract name in the file is the likeliest to use the changed line.
-        nearest = [name for name in below if name in examiner.pack.subjects] + list(examiner.pack.subjects)
+        nearest = [name for name in below if name in examiner.exam.subjects] + list(examiner.exam.subjects)
         order = sorted(examiner.names, key=lambda name: nearest.index(examiner.checks[name][1].subject))
         for outcome in map(examiner.outcome, order):
             if outcome.status == "error":

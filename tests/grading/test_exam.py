@@ -11,6 +11,7 @@ import pytest
 from catalogue import HERE, MISTAKES, PLAIN, SOLUTIONS, caught_by_own_rule, edited, grader, with_mistake
 from lessonproof.grading.exam.examiner import Examiner
 from lessonproof.kit import SearchedCases
+from lessonproof.pack.exam_loader import load_exam
 from lessonproof.report.feedback import feedback
 
 
@@ -48,10 +49,10 @@ def test_any_kind_of_number_counts(spelling):
     assert lost(source, ["pattern_ceiling"]) == set()
 
 
-def test_hypothesis_finds_no_table_on_which_a_right_solution_fails(pack):
+def test_hypothesis_finds_no_table_on_which_a_right_solution_fails():
     solution = types.ModuleType("plain")
     exec(PLAIN, vars(solution))
-    examiner = Examiner(pack, solution, SearchedCases(3))
+    examiner = Examiner(load_exam(), solution, SearchedCases(3))
     names = ["split_order", "nb_tables", "study_choice", "tree_tables", "bagging_tables", "boosting_tables"]
     assert [outcome.message for outcome in map(examiner.outcome, names) if outcome.status != "passed"] == []
 
@@ -214,12 +215,12 @@ def test_a_missing_name_costs_only_its_points():
         ("veto-takes-log-of-zero", "en", ["DO11", "ValueError", "at: x.py:", "math.log"]),
     ],
 )
-def test_feedback_names_the_cause_on_one_screen(pack, mistake, language, words):
+def test_feedback_names_the_cause_on_one_screen(mistake, language, words):
     with grader(with_mistake(mistake), language=language) as examiner:
         for name, (_, check) in examiner.checks.items():
             if check.subject == MISTAKES[mistake]["name"]:
                 examiner.outcome(name)
-        text = feedback(examiner.grade(), pack, 1, language, verbose=False)
+        text = feedback(examiner.grade(), examiner.exam, 1, language, verbose=False)
     assert [word for word in words if word not in text] == []
     assert text.count("\n") < 40 and "Traceback" not in text
 

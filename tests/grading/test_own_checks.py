@@ -10,7 +10,7 @@ import pytest
 
 from catalogue import grader, with_mistake
 from lessonproof.commands import autograder
-from lessonproof.pack.course_loader import copy_course
+from lessonproof.pack.exam_loader import copy_course
 
 RULE = '[[rule]]\nid = "R1"\nstatement = "Learn from training alone."\n'
 WORK = """

@@ -2,8 +2,9 @@
 
 import pytest
 
-from lessonproof.pack.course import shared_out
-from lessonproof.pack.course_loader import copy_course, load_course, open_course
+from lessonproof.pack.course_loader import open_course
+from lessonproof.pack.exam import shared_out
+from lessonproof.pack.exam_loader import copy_course, load_exam
 from lessonproof.report.spec_pages import spec_pages
 from lessonproof.system.errors import InputError
 
@@ -26,7 +27,7 @@ def course(tmp_path):
     def load(text=COURSE, assignment=None):
         (tmp_path / "course.toml").write_bytes(text.encode())
         (tmp_path / "test_mine.py").write_text(CHECKS)
-        return load_course(copy_course(tmp_path, assignment))
+        return load_exam(None, copy_course(tmp_path, assignment))
 
     return load
 
@@ -55,19 +56,26 @@ def test_points_are_shared_in_proportion_and_a_check_gets_one_if_it_can(total, s
         ("format = 1", "format = 2", "format: this lessonproof reads format 1, not 2"),
         ("format = 1", "format = = 1", "line 1"),
         ('"m27"', '"m28"', "extends: no course pack named 'm28'"),
-        ('extends = "m27"', "", "assignment.hw.points.data: no part named `data`; there are none"),
-        ("extends", "extend", "unknown field `extend`; the keys are format, title, extends"),
+        ('extends = "m27"', "", "assignment.hw.points.data: `data` is unknown; does the file"),
+        ("extends", "extend", "unknown key `extend`; the keys are format, title, extends"),
         ("checks = [", "asks = [{ signature = 'f(x)' }]\nchecks = [", "does not open a function"),
         ("[[rule]]", "[rule]", "rule: head each one `[[rule]]`"),
         ("[assignment.hw]", "[assignment]", "[assignment.NAME]"),
         ("[assignment.hw]", "[assignment.data]", "assignment.data: a part has that name"),
         ('id = "DO61"', 'id = "DO9"', "rule[0].id: `DO9` is a rule of the pack"),
         ("Scale by", "${nothing}", "rule[0].statement: "),
-        ("data = 30", "trees = 30", "assignment.hw.points.trees: no part named `trees`; they are data, "),
-        ("data = 30", "data = 2.5", "assignment.hw.points.data: Expected `int`, got `float`"),
-        ("points = 10", "points = -1", "assignment.hw.checks[0].points: Expected `int` >= 1"),
-        ('rule = "DO61"', 'rule = "DO62"', "assignment.hw.checks[0].rule: no rule named `DO62`"),
-        (', rule = "DO61"', "", "assignment.hw.checks[0]: Object missing required field `rule`"),
+        ("data = 30", "trees = 30", "assignment.hw.points.trees: `trees` is unknown; choose from data, "),
+        ("data = 30", "data = 2.5", "assignment.hw.points.data: it must be a whole number"),
+        ("points = 10", "points = -1", "assignment.hw.checks[0].points: it must be >= 1"),
+        ('rule = "DO61"', 'rule = "DO62"', "assignment.hw.checks[0].rule: `DO62` is unknown"),
+        (', rule = "DO61"', "", "assignment.hw.checks[0]: the key `rule` is missing"),
+        ("points = 10", "point = 10", "checks[0]: unknown key `point`; the keys are file, points"),
+        ("tr = ", "de = ", "rule[0].statement: unknown key `de`; the keys are en, tr"),
+        ("data = 30", "data = 30, decide = 1", "points.decide: it is in the part `data`"),
+        ("points = 10", 'points = 10, test = "try_it"', "checks[0].test: a `try_` check takes its answers"),
+        ("checks = [", 'solution = "test_mine.py"\nchecks = [', "`test_mine.py` is the solution"),
+        ("checks = [", 'forbid = ["scikit-learn"]\nchecks = [', "forbid: give the name that is imported"),
+        ("checks = [", 'manual = [{ id = "total", points = 1 }]\nchecks = [', "`total` is used twice"),
         ("test_mine", "test_gone", "assignment.hw.checks[0].file: "),
         ("test_mine", "../test_mine", "checks[0].file: `../test_mine.py` must lie in"),
         ("checks = [", "asks = [{ signature = 'def f(' }]\nchecks = [", "asks[0].signature: "),
@@ -78,6 +86,7 @@ def test_a_mistake_is_named_by_its_key(course, tmp_path, old, new, message):
     with pytest.raises(InputError) as raised:
         course(COURSE.replace(old, new))
     assert str(raised.value).startswith(str(tmp_path / "course.toml")) and message in str(raised.value)
+    assert raised.value.args[0].tr != raised.value.args[0].en or "${" in new
 
 
 def test_the_pages_show_own_rules_and_assignments_beside_the_inherited(course, tmp_path):

@@ -10,7 +10,8 @@ import tomlkit
 
 from ..grading.exam.grader import terms_from
 from ..language.messages import say
-from ..pack.loader import Pack, installed
+from ..pack.exam import Exam
+from ..pack.loader import installed
 from ..report.templating import render
 from ..system.files import write_atomically
 from .autograder import AutograderOptions, GradescopeResults
@@ -21,21 +22,21 @@ TIMEOUT = 25  # Seconds a call; the whole submission then stays within Gradescop
 UNFINISHED = say("The grader did not finish. This is no verdict on your code: please tell your instructor.")
 
 
-def sources(pack: Pack) -> Iterator[tuple[str, bytes | str]]:
+def sources(exam: Exam) -> Iterator[tuple[str, bytes | str]]:
     """The installed packages as a project that pip can build, since no index has them."""
-    for package, folder in pack.packages.items():
+    for package, folder in exam.packages.items():
         for path in sorted(folder.rglob("*")):
             if path.is_file() and "__pycache__" not in path.parts:
                 yield f"{package}/{path.relative_to(folder).as_posix()}", path.read_bytes()
     own = distribution("lessonproof")
-    entry_points = {name: module for name, module in installed().items() if module == pack.module}
+    entry_points = {name: module for name, module in installed().items() if module in exam.packages}
     project = {
         "name": own.name,
         "version": own.version,
         "dependencies": [need for need in own.requires or [] if "extra ==" not in need],
         "entry-points": {"lessonproof.packs": entry_points},
     }
-    wheel = {"hatch": {"build": {"packages": list(pack.packages), "ignore-vcs": True}}}
+    wheel = {"hatch": {"build": {"packages": list(exam.packages), "ignore-vcs": True}}}
     backend = {"requires": ["hatchling"], "build-backend": "hatchling.build"}
     yield "pyproject.toml", tomlkit.dumps({"build-system": backend, "project": project, "tool": wheel})
 
@@ -43,7 +44,7 @@ def sources(pack: Pack) -> Iterator[tuple[str, bytes | str]]:
 def run(arguments: Namespace) -> int:
     # The checks are tried here, where a slip in them is seen, and not first by a student.
     terms = terms_from(dict.fromkeys(flag[2:] for flag in GRADING) | vars(arguments), [])
-    pack, course, language = terms.spec, terms.course, terms.language
+    exam, course, language = terms.spec, terms.course, terms.language
     options = AutograderOptions(
         lang=language,
         timeout=TIMEOUT,
@@ -51,13 +52,13 @@ def run(arguments: Namespace) -> int:
         part=arguments.part,
         course=f"course/{course.name}" if course else None,
         assignment=course.assignment if course else None,
-        pack=None if course else pack.module,
+        pack=exam.pack.module if exam.pack and not course else None,
     )
     fallback = msgspec.json.encode(GradescopeResults(0, UNFINISHED[language])).decode()
     scripts = {
-        name: render(f"gradescope/{name}", fallback=fallback, private=pack.packages) for name in SCRIPTS
+        name: render(f"gradescope/{name}", fallback=fallback, private=exam.packages) for name in SCRIPTS
     }
-    files = {f"lessonproof/{name}": content for name, content in sources(pack)}
+    files = {f"lessonproof/{name}": content for name, content in sources(exam)}
     if course:
         files[f"course/{course.name}"] = course.text
         files |= {f"course/{name}": content for name, content in course.files}

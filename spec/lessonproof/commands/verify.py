@@ -5,6 +5,7 @@ from ..language.numerals import Spelling
 from ..lesson.findings import KINDS, Finding, Kind, Mark, Step, collect
 from ..lesson.prose.binding import bind
 from ..lesson.prose.claims import judge_claim
+from ..pack.exam_loader import load_exam
 from ..pack.expressions import show
 from ..pack.ledger import Ledger, Passage
 from ..pack.lint import require_clean
@@ -20,7 +21,9 @@ def check_reference(pack_name: str | None) -> list[Outcome]:
     from ..kit import SearchedCases
 
     pack = load_pack(pack_name)
-    examiner = Examiner(pack, pack.code("implementation"), SearchedCases(pack.parameters["seed"]))
+    examiner = Examiner(
+        load_exam(pack_name), pack.code("implementation"), SearchedCases(pack.parameters["seed"])
+    )
     return [examiner.outcome(check.id) for _, check in pack.checks if not check.compares]
 
 

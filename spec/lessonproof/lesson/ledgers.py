@@ -26,9 +26,11 @@ class Source:
     path: Path
     ledger: Ledger
     pack: Pack
+    course: Course | None = None  # Its rules may be cited too.
 
     def lint(self, lookup: Lookup | None) -> None:
-        for fault in located(self.path, ledger_faults(self.ledger, self.pack, lookup)):
+        rules = self.pack.rules | (self.course.rules if self.course else {})
+        for fault in located(self.path, ledger_faults(self.ledger, rules, lookup)):
             raise InputError(fault)
 
 
@@ -46,12 +48,6 @@ def in_packs(pack_name: str | None) -> Iterator[Source]:
         yield from (Source(path, ledger, pack) for path, ledger in pack.ledgers.items())
 
 
-def pack_for(ledger: Ledger, pack_name: str | None, course: Course | None) -> Pack:
-    """The pack that the ledger means, with the course's own rules added."""
-    pack = load_pack(ledger.pack or pack_name)
-    return Course(course.copy, course.table, pack) if course else pack
-
-
 def find_ledger(
     lesson: Lesson, given: Path | None, pack_name: str | None, course_file: Path | None = None
 ) -> Source | None:
@@ -62,7 +58,7 @@ def find_ledger(
     path = given or beside(lesson.path)
     if given or path.exists():
         ledger = read_toml(path, Ledger)
-        return Source(path, ledger, pack_for(ledger, pack_name, course))
+        return Source(path, ledger, load_pack(ledger.pack or pack_name), course)
     top = [region.text for region in lesson.prose[:TITLE_WITHIN]]
     titles = {letters(title) for text in top for title in (text, *text.split("\n"))} - {""}
     return next((source for source in in_packs(pack_name) if letters(source.ledger.title) in titles), None)

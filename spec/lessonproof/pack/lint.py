@@ -1,19 +1,20 @@
 """Faults of a pack or a ledger that its schema cannot see. Each names its file and key."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 
+from ..language.messages import say
 from ..language.numerals import parse_numeral
 from ..language.text import Text
 from ..system.errors import InputError
+from .course_errors import Faults
 from .expressions import ExpressionError, Lookup, evaluate, evaluate_claim, evaluate_number, fill
 from .ledger import Ledger
 from .loader import Pack
 from .observe import Observe
 from .schema import Rule
 
-Faults = Iterator[tuple[str, str]]
 FULL_MARKS = 100
 
 
@@ -23,7 +24,9 @@ def unknown(key: str, names: Iterable[str | None], known: Iterable[str]) -> Faul
 
 
 def repeated(key: str, names: Iterable[str]) -> Faults:
-    return ((key, f"`{name}` is used twice") for name, count in Counter(names).items() if count > 1)
+    return (
+        (key, say("`{name}` is used twice", name=name)) for name, count in Counter(names).items() if count > 1
+    )
 
 
 def failing(
@@ -35,8 +38,15 @@ def failing(
         try:
             compute(text, lookup)
         except ExpressionError as error:
-            yield key, str(error)
+            yield key, error.args[0]
             return
+
+
+def text_faults(key: str, table: object, parameters: Mapping[str, object]) -> Faults:
+    """Of the texts in a table of a course file."""
+    for field in ("title", "statement", "why", "mistake", "doc"):
+        if words := getattr(table, field, ""):
+            yield from failing(f"{key}.{field}", fill, words, parameters.__getitem__)
 
 
 def rule_faults(rule: Rule, pack: Pack) -> Faults:
@@ -60,23 +70,23 @@ def rule_faults(rule: Rule, pack: Pack) -> Faults:
         yield from unknown(f"check[{place}].after", check.after, earlier)
 
 
-def observe_faults(observe: Observe, pack: Pack) -> Faults:
-    yield from unknown("observe.rule", [observe.rule], pack.rules)
+def observe_faults(observe: Observe, known: Collection[str]) -> Faults:
+    yield from unknown("observe.rule", [observe.rule], known)
     for place, learned in enumerate(observe.learned):
         key = f"observe.learned[{place}]"
-        yield from unknown(f"{key}.rule", [learned.rule], pack.rules)
+        yield from unknown(f"{key}.rule", [learned.rule], known)
         yield from unknown(f"{key}.from", learned.sources, observe.splits)
         yield from unknown(f"{key}.needs", [learned.needs], learned.sources)
     if record := observe.record:
         yield from unknown("observe.record.depends", record.depends, observe.splits)
         if record.rules:
             rules = [record.rules.learning, record.rules.choosing]
-            yield from unknown("observe.record.rules", rules, pack.rules)
+            yield from unknown("observe.record.rules", rules, known)
     for place, probe in enumerate(observe.probes):
-        yield from unknown(f"observe.probe[{place}].rule", [probe.rule], pack.rules)
+        yield from unknown(f"observe.probe[{place}].rule", [probe.rule], known)
 
 
-def ledger_faults(ledger: Ledger, pack: Pack, lookup: Lookup | None) -> Faults:
+def ledger_faults(ledger: Ledger, rules: Collection[str], lookup: Lookup | None) -> Faults:
     """Without a lookup, the expressions are left for later."""
     for kind, passages in (("output", ledger.outputs), ("paragraph", ledger.paragraphs)):
         yield from repeated(f"{kind}.id", [passage.id for passage in passages])
@@ -93,12 +103,12 @@ def ledger_faults(ledger: Ledger, pack: Pack, lookup: Lookup | None) -> Faults:
     paragraphs = [paragraph.id for paragraph in ledger.paragraphs]
     for place, claim in enumerate(ledger.claims):
         yield from unknown(f"claim[{place}].paragraphs", claim.paragraphs, paragraphs)
-        yield from unknown(f"claim[{place}].rule", [claim.rule], pack.rules)
+        yield from unknown(f"claim[{place}].rule", [claim.rule], rules)
         if lookup:
             yield from failing(f"claim[{place}].holds", evaluate_claim, claim.holds, lookup)
             yield from failing(f"claim[{place}].evidence", fill, claim.evidence, lookup)
     if ledger.observe:
-        yield from observe_faults(ledger.observe, pack)
+        yield from observe_faults(ledger.observe, rules)
 
 
 def located(path: Path, faults: Faults) -> list[str]:
@@ -114,7 +124,8 @@ def lint_pack(pack: Pack) -> list[str]:
         faults += located(path, rule_faults(rule, pack))
     for name in sorted(defined.keys() - {check.id for check in checks}):
         faults.append(f"{defined[name]}: test_{name}: no rule lists this check")
-    if (points := sum(check.points for check in checks)) != FULL_MARKS:
+    optional = {name for name, subject in pack.subjects.items() if subject.optional}
+    if (points := sum(check.points for check in checks if check.subject not in optional)) != FULL_MARKS:
         faults.append(f"{pack.folder / 'rules'}: check.points: they add up to {points}, not {FULL_MARKS}")
     if leaks := pack.manifest.leaks:
         rules = [leaks.learning, leaks.choosing]
@@ -134,7 +145,7 @@ def lint_pack(pack: Pack) -> list[str]:
         )
     for path, ledger in pack.ledgers.items():
         lookup = pack.lookup(own=ledger.carried_names) if ledger.stands_alone else None
-        faults += located(path, ledger_faults(ledger, pack, lookup))
+        faults += located(path, ledger_faults(ledger, pack.rules, lookup))
     return faults
 
 

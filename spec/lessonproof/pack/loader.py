@@ -3,7 +3,6 @@
 import importlib
 import importlib.util
 import re
-from collections.abc import Sequence
 from functools import cache, cached_property
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -12,9 +11,9 @@ from typing import Any
 
 import msgspec
 
-from ..language.text import Language, Text
+from ..language.messages import say
 from ..system.errors import InputError
-from .expressions import Lookup, fill
+from .expressions import Lookup
 from .ledger import Ledger
 from .schema import Algorithm, Algorithms, Check, Contract, Manifest, Rule, Subject
 from .toml import flatten, read_toml
@@ -34,12 +33,6 @@ class Pack:
 
     def code(self, name: str) -> ModuleType:
         return importlib.import_module(f"{self.module}.{name}")
-
-    @cached_property
-    def packages(self) -> dict[str, Path]:
-        """The checker, pack and reference: an autograder carries them, and a submission must not see them."""
-        found = map(importlib.util.find_spec, ["lessonproof", self.module, *self.manifest.private])
-        return {one.name: Path(one.origin).parent for one in found if one and one.origin}
 
     @cached_property
     def settings(self) -> dict[str, Any]:
@@ -86,27 +79,6 @@ class Pack:
     def parts(self) -> list[str]:
         return list(dict.fromkeys(subject.part for subject in self.subjects.values()))
 
-    def part_of(self, check: Check) -> str:
-        return self.subjects[check.subject].part
-
-    def checks_in(self, parts: Sequence[str] = ()) -> list[tuple[Rule, Check]]:
-        """Those of these parts, or of all."""
-        for part in parts:
-            if part not in self.parts:
-                raise InputError(f"no part named {part!r}; the parts are {', '.join(self.parts)}")
-        return [(rule, check) for rule, check in self.checks if self.part_of(check) in (parts or self.parts)]
-
-    def names_needed(self, check: Check) -> set[str]:
-        """What a student must write to pass it."""
-        earlier = [other for _, other in self.checks if other.id in check.after]
-        return {check.subject}.union(*map(self.names_needed, earlier))
-
-    def subjects_in(self, parts: Sequence[str] = ()) -> list[Subject]:
-        needed = {name for _, check in self.checks_in(parts) for name in self.names_needed(check)}
-        return [
-            one for one in self.subjects.values() if one.name in needed or one.part in (parts or self.parts)
-        ]
-
     @cached_property
     def check_files(self) -> dict[str, Path]:
         return {
@@ -120,15 +92,8 @@ class Pack:
         """What any right submission gives, if the pack can say."""
         return self.code("checks.answers") if (self.folder / "checks/answers.py").exists() else None
 
-    def part_name(self, part: str, language: Language) -> str:
-        return self.contract.parts[part][language] if part in self.contract.parts else part
-
     def check_function(self, name: str) -> Any:
         return getattr(self.code(f"checks.{self.check_files[name].stem}"), f"test_{name}")
-
-    def words(self, text: Text, language: Language) -> str:
-        """A text of the spec, with the parameters filled in."""
-        return fill(text[language], self.parameters.__getitem__)
 
     def figures(self, group: str, seed: int | None = None) -> dict[str, Any]:
         key = group, self.parameters["seed"] if seed is None else seed
@@ -165,5 +130,7 @@ def load_pack(name: str | None = None) -> Pack:
     module = installed().get(name, name) if name else next(iter(installed().values()), "")
     found = importlib.util.find_spec(module) if module.isidentifier() else None
     if found is None or found.origin is None or not Path(found.origin).with_name("pack.toml").exists():
-        raise InputError(f"no course pack named {name!r}; installed: {', '.join(installed()) or 'none'}")
+        raise InputError(
+            say("no course pack named '{name}'; installed: {names}", name=name, names=", ".join(installed()))
+        )
     return Pack(module, Path(found.origin).parent)

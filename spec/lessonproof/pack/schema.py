@@ -7,6 +7,11 @@ import msgspec
 from ..language.text import Text
 
 Name = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_-]*$")]
+Words = str | Text  # One language for every reader, or both.
+
+
+def as_text(words: Words) -> Text:
+    return words if isinstance(words, Text) else Text.verbatim(words)
 
 
 class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -45,6 +50,7 @@ class Subject(Table, frozen=True):
     doc: Text
     methods: list[str] = []
     builds_on: list[str] = []  # Names whose mistakes may show in this one too.
+    optional: bool = False  # Outside the 100 points: only an assignment's `points` asks for it.
 
 
 class Contract(Table, frozen=True):

@@ -31,7 +31,7 @@ class CheckItem(pytest.Item):
         super().__init__(**settings)
         self.grader, self.check = grader, check
         described = grader.checks[check][1]
-        self.extra_keyword_matches.update([described.subject, grader.pack.part_of(described)])
+        self.extra_keyword_matches.update([described.subject, grader.exam.part_of(described)])
 
     def runtest(self) -> None:
         with warnings.catch_warnings(action="ignore"):  # An ini file's filters could make one an error.
@@ -40,7 +40,7 @@ class CheckItem(pytest.Item):
         if outcome.status == "skipped":
             pytest.skip(outcome.message)
         if outcome.status != "passed":
-            pytest.fail(explain(outcome, self.grader.pack, self.grader.language), pytrace=False)
+            pytest.fail(explain(outcome, self.grader.exam, self.grader.language), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name
@@ -73,4 +73,4 @@ class GradingPlugin:
         if self.grader.outcomes:
             terminalreporter.section("lessonproof")
             grade, terms = self.grader.grade(), self.terms
-            terminalreporter.write_line(summary(grade, terms.seed, terms.language, self.grader.pack))
+            terminalreporter.write_line(summary(grade, terms.seed, terms.language, self.grader.exam))

@@ -5,7 +5,7 @@ import textwrap
 from ..grading.exam.results import Grade, Mistake, Outcome
 from ..language.messages import say
 from ..language.text import Language, printable, shorten
-from ..pack.loader import Pack
+from ..pack.exam import Exam
 
 IN_FULL = 3  # Mistakes explained in full; more would not fit a screen.
 LONGEST_SHOWN = 4000  # Characters of a `reproduce` that are printed unasked.
@@ -33,11 +33,11 @@ def indented(text: str) -> str:
     return textwrap.indent(text, "    ")
 
 
-def explain(outcome: Outcome, pack: Pack, language: Language, longest: int | None = None) -> str:
+def explain(outcome: Outcome, exam: Exam, language: Language, longest: int | None = None) -> str:
     """`reproduce` is not indented, so that it can be pasted as it stands."""
-    rule = pack.rules[outcome.rule]
+    rule = exam.rules[outcome.rule]
     lines = [f"{outcome.name}: {rule.id} {rule.title[language]} [{outcome.id}]"]
-    statement = pack.words(rule.statement, language)
+    statement = exam.words(rule.statement, language)
     if outcome.status == "failed" and outcome.written and statement.rstrip(".") != rule.title[language]:
         lines.append(indented(textwrap.fill(statement, 110)))
     lines.append(indented(outcome.message))
@@ -59,10 +59,10 @@ def protection_line(grade: Grade, language: Language) -> str:
     return line
 
 
-def summary(grade: Grade, seed: int, language: Language, pack: Pack) -> str:
+def summary(grade: Grade, seed: int, language: Language, exam: Exam) -> str:
     parts = []
     for part, (earned, possible) in grade.totals("part").items():
-        parts.append(f"{pack.part_name(part, language)} {earned}/{possible}")
+        parts.append(f"{exam.part_name(part, language)} {earned}/{possible}")
     lines = [f"{say('Note')[language]}: {note}" for note in grade.notes]
     lines += [*grade.information, protection_line(grade, language)]
     if grade.confinement == "none":
@@ -86,12 +86,12 @@ def unusable(grade: Grade) -> str:
     return messages.pop() if len(messages) == 1 and len(names) > 1 else ""
 
 
-def in_brief(grade: Grade, pack: Pack, language: Language) -> list[str]:
+def in_brief(grade: Grade, exam: Exam, language: Language) -> list[str]:
     if message := unusable(grade):
         return [printable(message)]
     mistakes, lines = grade.mistakes, []
     for mistake in mistakes[:IN_FULL]:
-        lines.append(explain(mistake.first, pack, language, LONGEST_SHOWN))
+        lines.append(explain(mistake.first, exam, language, LONGEST_SHOWN))
         if mistake.folded:
             lines.append(folded_line(mistake, language))
     for first, _ in mistakes[IN_FULL:]:
@@ -104,13 +104,13 @@ def in_brief(grade: Grade, pack: Pack, language: Language) -> list[str]:
     return lines + [printable(fault) for fault in grade.faults]
 
 
-def in_full(grade: Grade, pack: Pack, language: Language) -> list[str]:
-    lines = [explain(outcome, pack, language) for outcome in grade.checks if outcome.status != "passed"]
+def in_full(grade: Grade, exam: Exam, language: Language) -> list[str]:
+    lines = [explain(outcome, exam, language) for outcome in grade.checks if outcome.status != "passed"]
     if grade.output:
         lines.append(printable(f"{say('Printed')[language]}:\n{grade.output.rstrip()}"))
     return lines
 
 
-def feedback(grade: Grade, pack: Pack, seed: int, language: Language, verbose: bool) -> str:
-    lines = in_full(grade, pack, language) if verbose else in_brief(grade, pack, language)
-    return "\n".join([*lines, summary(grade, seed, language, pack)])
+def feedback(grade: Grade, exam: Exam, seed: int, language: Language, verbose: bool) -> str:
+    lines = in_full(grade, exam, language) if verbose else in_brief(grade, exam, language)
+    return "\n".join([*lines, summary(grade, seed, language, exam)])

@@ -6,6 +6,7 @@ from functools import partial
 
 from ..language.text import Language, Text
 from ..pack.course import Course
+from ..pack.exam import Exam
 from ..pack.expressions import Lookup, evaluate, fill, show
 from ..pack.loader import Pack
 from ..pack.schema import Rule, Subject
@@ -27,45 +28,48 @@ def spellings(pack: Pack) -> dict[str | None, list[str]]:
     return written
 
 
-def cited_parameters(rule: Rule, pack: Pack) -> list[str]:
+def cited_parameters(rule: Rule, course: Course) -> list[str]:
     """A rule may cite a whole table of them."""
     tables = tuple(f"{cited}." for cited in rule.parameters)
-    return [name for name in pack.parameters if f"{name}.".startswith(tables)]
+    return [name for name in course.parameters if f"{name}.".startswith(tables)]
 
 
-def pages_in(pack: Pack, assignments: Sequence[Course], language: Language) -> Iterator[tuple[str, str]]:
+def pages_in(course: Course, assignments: Sequence[Exam], language: Language) -> Iterator[tuple[str, str]]:
     def text(source: Text, lookup: Lookup | None = None) -> str:
-        return fill(source[language], lookup or pack.lookup())
+        return fill(source[language], lookup or course.lookup())
 
     def codes(names: Iterable[str]) -> str:
         return ", ".join(f"`{name}`" for name in names)
 
     parts: dict[str, list[Subject]] = defaultdict(list)
-    for subject in pack.subjects.values():
+    pack = course.pack
+    for subject in pack.subjects.values() if pack else ():
         parts[subject.part].append(subject)
-    inherits = not isinstance(pack, Course) or pack.base is not None
     page = partial(
         render,
         language=language,
         pack=pack,
         assignments=assignments,
-        inherits=inherits,
+        course=course,
         text=text,
         cell=lambda source: " ".join(text(source).split()).replace("|", r"\|"),
         codes=codes,
         evaluate=evaluate,
-        value=lambda name: show(evaluate(name, pack.lookup()).value),
-        written=spellings(pack),
+        value=lambda name: show(evaluate(name, course.lookup()).value),
+        written=spellings(pack) if pack else {},
         parts=parts,
     )
     yield "index.md", page("spec/index.md")
-    if inherits:
+    if pack:
         for name in ("contract.md", "algorithms.md", "figures.md", "errata.md"):
             yield name, page(f"spec/{name}")
-    for rule in pack.rules.values():
-        yield f"rules/{rule.id}.md", page("spec/rule.md", rule=rule, parameters=cited_parameters(rule, pack))
-    for course in assignments:
-        yield f"assignments/{course.copy.assignment}.md", page("spec/assignment.md", course=course)
+    for rule in course.rules.values():
+        yield (
+            f"rules/{rule.id}.md",
+            page("spec/rule.md", rule=rule, parameters=cited_parameters(rule, course)),
+        )
+    for exam in assignments:
+        yield f"assignments/{exam.name}.md", page("spec/assignment.md", exam=exam)
 
 
 def with_translation(page: str, name: str, language: Language) -> str:
@@ -76,9 +80,9 @@ def with_translation(page: str, name: str, language: Language) -> str:
     return f"{heading}\n\n{' · '.join(links)}\n{body}"
 
 
-def spec_pages(pack: Pack, assignments: Sequence[Course] = ()) -> dict[str, str]:
+def spec_pages(course: Course, assignments: Sequence[Exam] = ()) -> dict[str, str]:
     return {
         f"{language}/{name}": with_translation(page, name, language)
         for language in LANGUAGES
-        for name, page in pages_in(pack, assignments, language)
+        for name, page in pages_in(course, assignments, language)
     }

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Sequence
 
 from ..language.text import Language
-from ..pack.loader import Pack
+from ..pack.exam import Exam
 from ..pack.schema import Subject
 
 WIDTH = 100
@@ -34,8 +34,8 @@ def stub(subject: Subject, doc: str) -> str:
     return opening + "\n" + "\n\n".join(body)
 
 
-def starter(pack: Pack, language: Language, parts: Sequence[str] = ()) -> str:
-    intro = docstring(pack.words(pack.contract.intro, language), "")
-    pieces = [f"{intro}\n{pack.contract.preamble.strip()}"]
-    pieces += [stub(subject, pack.words(subject.doc, language)) for subject in pack.subjects_in(parts)]
+def starter(exam: Exam, language: Language, parts: Sequence[str] = ()) -> str:
+    intro = docstring(exam.words(exam.contract.intro, language), "")
+    pieces = [f"{intro}\n{exam.contract.preamble.strip()}"]
+    pieces += [stub(subject, exam.words(subject.doc, language)) for subject in exam.subjects_in(parts)]
     return "\n\n\n".join(piece.rstrip() for piece in pieces) + "\n"

@@ -13,7 +13,6 @@ import msgspec
 from ...kit import Cases
 from ...language.messages import say
 from ...language.text import Text
-from ...pack.course import Course
 from ..exam.examiner import Examiner, grader_fault
 from ..exam.grader import Terms, grade
 from ..exam.results import Grade, Outcome
@@ -87,10 +86,10 @@ class ClassRun:
     def cases(self) -> bytes:
         """Examining the reference builds every input and answer that the checks will ask for."""
         spec, cases = self.terms.spec, Cases(self.terms.seed)
-        if pack := spec.base if isinstance(spec, Course) else spec:
-            examiner = Examiner(pack, pack.code("implementation"), cases)
+        if pack := spec.pack:
+            examiner = Examiner(spec, pack.code("implementation"), cases)
             for name in self.terms.check_names():
-                if name in examiner.checks:  # A course's own checks have no reference.
+                if name not in spec.own_checks:  # A course's own checks have no reference.
                     examiner.outcome(name)
         return pickle.dumps(cases)
 

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from ...kit import Cases
 from ...language.messages import say
 from ...language.text import Language, Text
+from ...pack.exam import Exam
 from ...pack.failure import Failure, Fatal, MachineFault, Unwritten
-from ...pack.loader import Pack
 from ...pack.schema import Check
 from .results import Outcome, Status
 
@@ -34,11 +34,11 @@ def grader_fault(error: BaseException) -> Text:
 
 
 class Examiner:
-    def __init__(self, pack: Pack, implementation: Any, cases: Cases, language: Language = "en") -> None:
-        self.pack, self.cases, self.language = pack, cases, language
+    def __init__(self, exam: Exam, implementation: Any, cases: Cases, language: Language = "en") -> None:
+        self.exam, self.cases, self.language = exam, cases, language
         self.information: list[Text] = []
         self.fixtures = {"implementation": implementation, "cases": cases, "inform": self.information.append}
-        self.checks = {check.id: (rule, check) for rule, check in pack.checks}
+        self.checks = {check.id: (rule, check) for rule, check in exam.checks}
         self.outcomes: dict[str, Outcome] = {}
         self.failures: dict[str, Failure] = {}
 
@@ -53,7 +53,7 @@ class Examiner:
         self.outcomes[name] = Outcome(
             id=name,
             rule=rule.id,
-            part=self.pack.part_of(check),
+            part=self.exam.part_of(check),
             status=verdict.status,
             message=verdict.message,
             name=check.subject,
@@ -86,7 +86,8 @@ class Examiner:
         return Verdict("passed")
 
     def call(self, name: str) -> None:
-        function = self.pack.check_function(name)
+        assert self.exam.pack
+        function = self.exam.pack.check_function(name)
         fixtures = {fixture: self.fixtures[fixture] for fixture in inspect.signature(function).parameters}
         if hasattr(function, "is_hypothesis_test"):
             from ...searching import run_seeded  # Hypothesis is slow to import, and few checks need it.
@@ -106,7 +107,7 @@ class Examiner:
             if isinstance(verdict.failure, Unwritten) or not earlier.written:
                 related = earlier.name == subject and type(failure) is type(verdict.failure)
             else:
-                described = self.pack.subjects.get(subject)
+                described = self.exam.subjects.get(subject)
                 kin = (subject, *(described.builds_on if described else ()))
                 related = earlier.name in kin or verdict.failure.repeats(failure)
             if related:

@@ -13,11 +13,10 @@ import msgspec
 from ...kit import Cases
 from ...language.messages import reader_language, say
 from ...language.text import Language
-from ...pack.course import Course, CourseCopy
 from ...pack.course_file import course_path
-from ...pack.course_loader import chosen_course, load_spec
+from ...pack.exam import CourseCopy, Exam
+from ...pack.exam_loader import chosen_course, load_exam
 from ...pack.failure import Failure
-from ...pack.loader import Pack
 from ...pack.schema import Check
 from ...system import confinement
 from ..reproduce.search import Reproducer
@@ -43,8 +42,8 @@ class Terms:
     user: int | None = None  # Whom the code runs as, if not as the grader.
 
     @property
-    def spec(self) -> Pack:
-        return load_spec(self.pack, self.course)
+    def spec(self) -> Exam:
+        return load_exam(self.pack, self.course)
 
     def check_names(self) -> list[str]:
         return [check.id for _, check in self.spec.checks_in(self.parts)]
@@ -66,7 +65,7 @@ def terms_from(options: Mapping[str, Any], paths: Iterable[Path]) -> Terms:
         hidden=(*places, *(place.parent for place in places)),
     )
     terms.check_names()
-    if isinstance(terms.spec, Course) and terms.spec.own_checks:
+    if terms.spec.own_checks:
         from .own_checks import require_runnable  # It imports pytest, which is slow.
 
         require_runnable(terms.spec)
@@ -75,31 +74,31 @@ def terms_from(options: Mapping[str, Any], paths: Iterable[Path]) -> Terms:
 
 class Grader(Examiner):
     def __init__(self, submission: Submission, terms: Terms, cases: Cases | None = None) -> None:
-        pack = terms.spec
+        exam = terms.spec
         self.id, self.names = submission.id, terms.check_names()
         method = confinement.choose(terms.confinement)
         self.open_session = partial(
-            Session, submission, pack, terms.timeout, method, list(terms.hidden), terms.user
+            Session, submission, exam, terms.timeout, method, list(terms.hidden), terms.user
         )
         self.session = self.open_session()
         self.calls: list[Call] = []
         self.spans: dict[str, tuple[int, int]] = {}  # Where in `calls` those of a failed check lie.
         self.reproducer: Reproducer | None = None
         implementation = Implementation(self.session, self.calls)
-        super().__init__(pack, implementation, cases or Cases(terms.seed), terms.language)
+        super().__init__(exam, implementation, cases or Cases(terms.seed), terms.language)
 
     def prepare(self, check: Check) -> None:
-        if check.id in self.pack.check_files:
+        if check.id not in self.exam.own_checks:
             self.session.require(check.subject)
         else:  # A course's own check asks for names as it goes.
             self.session.ready()
         self.session.forget()
 
     def call(self, name: str) -> None:
-        if isinstance(self.pack, Course) and name in self.pack.own_checks:
+        if name in self.exam.own_checks:
             from .own_checks import run_own_check
 
-            run_own_check(self.pack, name, self.session, self.fixtures)
+            run_own_check(self.exam, name, self.session, self.fixtures)
             return
         start = len(self.calls)
         try:
@@ -111,14 +110,15 @@ class Grader(Examiner):
     def explained(self, name: str) -> Outcome:
         """The outcome, with `reproduce` if it is a failure that can be shown in a few lines."""
         outcome = self.outcome(name)
-        if name not in self.spans or not outcome.written or not self.pack.answers:
+        answers = self.exam.pack.answers if self.exam.pack else None
+        if name not in self.spans or not outcome.written or not answers:
             return outcome
         start, end = self.spans.pop(name)
         own = [call for call in self.calls[start:end] if call.root.name == outcome.name]
         earlier = [call for call in self.calls[:start] if call.root.name == outcome.name]
         try:
             if not self.reproducer:
-                self.reproducer = Reproducer(self.open_session(), self.pack.answers)
+                self.reproducer = Reproducer(self.open_session(), answers)
                 self.reproducer.session.skip = list(self.session.skip)
             source = self.reproducer.reproduce(outcome.name, own, earlier)
         except Exception as error:  # The grade stands without it.

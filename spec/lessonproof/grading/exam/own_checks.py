@@ -14,8 +14,9 @@ import pytest
 
 from ...kit import Cases
 from ...language.text import Text
-from ...pack.course import Course
-from ...pack.course_file import CourseError, OwnCheck, inside_path
+from ...pack.assignment import OwnCheck, inside_path
+from ...pack.course_errors import CourseError
+from ...pack.exam import Exam
 from ...pack.failure import Failure
 from ..sandbox.borrowed import BorrowedModule, Borrower, Unsendable
 from ..sandbox.session import Session
@@ -93,7 +94,7 @@ class Recorder:
 
 
 @contextlib.contextmanager
-def copied(course: Course) -> Iterator[Path]:
+def copied(course: Exam) -> Iterator[Path]:
     """The assignment's files in a folder. What is imported from there is forgotten afterwards."""
     with tempfile.TemporaryDirectory(prefix="lessonproof-", ignore_cleanup_errors=True) as name:
         folder, known = Path(name).resolve() / "course", set(sys.modules)
@@ -110,7 +111,7 @@ def copied(course: Course) -> Iterator[Path]:
                     del sys.modules[module]
 
 
-def run_pytest(course: Course, check: OwnCheck, recorder: Recorder, *options: str) -> None:
+def run_pytest(course: Exam, check: OwnCheck, recorder: Recorder, *options: str) -> None:
     """Raises BrokenCheck if the tests cannot be collected."""
     printed = io.StringIO()
     with ONE_AT_A_TIME, copied(course) as folder, pytest.MonkeyPatch.context() as patch:
@@ -141,7 +142,7 @@ def described(test: str, error: BaseException) -> str:
     return f"{test}: {type(error).__name__}: {error}"
 
 
-def require_runnable(course: Course) -> None:
+def require_runnable(course: Exam) -> None:
     """So that a slip in a check is the instructor's error at the start, and not a class of faults."""
     for place, check in enumerate(course.assignment.checks):
         recorder = Recorder({"cases": Cases(0)})
@@ -150,11 +151,12 @@ def require_runnable(course: Course) -> None:
             if recorder.failed:
                 raise BrokenCheck(described(*recorder.failed))
         except BrokenCheck as error:
-            key = f"assignment.{course.copy.assignment}.checks[{place}]"
-            raise CourseError(course.copy.name, key, error) from None
+            key = f"assignment.{course.name}.checks[{place}]"
+            assert course.copy
+            raise CourseError(course.copy.name, key, str(error)) from None
 
 
-def run_own_check(course: Course, name: str, session: Session, fixtures: dict[str, Any]) -> None:
+def run_own_check(course: Exam, name: str, session: Session, fixtures: dict[str, Any]) -> None:
     """Raises a Failure if the submission fails it, and any other exception if the check itself does."""
     check, borrower = course.own_checks[name], Borrower(session)
     # The class's cases are not shared with it: what a submission does to an input shows in the input.
@@ -166,9 +168,9 @@ def run_own_check(course: Course, name: str, session: Session, fixtures: dict[st
     if recorder.failed:
         raise verdict_on(*recorder.failed, borrower)
     if not recorder.passed:
-        raise BrokenCheck(f"every test of {check.id} was skipped")
+        raise BrokenCheck(f"every test of {check.label} was skipped")
     if not borrower.used:
-        raise BrokenCheck(f"{check.id} never used `implementation`, so it cannot fail")
+        raise BrokenCheck(f"{check.label} never used `implementation`, so it cannot fail")
 
 
 def verdict_on(test: str, error: BaseException, borrower: Borrower) -> BaseException:

@@ -4,7 +4,7 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from ...pack.loader import Pack
+from ...pack.exam import Exam
 from .versions import versions
 
 SCHEMA = 1
@@ -75,6 +75,6 @@ class Grade(msgspec.Struct, frozen=True):
         return totals
 
 
-def as_json(seed: int, grades: list[Grade], pack: Pack) -> dict[str, Any]:
+def as_json(seed: int, grades: list[Grade], exam: Exam) -> dict[str, Any]:
     submissions = [msgspec.to_builtins(grade) | {"faulty": grade.faulty} for grade in grades]
-    return {"schema": SCHEMA, "seed": seed, "versions": versions(pack), "submissions": submissions}
+    return {"schema": SCHEMA, "seed": seed, "versions": versions(exam), "submissions": submissions}

@@ -6,8 +6,7 @@ from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
 
-from ...pack.course import Course
-from ...pack.loader import Pack
+from ...pack.exam import Exam
 from ...system.confinement import libraries
 
 
@@ -23,17 +22,17 @@ def sources(folder: Path) -> list[Path]:
 
 
 @cache
-def versions(pack: Pack) -> dict[str, str]:
+def versions(exam: Exam) -> dict[str, str]:
     """Python, the code that grades, and each package that a submission may import.
 
     The code is known by a digest, as an edit to it need not change a version number.
     """
-    packages = pack.packages.values()
+    packages = exam.packages.values()
     installed = {f"package:{one.name}": one.version for one in distributions(path=libraries())}
     return {
         "python": f"{platform.python_implementation()} {platform.python_version()}",
         "system": f"{platform.system()} {platform.machine()}",
         "grader": digest([file for folder in packages for file in sources(folder)]),
-        **({"course": pack.digest} if isinstance(pack, Course) else {}),
+        **({"course": exam.copy.digest} if exam.copy else {}),
         **dict(sorted(installed.items())),
     }

@@ -74,7 +74,7 @@ class Remote:
             raise AttributeError(name)
         target = self._target
         label = f"{target.label}.{name}"
-        if name in self._session.pack.subjects[target.subject].methods:
+        if name in self._session.exam.subjects[target.subject].methods:
             method = Target(target.subject, label, name, target.handle, target.made_by)
             return Remote(self._session, self._calls, method)
         call = Call(target.made_by, name, None)
@@ -95,6 +95,6 @@ class Implementation:
         self._session, self._calls = session, calls
 
     def __getattr__(self, name: str) -> Remote:
-        if name not in self._session.pack.subjects:
+        if name not in self._session.exam.subjects:
             raise AttributeError(name)
         return Remote(self._session, self._calls, Target(name, name, name))

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ...language.messages import say
 from ...language.text import Text
+from ...pack.exam import Exam
 from ...pack.failure import Failure, Fatal, MachineFault, Thrown, Unwritten
-from ...pack.loader import Pack
 from ...system import confinement
 from ..submission.program import Program, find_program
 from ..submission.unpack import Refused, Submission
@@ -27,14 +27,14 @@ class Session:
     def __init__(
         self,
         submission: Submission,
-        pack: Pack,
+        exam: Exam,
         timeout: float,
         method: str,
         hidden: list[Path],
         user: int | None = None,
     ) -> None:
-        self.pack, self.timeout, self.method, self.user = pack, timeout, method, user
-        self.hidden = [*hidden, *pack.packages.values()]
+        self.exam, self.timeout, self.method, self.user = exam, timeout, method, user
+        self.hidden = [*hidden, *exam.packages.values()]
         self.allowance = CALLS_IN_ALL * max(timeout, 10)
         self.spent = 0.0
         self.folder = tempfile.TemporaryDirectory(prefix="lessonproof-", ignore_cleanup_errors=True)
@@ -49,7 +49,7 @@ class Session:
         self.program = Program("", [])
         try:
             if not self.refusal:
-                self.program = find_program(submission.files, list(pack.subjects))
+                self.program = find_program(submission.files, list(exam.subjects))
                 self.unpack(submission)
         except Refused as refusal:
             self.refusal = refusal.text
@@ -92,7 +92,7 @@ class Session:
             folder=str(work),
             skip=self.skip,
             cautious_from=self.skip[0] if len(self.skip) >= SKIPS_BEFORE_CAUTION else None,
-            private=list(self.pack.packages),
+            private=list(self.exam.packages),
             libraries=confinement.libraries(),
             limits=confinement.LIMITS,
             landlock=rules,

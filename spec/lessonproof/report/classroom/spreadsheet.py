@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ...grading.classroom.attention import Graded
 from ...grading.exam.results import Grade
-from ...pack.loader import Pack
+from ...pack.exam import Exam
 
 FORMULA = tuple("=+-@＝＋－＠")
 
@@ -18,13 +18,13 @@ def as_text(cell: str) -> str:
     return cell
 
 
-def rules_in(grade: Grade, pack: Pack) -> list[str]:
-    return [rule for rule in pack.rules if rule in grade.totals("rule")]
+def rules_in(grade: Grade, exam: Exam) -> list[str]:
+    return [rule for rule in exam.rules if rule in grade.totals("rule")]
 
 
-def grades_csv(graded: Sequence[Graded], pack: Pack, separator: str) -> str:
+def grades_csv(graded: Sequence[Graded], exam: Exam, separator: str) -> str:
     """Points are whole numbers, so no decimal mark depends on the locale."""
-    parts, rules = list(graded[0].grade.totals("part")), rules_in(graded[0].grade, pack)
+    parts, rules = list(graded[0].grade.totals("part")), rules_in(graded[0].grade, exam)
     sheet = io.StringIO()
     writer = csv.writer(sheet, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(["id", "lms_id", "score", "max_score", *parts, *rules, "grader_fault", "in_doubt"])
