@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from ..language.text import Text
 from ..system.notebook import Output
 from ..system.syntax import parse
 
@@ -36,9 +37,15 @@ RegionKind = Literal["heading", "prose", "code", "output"]
 Trait = Literal[
     "skip",  # Code that is not to be run.
     "raises",  # Code that is meant to raise something.
+    "lenient",  # With "raises": it need not.
+    "wanted",  # Code that is to be run, though the other cells of its lesson are not.
+    "inline",  # An expression in a sentence.
     "volatile",  # Output that is not to be compared.
     "prompt",  # Code after `>>>`.
     "elided",  # Output in which `...` stands for what was left out.
+    "approximate",  # Output whose floats need only be close.
+    "rounded",  # Output whose floats are cut short.
+    "any-message",  # Code whose exception may say anything.
     "doubtful",  # Output that may be the author's own text.
     "unclosed",  # Output whose fence never ends.
     "orphan",  # Output of no code that we run.
@@ -56,6 +63,7 @@ class Region:
     offsets: tuple[int, ...] = ()  # In the file or cell: where each line starts, then where the last ends.
     traits: frozenset[Trait] = frozenset()
     indent: str = ""  # What the file has before each line of an output.
+    included: Path | None = None  # The other file that it stands in, and whose lines it counts. Never edited.
 
     @cached_property
     def breaks(self) -> list[int]:
@@ -92,6 +100,16 @@ class Block:
 
 
 @dataclass(frozen=True)
+class Flaw:
+    """Something in the file that could not be read as its author meant it."""
+
+    kind: Literal["fence", "include", "doctest-flag"]
+    severity: Literal["error", "warning"]
+    message: Text
+    region: Region
+
+
+@dataclass(frozen=True)
 class Lesson:
     path: Path
     content: bytes
@@ -100,6 +118,10 @@ class Lesson:
     notebook: bool = False
     kernel: bool = False  # Its author runs it in Jupyter.
     stored_with: str | None = None  # The version of Python.
+    executable: bool = False  # Its format is one that is run to build the page, or to make its output.
+    turned_off_by: Path | None = None  # The file that says that its code is not to be run.
+    includes: tuple[Path, ...] = ()  # The files that it takes text or code from.
+    flaws: tuple[Flaw, ...] = ()
 
     @property
     def prose(self) -> list[Region]:

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sys
 import uuid
 from pathlib import Path
 from typing import Literal
@@ -42,8 +43,44 @@ def decode(content: bytes, name: Path | str) -> str:
         ) from error
 
 
+def can_stand_in(draft: Path, target: Path) -> bool:
+    """Gives the draft the target's owner, mode and attributes. False if replacing would lose something."""
+    wanted, own = target.stat(), draft.stat()
+    if wanted.st_nlink > 1:
+        return False
+    try:
+        if sys.platform != "win32" and (own.st_uid, own.st_gid) != (wanted.st_uid, wanted.st_gid):
+            os.chown(draft, wanted.st_uid, wanted.st_gid)
+        shutil.copystat(target, draft)
+    except OSError:
+        return False
+    os.utime(draft)
+    return True
+
+
+def overwrite(target: Path, data: bytes) -> None:
+    """Writes into the file itself. If that fails or is interrupted, its old bytes are put back."""
+    with target.open("r+b", buffering=0) as file:
+        old = file.readall()
+
+        def put(content: bytes) -> None:
+            file.seek(0)
+            while content:
+                content = content[file.write(content) :]
+            file.truncate()
+
+        try:
+            put(data)
+        except BaseException:
+            put(old)
+            raise
+
+
 def write_atomically(path: Path, content: bytes | str) -> None:
-    """A reader sees the old file or the new one, never half of it."""
+    """A reader sees the old file or the new one, never half of it.
+
+    The file keeps its links, owner and mode. Where only writing into it can keep them, that is done instead.
+    """
     target = path.resolve()
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
@@ -56,10 +93,12 @@ def write_atomically(path: Path, content: bytes | str) -> None:
             raise InputError(say("{path}: cannot be written: the file is read-only", path=path))
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
+            draft.touch(0o600 if target.exists() else 0o666)
             draft.write_bytes(data)
-            if target.exists():
-                shutil.copymode(target, draft)
-            os.replace(draft, target)
+            if not target.exists() or can_stand_in(draft, target):
+                os.replace(draft, target)
+            else:
+                overwrite(target, data)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
