@@ -34,10 +34,15 @@ def build_parser() -> Parser:
         own.add_argument(
             "--timeout",
             type=seconds,
-            default=60,
             metavar="SECONDS",
-            help="the limit of one run (default: 60)",
+            help="the limit of one run (default: the course file's, or 60)",
         )
+        own.add_argument(
+            "--python",
+            metavar="PATH",
+            help="the Python or environment to run on (default: the course file's, or the active one)",
+        )
+        own.add_argument("--confinement", **GRADING["--confinement"])
 
     verify = command(
         "verify", "recompute every figure and claim, and run every rule's checks on the reference", "--pack"
@@ -64,7 +69,9 @@ def build_parser() -> Parser:
         action="store_true",
         help="pass over named files that are no lessons, as a git hook must",
     )
-    check.add_argument("--jobs", type=count, metavar="N", help="lessons to run at once (default: one a core)")
+    check.add_argument(
+        "--jobs", type=count, metavar="N", help="folders of lessons to run at once (default: one)"
+    )
     check.add_argument("--json", metavar="FILE", help="write the results as JSON")
     check.add_argument("--html", metavar="FILE", help="write the lessons with every number marked")
 

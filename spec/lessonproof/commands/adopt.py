@@ -1,4 +1,3 @@
-import contextlib
 import tomllib
 from argparse import Namespace
 from dataclasses import replace
@@ -28,6 +27,7 @@ from ..report.lesson_text import finding_line
 from ..system.errors import InputError
 from ..system.files import decode, read_bytes, write_atomically
 from .check import tell
+from .running import runner_for
 
 
 def name_of(pack: Pack) -> str:
@@ -53,6 +53,11 @@ def text_of(source: Source, target: Path) -> str:
 
 
 def run(arguments: Namespace) -> int:
+    with runner_for(arguments) as runner:
+        return adopt(runner, arguments)
+
+
+def adopt(runner: Runner, arguments: Namespace) -> int:
     language: Language = reader_language(arguments.lang)
     lesson = read_lesson(Path(arguments.path))
     target = beside(lesson.path)
@@ -64,8 +69,7 @@ def run(arguments: Namespace) -> int:
     source.lint(None)
     # The prose needs none of the further runs that the rules take.
     unobserved = replace(source, ledger=msgspec.structs.replace(source.ledger, observe=None))
-    with contextlib.closing(Runner(arguments.timeout)) as runner:
-        ran = Checker(runner, Options()).run(Opened(arguments.path, lesson, unobserved), lesson)
+    ran = Checker(runner, Options()).run(Opened(arguments.path, lesson, unobserved), lesson)
     own, lost = own_figures(ran, source.ledger)
     report = collect(arguments.path, [*judge_run(lesson, ran), *lost], strict=False)
     if not report.ok or not ran.observation or own is None:
@@ -81,8 +85,7 @@ def run(arguments: Namespace) -> int:
     reserved = {name.partition(".")[0] for name in (*source.pack.parameters, *source.pack.manifest.figures)}
     prose = Prose(lesson, language_of(lesson, arguments.lang, source.ledger.language))
     adopted = extend_ledger(text, source.ledger, lookup, reserved, lesson, ran, prose)
-    with contextlib.closing(Runner(arguments.timeout)) as runner:
-        recorded = record_dependence(runner, lesson, source, adopted.text)
+    recorded = record_dependence(runner, lesson, source, adopted.text)
     if recorded.text != text or not found or found.path != target:
         write_atomically(target, recorded.text)
     facts = {"path": target, "proposed": adopted.proposed, "added": adopted.added}

@@ -1,4 +1,3 @@
-import contextlib
 import difflib
 import sys
 from argparse import Namespace
@@ -13,10 +12,10 @@ from ..lesson.fix import Unsafe, fixed_lesson, moved, with_tasks
 from ..lesson.folder import orphans
 from ..lesson.prose.pending import read_pending, write_pending
 from ..lesson.read.files import MAX_MEGABYTES, find_lessons
-from ..lesson.run.runner import Runner
 from ..report.lesson_text import as_json, describe
 from ..system.errors import InputError
 from ..system.files import read_bytes, require_replaceable, write_atomically, write_json
+from .running import runner_for
 
 
 def tell(message: Message, language: Language) -> None:
@@ -102,8 +101,7 @@ def keep_checking(checker: Checker, arguments: Namespace, language: Language) ->
 
     latest: dict[str, Report] = {}
     for saved in saves(arguments.paths):
-        if any(path.suffix == ".py" for path in saved):
-            checker.runner.started.clear()  # A lesson may import it.
+        checker.runner.next_round(files_changed=any(path.suffix == ".py" for path in saved))
         paths = to_check_again(saved, latest.values())
         if paths == []:
             continue
@@ -127,7 +125,7 @@ def run(arguments: Namespace) -> int:
         require_replaceable(Path(arguments.html), "html")
     ledger, course = (Path(name) if name else None for name in (arguments.ledger, arguments.course))
     options = Options(ledger, arguments.pack, arguments.lang, arguments.strict, course, arguments.since)
-    with contextlib.closing(Runner(arguments.timeout, arguments.jobs)) as runner:
+    with runner_for(arguments) as runner:
         if arguments.watch:
             keep_checking(Checker(runner, options), arguments, language)
             return 0

@@ -1,4 +1,3 @@
-import contextlib
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -8,7 +7,6 @@ from ..language.text import in_language, printable
 from ..lesson.check import language_of
 from ..lesson.ledgers import find_ledger
 from ..lesson.read.files import read_lesson
-from ..lesson.run.runner import Runner
 from ..lesson.seeds.of_lesson import survey_lesson
 from ..lesson.seeds.of_pack import survey_pack
 from ..lesson.seeds.survey import Survey
@@ -16,6 +14,7 @@ from ..pack.loader import load_pack
 from ..report.seeds import print_survey, seeds_page
 from ..system.errors import InputError
 from ..system.files import require_replaceable, write_atomically
+from .running import runner_for
 
 
 def survey_file(name: str, arguments: Namespace) -> Survey:
@@ -25,7 +24,7 @@ def survey_file(name: str, arguments: Namespace) -> Survey:
         source.lint(None)
     # `--lang` is the reader's alone, so that a Turkish report can be had of an English lesson.
     language = language_of(lesson, source.ledger.language if source else None)
-    with contextlib.closing(Runner(arguments.timeout, arguments.jobs)) as runner:
+    with runner_for(arguments) as runner:
         return survey_lesson(runner, lesson, source, language, arguments.seed_name, arguments.count)
 
 

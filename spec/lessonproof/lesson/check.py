@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -18,18 +18,19 @@ from .folder import stray_ledgers
 from .leaks.fits import judge_fits
 from .leaks.observed import judge_rules, plan_for
 from .ledgers import Source, beside, find_ledger, lookalike
-from .output.judge import compares_something, has_stale_output, judge_run
-from .output.steadiness import may_vary, with_unsteady
+from .output.judge import compares_something, judge_run
 from .prose.listed import judge_prose
 from .prose.pending import read_pending
 from .prose.printed import judge_figures, own_figures
 from .prose.tied import Prose, Ties
 from .read.files import may_hold_code, read_lesson
+from .repeats import start_first_repeat, with_repeats
+from .run.attempts import with_attempts
 from .run.runner import Run, Runner
 from .run.wire import Plan
 from .tying import Tying
 
-REPEATS = 4  # Further runs of a lesson that seems to vary, to learn which of its lines do.
+WAITING = 16  # Lessons whose further runs are planned at once.
 
 
 @dataclass(frozen=True)
@@ -139,25 +140,19 @@ class Checker:
             return Opened(name, lesson, source, error)
         return Opened(name, lesson, source)
 
-    def start(self, opened: Opened) -> Future[Run] | None:
-        if opened.fault or not (opened.lesson and opened.lesson.blocks):
-            return None
-        return self.runner.start(opened.lesson, opened.plan)
+    def start(self, opened: Opened) -> None:
+        """Lessons run in the order in which they are started."""
+        if not opened.fault and opened.lesson and opened.lesson.blocks:
+            self.runner.own(opened.lesson, opened.plan)
+            start_first_repeat(self.runner, opened.lesson)
 
     def run(self, opened: Opened, lesson: Lesson) -> Run:
-        """Output that seems stale is only called so once another run has printed the same."""
-        started = self.start(replace(opened, lesson=lesson))
-        run = started.result().as_shown_in(lesson) if started else Run()
-        if not has_stale_output(lesson, run):
-            return run
-        repeats: list[Run] = []
-        for hash_seed in range(1, REPEATS + 1):
-            repeats.append(self.runner.start(lesson, Plan(), hash_seed).result().as_shown_in(lesson))
-            run = with_unsteady(lesson, run, repeats)
-            varies = may_vary(lesson) or any(result.unsteady for result in run.results)
-            if not varies or not has_stale_output(lesson, run):
-                break
-        return run
+        """The lesson's own run, with what its further runs showed."""
+        if opened.fault or not lesson.blocks:
+            return Run()
+        self.start(replace(opened, lesson=lesson))
+        run = with_attempts(self.runner, lesson, opened.plan).as_shown_in(lesson)
+        return with_repeats(self.runner, lesson, run)
 
     def steps(self, opened: Opened, lesson: Lesson, run: Run) -> Step:
         source = opened.source
@@ -166,6 +161,11 @@ class Checker:
         )
         ties = cache(lambda: self.tying.ties(prose, lesson, run))
         yield from judge_run(lesson, run)
+        if run.unrepeated:
+            message = say(
+                "whether this output varies from run to run was not checked: {cause}", cause=run.unrepeated
+            )
+            yield Finding("warning", message, kind="not-repeated")
         yield from judge_fits(lesson, run, source)
         if source:
             yield from judge_with_ledger(lesson, run, source, prose, ties)
@@ -175,13 +175,13 @@ class Checker:
         yield from ties().judge_wording()
         yield from hints_of_a_ledger(lesson, self.options.pack)
 
-    def judge(self, opened: Opened) -> Report:
+    def judge(self, opened: Opened, planned: Future[Run] | None = None) -> Report:
         lesson = opened.lesson
         try:
             if opened.fault:
                 raise opened.fault
             assert lesson, "a file is either read or refused"
-            run = self.run(opened, lesson)
+            run = planned.result() if planned else self.run(opened, lesson)
             found = list(self.steps(opened, lesson, run))
             severities = settings_for(lesson.path, self.options.course).severity
         except InputError as error:
@@ -204,12 +204,15 @@ class Checker:
         if not lessons:
             raise InputError(say("nothing was compared: none of the files holds code"))
         self.tying.along |= {Path(opened.name).resolve(): partial(self.run, opened) for opened in lessons}
+        planning = ThreadPoolExecutor(WAITING)
+        runs = [planning.submit(self.run, one, one.lesson) if one.lesson else None for one in lessons]
+        planning.shutdown(wait=False)
         # The reference computes its figures while the lessons run.
         for source in {opened.source.path: opened.source for opened in lessons if opened.source}.values():
             if source.ledger.stands_alone:
                 with contextlib.suppress(InputError):
                     source.lint(source.pack.lookup(own=source.ledger.carried_names))
-        return [self.judge(opened) for opened in lessons]
+        return list(map(self.judge, lessons, runs))
 
 
 def has_verdict(found: list[Found], lesson: Lesson) -> bool:

@@ -7,16 +7,14 @@ from dataclasses import replace
 from itertools import islice, product
 from pathlib import Path
 
-import msgspec
-
 from ..language.messages import say
 from ..system.errors import InputError
 from .document import Lesson
 from .figures.figure import Stage
 from .output.judge import has_stale_output
 from .read.files import read_lesson
-from .run.runner import Runner, job_for, scratch_folder
-from .run.wire import Code, Plan
+from .run.job import sources_of
+from .run.runner import Runner
 from .seeds.literals import LIMIT, find_seeds, reseeded
 from .wording.mentions import BESIDE, Mention
 
@@ -78,8 +76,7 @@ def with_former_seed(
     """
     if all(stage.old_output == stage.output for stage in stages):
         return stages
-    job = job_for(lesson, Plan())
-    sources = [block.source for block in job.blocks]
+    sources = sources_of(lesson)
     seeds = find_seeds(sources, ())
     present = dict.fromkeys(seed.value for seed in seeds)
     named = (one for one in mentions if one.whole and not one.word and one.repeats("seed") >= BESIDE)
@@ -88,9 +85,7 @@ def with_former_seed(
     )
     for former, value in islice(product(said, present), SEED_TRIALS):
         old_sources = reseeded(sources, [seed for seed in seeds if seed.value == value], former - value)
-        blocks = [Code(source, block.may_raise) for source, block in zip(old_sources, job.blocks)]
-        with scratch_folder() as scratch:
-            run = runner.apart(job, Path(scratch))(msgspec.structs.replace(job, blocks=blocks))
+        run = runner.further(lesson, sources=old_sources, quick=True).result()
         if run.observation and not has_stale_output(lesson, run.as_shown_in(lesson)):
             return [replace(stage, old_code=source) for stage, source in zip(stages, old_sources)]
     return stages

@@ -15,7 +15,6 @@ from .prose.pending import read_pending
 from .prose.tied import Prose, Ties, as_of, ties_of
 from .read.files import may_hold_code, read_lesson
 from .run.runner import Run, Runner
-from .run.wire import Plan
 
 
 class Tying:
@@ -31,7 +30,7 @@ class Tying:
             return None
         earlier = [stored_stage(block) for block in old.blocks]
         if old.blocks and not old.stores_output:
-            earlier = stages_of(old, self.runner.start(old, Plan()).result().as_shown_in(old))
+            earlier = stages_of(old, self.runner.further(old).result().as_shown_in(old))
         return old, since(earlier, stages)
 
     def quotable(self, path: Path, with_past: bool) -> list[Figure]:

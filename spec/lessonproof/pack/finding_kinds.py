@@ -7,6 +7,7 @@ FINDING_KINDS = (
     "crash",
     "stopped",
     "not-reached",
+    "not-repeated",
     "exception-gone",
     "exception-reworded",
     # Its output

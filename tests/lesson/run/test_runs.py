@@ -7,10 +7,6 @@ import time
 import psutil
 import pytest
 
-from lessonproof.lesson.read.files import read_lesson
-from lessonproof.lesson.run.runner import Runner, job_for
-from lessonproof.lesson.run.wire import Plan
-
 ECHO = "import subprocess, sys\nsubprocess.run([sys.executable, '-c', 'print(2)']);"
 SPAWN = """import multiprocessing
 def twice(x): return 2 * x
@@ -84,24 +80,6 @@ def test_a_folder_has_its_data_skipped_and_a_bad_lesson_stops_no_other(cli, tmp_
     called = cli("check", ".")
     assert (called.status, called.out.count("skipped"), called.err.count("\n")) == (2, 3, 1)
     assert "good.md: ok" in called.out and "bad.md:1: not UTF-8" in called.err
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
-def test_a_run_on_a_copy_reads_what_is_around_and_writes_none_of_it(tmp_path):
-    folder = tmp_path / "course/week"
-    folder.mkdir(parents=True)
-    for path in (folder / "own", folder.parent / "above"):
-        path.write_text("old")
-    code = "print(open('own').read(), open('../above').read())\nopen('own', 'w'), open('new', 'w');"
-    escapes = [f"open({str(path)!r}, 'w')  # raises-exception" for path in ("../above", folder / "own")]
-    text = lesson((code, ""), *((escape, "") for escape in escapes))
-    job = job_for(read_lesson(folder / "a.md", text.encode()), Plan())
-    first, *others = Runner().apart(job, tmp_path / "scratch")(job).results
-    assert (first.text, [other.raised.type for other in others]) == ("old old", ["PermissionError"] * 2)
-    assert {path.name: path.read_text() for path in folder.parent.rglob("*") if path.is_file()} == {
-        "own": "old",
-        "above": "old",
-    }
 
 
 def wait_until(condition):

@@ -1,5 +1,6 @@
 """Records in a ledger what depends on each held-out set. An update never takes a leak into the record."""
 
+import dataclasses
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from ..document import Lesson
 from ..findings import Finding
 from ..ledgers import Source
 from ..run.altered import REACHES, is_blind
+from ..run.attempts import with_attempts
 from ..run.runner import Run, Runner
 from ..run.wire import Located, Plan
 from .flow import Flow, Move
@@ -159,13 +161,11 @@ def run_for_record(runner: Runner, lesson: Lesson, source: Source) -> Run:
     if observe:
         held_out: dict[str, list[str]] = {part: [] for part in observe.splits if part != "train"}
         plan = plan_for(source.ledger, source.pack.settings)
-        run = runner.start(
-            lesson, msgspec.structs.replace(plan, follows_names=True, held_out=held_out)
-        ).result()
+        run = with_attempts(runner, lesson, dataclasses.replace(plan, follows_names=True, held_out=held_out))
         located = run.observation.located if run.observation else None
         if located and located.splits == observe.variables and not (observe.table and located.outside):
             return run
-    return runner.start(lesson, Plan(finds_sets=True, follows_names=True)).result()
+    return with_attempts(runner, lesson, Plan(finds_sets=True, follows_names=True))
 
 
 def record_dependence(runner: Runner, lesson: Lesson, source: Source, text: str) -> Recorded:

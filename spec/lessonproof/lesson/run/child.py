@@ -1,68 +1,130 @@
 """The process that runs a lesson, seen from the checker: its limits, its messages and its end."""
 
+import json
 import os
+import pickle
 import subprocess
 import sys
 import threading
 import time
 import uuid
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from importlib.util import find_spec
 from pathlib import Path
+from typing import get_args
 
 import msgspec
 
 from ...language.messages import say
 from ...language.text import Text
+from ...system.errors import InputError
 from ...system.family import MARK, kill_family
-from ...system.processes import kill
-from .wire import MAX_OUTPUT, Ending, Job, Observation
+from ...system.notebook import Output
+from ...system.processes import ending, kill
+from .interpreter import OURS, Python
+from .limits import MAX_STREAM, too_much_output
+from .results import Result, Run
+from .wire import (
+    MAX_OUTPUT,
+    Effects,
+    Ending,
+    Job,
+    Launch,
+    Located,
+    Message,
+    Observation,
+    Raised,
+    Refusal,
+    ScratchCopy,
+)
 
-MAX_STREAM = 10 * MAX_OUTPUT  # A progress bar prints far more than it shows.
+START = Path(__file__).with_name("start.py")
+MESSAGES = {kind.__name__: kind for kind in get_args(Message)}
+CLEAN_UP = "import sys; from lessonproof.system.family import kill_family; kill_family(sys.argv[1])"
 
 
-def too_much_output() -> Text:
-    return say("the code printed more than the limit of {limit} characters", limit=f"{MAX_OUTPUT:,}")
+@dataclass(frozen=True)
+class Setting:
+    """What a job runs on, and for a further run what it runs in."""
+
+    python: Python
+    timeout: float
+    copy: ScratchCopy | None = None
+    wrapper: list[str] = field(default_factory=list)  # The command that confines it.
+    variables: dict[str, str] = field(default_factory=dict)
+    scratch: Path | None = None  # Its scratch folder as it sees it, if that is elsewhere.
 
 
-def environment(job: Job, mark: str) -> dict[str, str]:
+def our_modules() -> dict[str, str]:
+    """Where the child finds this package, and the one file that evaluates a ledger's expressions."""
+    evaluator = find_spec("simpleeval")
+    assert evaluator and evaluator.origin, "it is a dependency"
+    folder = Path(evaluator.origin).parents[1 if evaluator.submodule_search_locations else 0]
+    return {"lessonproof": str(START.parents[3]), "simpleeval": str(folder)}
+
+
+def environment(job: Job, setting: Setting, mark: str) -> dict[str, str]:
     own = os.environ | {MARK: mark, "PYTHONHASHSEED": str(job.hash_seed), "PYTHONUTF8": "1"}
     own["PYTHONIOENCODING"] = "utf-8:backslashreplace"
     own["MPLBACKEND"] = "module://matplotlib_inline.backend_inline" if job.kernel else "Agg"
-    if job.copy_of:
-        own["PYTHONDONTWRITEBYTECODE"] = "1"
-    return own
+    if setting.python != OURS:  # As if its environment were active, for `!python` and the like.
+        own["PATH"] = os.pathsep.join([os.path.dirname(setting.python.path), own.get("PATH", os.defpath)])
+    return own | setting.variables
 
 
 class Child:
     """Its output goes to files, so what a subprocess or a C library prints is caught too, in order."""
 
-    def __init__(self, job: Job, scratch: Path, timeout: float) -> None:
-        self.scratch, self.mark = scratch, uuid.uuid4().hex
+    def __init__(self, job: Job, setting: Setting, scratch: Path, located: Future[Located | None]) -> None:
+        self.job, self.setting, self.scratch, self.located = job, setting, scratch, located
+        self.mark = uuid.uuid4().hex
         self.stopped: Text | None = None
+        self.refusal: Refusal | None = None
         self.received: list[Ending | Observation] = []
-        (scratch / "job.json").write_bytes(msgspec.json.encode(job))
-        self.messages = (scratch / "messages.jsonl").open("w+b")
-        module = f"{__package__}.{'kernel' if job.kernel else 'script'}"
+        self.unread, self.reading = b"", threading.Lock()
+        checker = None if setting.wrapper else os.getpid()
+        launch = Launch(job, setting.copy, checker, [sys.executable, "-P", "-c", CLEAN_UP, self.mark])
+        (scratch / "job").write_bytes(pickle.dumps(our_modules(), 5) + pickle.dumps(launch, 5))
+        self.messages = (scratch / "messages").open("w+b", buffering=0)
         with (scratch / "stdout").open("ab") as stdout, (scratch / "stderr").open("ab") as stderr:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-u", "-m", module, scratch, str(os.getpid())],
-                cwd=job.folder,
-                env=environment(job, self.mark),
+                [*setting.wrapper, setting.python.path, "-P", "-u", START, setting.scratch or scratch],
+                cwd=scratch if setting.wrapper else job.folder,
+                env=environment(job, setting, self.mark),
                 stdin=subprocess.DEVNULL,
                 stdout=stdout,
                 stderr=stderr,
                 start_new_session=True,
             )
         self.closed = threading.Event()
-        self.watcher = threading.Thread(target=self.hold_to_limits, args=[timeout], daemon=True)
-        self.watcher.start()
+        self.watcher = threading.Thread(target=self.hold_to_limits, daemon=True)
 
     @property
     def is_running(self) -> bool:
         return self.process.poll() is None
 
-    def hold_to_limits(self, timeout: float) -> None:
+    def run(self) -> Run:
+        """Until now the process has only got ready."""
+        (self.scratch / "go").touch()
+        self.watcher.start()
+        cells = None
+        if self.job.kernel:
+            try:
+                from .jupyter import outputs_of_cells  # It loads while the kernel starts.
+            except ImportError as error:
+                raise InputError(say("Jupyter cannot be loaded here: {error}", error=error)) from error
+            cells = outputs_of_cells(self, self.job)
+        else:
+            self.process.wait()
+        self.close()
+        return self.outcome(cells)
+
+    def hold_to_limits(self) -> None:
+        timeout = self.setting.timeout
         deadline = time.monotonic() + timeout
-        while not self.closed.wait(0.1):
+        while not self.closed.wait(0.02):
+            self.read()
             if time.monotonic() > deadline:
                 self.stop(
                     say("the code ran past the time limit of {limit} s (--timeout)", limit=f"{timeout:g}")
@@ -76,9 +138,17 @@ class Child:
             kill(self.process)
 
     def read(self) -> list[Ending | Observation]:
-        """All its messages so far. The last line of a killed process may be cut short."""
-        whole = (line for line in self.messages.readlines() if line.endswith(b"\n"))
-        self.received += [msgspec.json.decode(line, type=Ending | Observation) for line in whole]
+        """How each block so far has ended. The last line of a killed process may be cut short."""
+        with self.reading:
+            *lines, self.unread = (self.unread + self.messages.readall()).split(b"\n")
+            for kind, fields in map(json.loads, lines):
+                message = msgspec.convert(fields, MESSAGES[kind], str_keys=True)
+                if isinstance(message, Refusal):
+                    self.refusal = message
+                elif not isinstance(message, Located):
+                    self.received.append(message)
+                elif not self.located.done():
+                    self.located.set_result(message)
         return self.received
 
     def has_raised_in(self, index: int) -> bool:
@@ -86,9 +156,56 @@ class Child:
         return any(isinstance(ending, Ending) and ending.raised for ending in endings)
 
     def close(self) -> None:
+        if self.closed.is_set():
+            return
         self.closed.set()
-        self.watcher.join()
+        if self.watcher.is_alive():
+            self.watcher.join()
         kill_family(self.mark, spare=self.process.pid)
         kill(self.process)
         self.read()
         self.messages.close()
+
+    @property
+    def complaints(self) -> str:
+        return (self.scratch / "stderr").read_text("utf-8", "replace")
+
+    def effects(self) -> Effects:
+        each = [message.effects for message in self.received if isinstance(message, Ending)]
+        return Effects(
+            {os.path.realpath(path) for effects in each for path in effects.read},
+            {os.path.realpath(path) for effects in each for path in effects.written},
+            any(effects.starts_programs for effects in each),
+        )
+
+    def outcome(self, cells: list[list[Output]] | None) -> Run:
+        results: list[Result] = []
+
+        def run(observation: Observation | None = None, stopped: Text | None = None) -> Run:
+            return Run(
+                tuple(results), observation, stopped, effects=self.effects(), python=self.setting.python
+            )
+
+        size = 0
+        for index, message in enumerate(self.received):
+            if isinstance(message, Observation):
+                return run(message)
+            outputs = tuple(cells[index] if cells else msgspec.convert(message.outputs, list[Output]))
+            # An error in showing a value is shown without being raised.
+            shown = (Raised(output.ename, output.evalue, 1) for output in outputs if output.ename)
+            result = Result(
+                outputs, message.raised or next(shown, None), message.unrounded, message.variables
+            )
+            size += len(result.text)
+            if size > MAX_OUTPUT:
+                return run(stopped=too_much_output())
+            results.append(result)
+            if result.raised and not self.job.blocks[index].may_raise:
+                return run()
+        return run(stopped=self.stopped or self.cause_of_end())
+
+    def cause_of_end(self) -> Text:
+        if (self.scratch / "ready").exists():
+            return say("the code ended the interpreter ({how})", how=ending(self.process.returncode))
+        last = self.complaints.strip().rpartition("\n")[2]
+        return say("{python} did not start: {error}", python=self.setting.python.path, error=last)

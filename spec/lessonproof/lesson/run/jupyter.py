@@ -3,7 +3,8 @@
 import asyncio
 import contextlib
 import logging
-from typing import Any
+from pathlib import Path
+from typing import Any, Protocol
 
 import msgspec
 import nbformat
@@ -11,11 +12,25 @@ from jupyter_client.asynchronous.client import AsyncKernelClient
 from nbclient import NotebookClient
 from nbclient.exceptions import DeadKernelError
 
+from ...language.text import Text
 from ...system.notebook import Output
-from .child import MAX_STREAM, Child, too_much_output
+from .limits import MAX_STREAM, too_much_output
 from .wire import Job
 
 QUIET = logging.Logger(__name__, logging.CRITICAL)
+
+
+class Child(Protocol):
+    """The kernel's process."""
+
+    scratch: Path
+
+    @property
+    def is_running(self) -> bool: ...
+
+    def stop(self, cause: Text) -> None: ...
+
+    def has_raised_in(self, index: int) -> bool: ...
 
 
 class Connection(AsyncKernelClient):

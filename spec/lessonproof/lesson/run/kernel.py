@@ -1,4 +1,4 @@
-"""Jupyter's own kernel, with the observer: `python -m lessonproof.lesson.run.kernel SCRATCH PARENT`."""
+"""Jupyter's own kernel, with the observer, in the lesson's process."""
 
 import os
 import sys
@@ -10,8 +10,8 @@ from ipykernel.ipkernel import IPythonKernel
 from ipykernel.kernelapp import IPKernelApp
 from traitlets.config import Config
 
-from .inside import Reporter, Tail, describe
-from .wire import Ending, Raised
+from .reporter import Reporter, Tail, describe
+from .wire import Ending, Launch, Raised
 
 
 class Stream(OutStream):
@@ -50,28 +50,23 @@ class Kernel(IPythonKernel):
         return None if error is None else describe(error, self.shell.user_ns)
 
 
-def main(scratch: Path, parent: int) -> None:
-    reporter = Reporter(scratch, parent)
+def main(launch: Launch, scratch: Path) -> None:
+    reporter = Reporter(launch, scratch)
     os.environ["IPYTHONDIR"] = str(scratch)  # The user's own start-up files are no part of the lesson.
     Stream.descriptor = Tail(scratch / "stdout")
-    own_module = sys.modules["__main__"]  # The shell puts the lesson's in its place.
-    sys.modules[__spec__.name] = own_module
+    sys.modules["lessonproof_start"] = sys.modules["__main__"]  # The shell puts the lesson's in its place.
     app = IPKernelApp.instance(
         config=Config({"HistoryManager": {"enabled": False}}),
         connection_file=str(scratch / "connection.json"),
         kernel_class=Kernel,
-        outstream_class=f"{__spec__.name}.Stream",
+        outstream_class=f"{__name__}.Stream",
         capture_fd_output=False,
     )
     app.initialize([])
     Stream.descriptor.take()  # The kernel's own greeting.
-    sys.path.insert(0, "")  # Only now, so that a lesson's `random.py` cannot break the kernel.
     app.kernel.reporter, app.kernel.stdout = reporter, sys.stdout
     reporter.watch(app.shell.user_ns)
     app.shell.ast_transformers += [reporter.values, reporter.observer]
-    (scratch / "ready").touch()
+    reporter.wait_for_turn()
+    sys.path.insert(0, "")  # Only now, so that a lesson's `random.py` cannot break the kernel.
     app.start()
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]))

@@ -1,254 +1,244 @@
-"""From a lesson to its run. Lessons in one folder take turns, as they may write the same file."""
+"""The two ways to run a lesson: the author's own run, in place, and further runs, which leave no trace."""
 
-import ast
 import os
-import re
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 
-import msgspec
-
 from ...language.messages import say
-from ...language.text import Text
-from ...system.errors import InputError
-from ...system.notebook import Output
-from ...system.processes import ending
-from ...system.syntax import parse
-from ..displays import text_of
-from ..document import Block, Lesson, as_typed
-from .altered import REACHES, compared, has_strayed, has_taken, is_blind
-from .child import Child, too_much_output
-from .scratch_copy import copy_folder
-from .wire import LOCATED, MAX_OUTPUT, Alteration, Code, Job, Located, Observation, Plan, Raised, Reach
+from ...pack.course_file import settings_for
+from ...system.confinement import choose
+from ..document import Lesson
+from .child import Child, Setting
+from .further import Conduct, hazard, moved_to_copy, vetted
+from .interpreter import find_python
+from .job import job_for, needs_kernel
+from .results import Result, Run, refused_run
+from .scratch_copy import Snapshot, take_snapshot
+from .surroundings import SCRATCH_PREFIX, changed_between, paths_named_in, places_of, stamps_around
+from .wire import Code, Job, Located, Plan
+
+__all__ = ["Result", "Run", "Runner"]
+
+TIMEOUT = 60
+NO_PLAN = Plan()
 
 
-@dataclass(frozen=True)
-class Result:
-    """Of one block."""
+@dataclass
+class Order:
+    """A run that has been asked for."""
 
-    outputs: tuple[Output, ...]
-    raised: Raised | None = None
-    unrounded: Sequence[tuple[str, float]] = ()
-    variables: Sequence[tuple[str, float]] = ()
-    unsteady: frozenset[int] = frozenset()  # The lines of `text`, from 0, that another run prints otherwise.
-
-    @cached_property
-    def text(self) -> str:
-        return text_of(self.outputs)
-
-
-@dataclass(frozen=True)
-class Run:
-    results: tuple[Result, ...] = ()  # The blocks after these were not reached.
-    observation: Observation | None = None  # None if the code did not run to its end.
-    stopped: Text | None = None  # Why the process ended in the middle of a block.
-    altered: Mapping[str, list["Attempt"]] = field(default_factory=dict)  # By set. The last one counts.
-    control: "Run | None" = None  # An unaltered run, made only if something moved that should not.
+    lesson: Lesson
+    job: Job
+    run: Future[Run] = field(init=False)
+    located: Future[Located | None] = field(default_factory=Future)
+    has_begun: threading.Event = field(default_factory=threading.Event)
+    has_ended: threading.Event = field(default_factory=threading.Event)
+    snapshot: Snapshot | None = None  # Of an own run: its folder just before it.
+    conduct: Conduct | None = None  # Of an own run that has ended.
 
     @property
-    def failure(self) -> Text | None:
-        """Why it did not reach its end."""
-        raised = self.results[-1].raised if self.results else None
-        if self.observation or self.stopped or not raised:
-            return self.stopped
-        return say("the code raised {kind}: {message}", kind=raised.type, message=raised.message)
+    def key(self) -> tuple[Path, str]:
+        return self.lesson.path.absolute(), repr(self.job)
 
-    def as_shown_in(self, lesson: Lesson) -> "Run":
-        results = (shown_result(lesson, block, result) for block, result in zip(lesson.blocks, self.results))
-        return replace(self, results=tuple(results))
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """A run with the rows of one held-out set changed."""
-
-    reach: Reach
-    run: Run
-    has_taken: bool  # Whether the sets came out with the same rows, and the held-out ones changed.
+    def release(self, _: object) -> None:
+        """However it ended, nothing waits for it any longer."""
+        self.has_begun.set()
+        self.has_ended.set()
+        if not self.located.done():
+            self.located.set_result(None)
 
 
-def shown_result(lesson: Lesson, block: Block, result: Result) -> Result:
-    """A script shows its last value only if it prints nothing and the lesson has a place for output."""
-    if lesson.notebook or "prompt" in block.traits or (lesson.kernel and not block.shown):
-        return result
-    without_value = tuple(output for output in result.outputs if output.output_type != "execute_result")
-    if block.shown and not text_of(without_value).strip():
-        return result
-    return replace(result, outputs=without_value)
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX, ignore_cleanup_errors=True) as name:
+        yield Path(name).resolve()
 
 
-def job_for(lesson: Lesson, plan: Plan, hash_seed: int = 0) -> Job:
-    blocks = []
-    for block in lesson.blocks:
-        source = "" if "skip" in block.traits else as_typed(block.code.text).rstrip()
-        blocks.append(Code(source, block.raises is not None or "raises" in block.traits))
-    return Job(str(lesson.path.absolute().parent.resolve()), blocks, lesson.kernel, plan, hash_seed)
-
-
-def needs_kernel(job: Job) -> bool:
-    """Whether the code would not run as a script. A kernel takes longer to start than most lessons run."""
-    if not job.kernel:
-        return False
-    code = "\n".join(block.source for block in job.blocks)
-    tree = parse(code)
-    if isinstance(tree, SyntaxError) or re.search(
-        r"display|IPython|get_ipython|await|async |__future__", code
-    ):
-        return True
-    names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
-    read = {name.id for name in names if isinstance(name.ctx, ast.Load)}
-    bound = {name.id for name in names if isinstance(name.ctx, ast.Store)}
-    return bool((read - bound) & {"_", "__", "In", "Out"})  # The shell's history.
-
-
-def run_from(child: Child, job: Job, cells: list[list[Output]] | None) -> Run:
-    results: list[Result] = []
-    size = 0
-    for index, message in enumerate(child.received):
-        if isinstance(message, Observation):
-            return Run(tuple(results), message)
-        outputs = tuple(cells[index] if cells else message.outputs)
-        # An error in showing a value is shown without being raised.
-        shown = (Raised(output.ename, output.evalue, 1) for output in outputs if output.ename)
-        result = Result(outputs, message.raised or next(shown, None), message.unrounded, message.variables)
-        size += len(result.text)
-        if size > MAX_OUTPUT:
-            return Run(tuple(results), stopped=too_much_output())
-        results.append(result)
-        if result.raised and not job.blocks[index].may_raise:
-            return Run(tuple(results))
-    cause = say("the code ended the interpreter ({how})", how=ending(child.process.returncode))
-    return Run(tuple(results), stopped=child.stopped or cause)
-
-
-def attempts_at(part: str, located: Located, plan: Plan, again: Callable[[Plan], Run]) -> list[Attempt]:
-    """Rows are changed early, as a leak may come before the split; and later if that upsets the split."""
-    attempts = []
-    for reach in REACHES[REACHES.index(plan.reach) :]:
-        alteration = Alteration(located.targets[part], reach, located.numbered, located.strata)
-        run = again(msgspec.structs.replace(compared(plan, located), alter=alteration))
-        seen = run.observation
-        attempts.append(Attempt(reach, run, seen is not None and has_taken(part, located, seen, reach)))
-        is_usable = seen and attempts[-1].has_taken and not (plan.finds_sets and is_blind(located, seen))
-        if is_usable or run.stopped:
-            break
-    return attempts
-
-
-def run_altered(
-    plan: Plan, again: Callable[[Plan], Run], announcement: Path, ended: threading.Event
-) -> dict[str, list[Attempt]]:
-    """Starts as soon as the lesson's own run has made its sets."""
-    while not announcement.exists() and not ended.wait(0.01):
-        pass
-    if not announcement.exists():
-        return {}
-    located = msgspec.json.decode(announcement.read_bytes(), type=Located)
-    with ThreadPoolExecutor() as pool:
-        started = {part: pool.submit(attempts_at, part, located, plan, again) for part in located.targets}
-    return {part: future.result() for part, future in started.items()}
-
-
-def needs_control(plan: Plan, run: Run) -> bool:
-    for part, (*_, last) in run.altered.items():
-        own, altered = run.observation, last.run.observation
-        if own and altered and (not last.has_taken or has_strayed(own, altered, plan.held_out.get(part, []))):
-            return True
-    return False
-
-
-def scratch_folder() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix="lessonproof-", ignore_cleanup_errors=True)
+def is_as_saved(lesson: Lesson) -> bool:
+    """An old revision is nobody's own run."""
+    return lesson.path.is_file() and lesson.path.read_bytes() == lesson.content
 
 
 class Runner:
-    """Runs lessons side by side, and identical code once."""
+    """Own runs take turns in the order asked, as a lesson may read what an earlier one wrote.
 
-    def __init__(self, timeout: float = 60, jobs: int | None = None) -> None:
-        self.timeout = timeout
-        self.pool = ThreadPoolExecutor(jobs or os.cpu_count())
-        self.started: dict[bytes, Future[Run]] = {}
-        self.last_turn: dict[str, threading.Event] = {}
-        self.running: set[Child] = set()
-        self.closed = threading.Event()
+    With `jobs`, those of different folders do not. Further runs go side by side. No run is made twice.
+    `timeout` and `python` overrule the course file's; `confinement` is by default the strongest that works.
+    """
+
+    def __init__(
+        self,
+        timeout: float | None = None,
+        jobs: int | None = None,
+        python: str | None = None,
+        course: Path | None = None,
+        confinement: str | None = None,
+    ) -> None:
+        self.timeout, self.python, self.course, self.confinement = timeout, python, course, confinement
+        self.has_lanes = bool(jobs and jobs > 1)
+        self.own_pool = ThreadPoolExecutor(max(jobs or 0, 2))  # While one runs, the next gets ready.
+        self.further_pool = ThreadPoolExecutor(jobs or os.cpu_count())
+        self.lock = threading.RLock()
+        self.orders: dict[tuple[Path, str], Order] = {}
+        self.own_orders: dict[Path, list[Order]] = {}
+        self.last_in_lane: dict[str | None, Order] = {}
+        self.earlier: dict[tuple[Path, str], Order] = {}  # Of the round before, while no file has changed.
+        self.children: set[Child] = set()
+        self.closed = False
+
+    def own(self, lesson: Lesson, plan: Plan = NO_PLAN) -> Future[Run]:
+        """The author's own run, in the lesson's folder. The same code with another plan is a further run."""
+        return self.own_order(lesson, plan).run
+
+    def located(self, lesson: Lesson, plan: Plan) -> Located | None:
+        """Waits until the own run has made its sets, or has ended."""
+        return self.own_order(lesson, plan).located.result()
+
+    def further(
+        self,
+        lesson: Lesson,
+        plan: Plan = NO_PLAN,
+        sources: Sequence[str] | None = None,
+        hash_seed: int = 0,
+        quick: bool = False,
+    ) -> Future[Run]:
+        """A run that leaves no trace, or else one whose `refused` says why it was not made.
+
+        It starts from the folder as the own run of that file found it. `sources` stands for the blocks' code,
+        and may end early. If `quick`, a notebook runs as a script where it can, and shows values otherwise.
+        """
+        job = replace(job_for(lesson, plan, sources), hash_seed=hash_seed, is_further=True)
+        if quick:
+            job = replace(job, kernel=needs_kernel(job))
+        return self.further_order(lesson, job).run
+
+    def next_round(self, files_changed: bool) -> None:
+        """Own runs are asked for anew. Each is kept if its code is the same and no file has been written."""
+        with self.lock:
+            own = {order.key: order for orders in self.own_orders.values() for order in orders[-1:]}
+            self.earlier = {} if files_changed else own
+            self.orders, self.own_orders = {}, {}
+
+    def progress(self) -> tuple[int, int, Path | None]:
+        """How many runs have ended, how many were asked for, and the lesson of the first that has not."""
+        with self.lock:
+            open_orders = [order for order in self.orders.values() if not order.run.done()]
+            first = open_orders[0].lesson.path if open_orders else None
+            return len(self.orders) - len(open_orders), len(self.orders), first
 
     def close(self) -> None:
-        self.closed.set()
-        for child in list(self.running):
+        self.closed = True
+        for pool in (self.own_pool, self.further_pool):
+            pool.shutdown(wait=False, cancel_futures=True)
+        for child in list(self.children):
             child.stop(say("the check was interrupted"))
-        self.pool.shutdown(cancel_futures=True)
+        for pool in (self.own_pool, self.further_pool):
+            pool.shutdown()
 
-    def start(self, lesson: Lesson, plan: Plan, hash_seed: int = 0) -> Future[Run]:
-        job = job_for(lesson, plan, hash_seed)
-        key = msgspec.json.encode(job)
-        if key not in self.started:
-            before = self.last_turn.get(job.folder)
-            self.last_turn[job.folder] = threading.Event()
-            self.started[key] = self.pool.submit(self.observe, job, before, self.last_turn[job.folder])
-        return self.started[key]
+    def own_order_with(self, lesson: Lesson, blocks: list[Code]) -> Order | None:
+        orders = self.own_orders.get(lesson.path.absolute(), [])
+        return next((order for order in orders if order.job.blocks == blocks), None)
 
-    def observe(self, job: Job, before: threading.Event | None, turn: threading.Event) -> Run:
-        with scratch_folder() as name, ThreadPoolExecutor(1) as beside:
-            scratch = Path(name)
-            try:
-                if before:
-                    before.wait()
-                if not (job.plan.held_out or job.plan.finds_sets):
-                    return self.execute(job, scratch)
-                run_apart = self.apart(job, scratch)
+    def own_order(self, lesson: Lesson, plan: Plan) -> Order:
+        order = Order(lesson, job_for(lesson, plan))
+        with self.lock:
+            if order.key in self.orders:
+                return self.orders[order.key]
+            if self.own_order_with(lesson, order.job.blocks):
+                return self.further_order(lesson, replace(order.job, is_further=True))
+            lane = order.job.folder if self.has_lanes else None
+            order.run = self.own_pool.submit(self.run_in_place, order, self.last_in_lane.get(lane))
+            order.run.add_done_callback(order.release)
+            self.orders[order.key] = self.last_in_lane[lane] = order
+            self.own_orders.setdefault(lesson.path.absolute(), []).append(order)
+            return order
 
-                def again(plan: Plan) -> Run:
-                    return run_apart(msgspec.structs.replace(job, plan=plan))
+    def further_order(self, lesson: Lesson, job: Job) -> Order:
+        order = Order(lesson, job)
+        with self.lock:
+            if order.key not in self.orders:
+                order.run = self.further_pool.submit(self.run_in_copy, order, self.basis_of(lesson))
+                order.run.add_done_callback(order.release)
+                self.orders[order.key] = order
+            return self.orders[order.key]
 
-                attempts = beside.submit(run_altered, job.plan, again, scratch / LOCATED, turn)
-                run = self.execute(job, scratch)
-            finally:
-                turn.set()
-            if run.observation is None:
-                return run
-            run = replace(run, altered=attempts.result())
-            return replace(run, control=again(job.plan)) if needs_control(job.plan, run) else run
+    def basis_of(self, lesson: Lesson) -> Order | None:
+        """The own run of the lesson's file. With no confinement one is needed, so it is made."""
+        if same := self.own_order_with(lesson, job_for(lesson, NO_PLAN).blocks):
+            return same
+        if orders := self.own_orders.get(lesson.path.absolute()):
+            return orders[-1]
+        if choose(self.confinement) == "none" and is_as_saved(lesson):
+            return self.own_order(lesson, NO_PLAN)
+        return None
 
-    def apart(self, job: Job, scratch: Path) -> Callable[[Job], Run]:
-        """Runs variants of the job, each in a new copy of its folder as it is now."""
-        start = copy_folder(Path(job.folder), scratch / "start")
-        kernel = needs_kernel(job)
-
-        def run_apart(variant: Job) -> Run:
-            with scratch_folder() as own:
-                copy = str(copy_folder(start, Path(own)))
-                moved = msgspec.structs.replace(variant, folder=copy, copy_of=job.folder, kernel=kernel)
-                return self.execute(moved, Path(own))
-
-        return run_apart
+    def setting_for(self, order: Order) -> Setting:
+        course = settings_for(order.lesson.path, self.course)
+        python = find_python(self.python or course.python)
+        if order.job.kernel:
+            python.require_kernel()
+        return Setting(python, self.timeout or course.timeout or TIMEOUT)
 
     @contextmanager
-    def child(self, job: Job, scratch: Path) -> Iterator[Child]:
-        child = Child(job, Path(tempfile.mkdtemp(dir=scratch)), self.timeout)
-        self.running.add(child)
-        try:
-            if self.closed.is_set():
-                child.stop(say("the check was interrupted"))
-            yield child
-        finally:
-            self.running.discard(child)
-            child.close()
+    def child(self, order: Order, job: Job, setting: Setting, scratch: Path) -> Iterator[Child]:
+        with closing(Child(job, setting, scratch, order.located)) as child:
+            self.children.add(child)
+            try:
+                if self.closed:
+                    child.stop(say("the check was interrupted"))
+                yield child
+            finally:
+                self.children.discard(child)
 
-    def execute(self, job: Job, scratch: Path) -> Run:
-        cells = None
-        with self.child(job, scratch) as child:
-            if job.kernel:
-                try:
-                    from .jupyter import outputs_of_cells  # It loads while the kernel starts.
-                except ImportError as error:
-                    raise InputError(say("Jupyter cannot be loaded here: {error}", error=error)) from error
-                cells = outputs_of_cells(child, job)
-            else:
-                child.process.wait()
-        return run_from(child, job, cells)
+    def run_in_place(self, order: Order, before: Order | None) -> Run:
+        def wait_for_turn() -> None:
+            if before:
+                before.has_ended.wait()
+
+        try:
+            if order.key in self.earlier:
+                wait_for_turn()
+                if (kept := self.earlier.get(order.key)) and kept.conduct:
+                    order.snapshot, order.conduct = kept.snapshot, kept.conduct
+                    order.located.set_result(kept.located.result())
+                    return kept.conduct.run
+            with (
+                scratch_folder() as scratch,
+                self.child(order, order.job, self.setting_for(order), scratch) as child,
+            ):
+                wait_for_turn()
+                return self.witness(order, child)
+        finally:
+            wait_for_turn()  # One that fails at once must not let the next go early.
+
+    def witness(self, order: Order, child: Child) -> Run:
+        folder, named = Path(order.job.folder), paths_named_in(order.job.code)
+        places = places_of(named, folder)
+        order.snapshot, stamps = take_snapshot(folder), stamps_around(folder, places)
+        order.has_begun.set()
+        run = child.run()
+        order.conduct = Conduct(run, named, changed_between(stamps, stamps_around(folder, places)))
+        if order.conduct.may_have_written:
+            self.earlier = {}
+        return run
+
+    def run_in_copy(self, order: Order, own: Order | None) -> Run:
+        confinement = choose(self.confinement)
+        if own:
+            own.has_begun.wait()
+        snapshot = own.snapshot if own and own.snapshot else take_snapshot(Path(order.job.folder))
+        if confinement == "none":
+            if own:
+                own.run.result()
+            conduct = own.conduct if own else None
+            if cause := hazard(conduct, order.job, snapshot):
+                return refused_run(cause)
+        with scratch_folder() as scratch:
+            job, setting = moved_to_copy(order.job, self.setting_for(order), snapshot, scratch, confinement)
+            with self.child(order, job, setting, scratch) as child:
+                return vetted(child.run(), child, order.lesson.content)

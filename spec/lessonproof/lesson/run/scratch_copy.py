@@ -1,90 +1,92 @@
-"""A copy of the author's folder, for runs that must leave nothing in it."""
+"""A lesson's folder as its own run found it, and the scratch copy of it that each further run gets."""
 
 import contextlib
 import os
-import shutil
-import sys
-from collections import deque
+import stat
+import tempfile
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
-MAX_ENTRIES = 2_000
-MAX_BYTES = 64 * 2**20
-LEVELS_ABOVE = 3  # As far as `../../../data` reaches.
-WRITES = os.O_WRONLY | os.O_RDWR
-CHANGES = {"os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate"}
+from ...system.files import MEGABYTE
+from .mirror import Mirror, below
+from .surroundings import Stamp, is_tooling, stamp_of, walk
 
-
-def entries(folder: Path) -> list[Path]:
-    try:
-        return sorted(folder.iterdir())[:MAX_ENTRIES]
-    except OSError:
-        return []
-
-
-def link(source: Path, target: Path) -> None:
-    with contextlib.suppress(OSError):  # Windows allows links to some users only.
-        target.symlink_to(source, source.is_dir())
+MAX_ENTRIES = 1_000
+MAX_BYTES = 32 * MEGABYTE
+MAX_FILE = 8 * MEGABYTE
+HOMES = (
+    "HOME",
+    "USERPROFILE",
+    "APPDATA",
+    "LOCALAPPDATA",
+    "MPLCONFIGDIR",
+    *(f"XDG_{kind}_HOME" for kind in ("CACHE", "CONFIG", "DATA", "STATE")),
+)
 
 
-def copy_tree(folder: Path, copy: Path, scratch: Path) -> None:
-    """Nearest first. What is hidden, or past the budget, is linked to instead."""
-    pending, count, size = deque([folder]), 0, 0
-    while pending:
-        for source in entries(pending.popleft()):
-            target = copy / source.relative_to(folder)
-            count += 1
-            is_tooling = source.name.startswith(".") or os.path.exists(source / "pyvenv.cfg")
-            try:
-                if source == scratch:
-                    continue
-                if source.is_symlink() or count > MAX_ENTRIES or (is_tooling and source.is_dir()):
-                    link(source, target)
-                elif source.is_dir():
-                    target.mkdir()
-                    pending.append(source)
-                elif source.is_file() and size + source.stat().st_size <= MAX_BYTES:
-                    size += source.stat().st_size
-                    shutil.copy2(source, target)
-                else:
-                    link(source, target)
-            except OSError:
-                continue  # What we cannot read, the lesson cannot read either.
+@dataclass(frozen=True)
+class Saved:
+    content: bytes
+    mode: int
+    modified: int
 
 
-def copy_folder(folder: Path, scratch: Path) -> Path:
-    """The copy lies below `scratch`, with links to what is beside and above the folder."""
-    above = folder.parents[:LEVELS_ABOVE]
-    top = above[-1] if above else folder
-    copy = scratch / "tree" / folder.relative_to(top)
-    copy.mkdir(parents=True)
-    for parent in above:
-        for source in entries(parent):
-            if source != folder and source not in above:
-                link(source, scratch / "tree" / source.relative_to(top))
-    copy_tree(folder, copy, scratch)
-    return copy
+@dataclass(frozen=True)
+class Snapshot:
+    """The nearest and smaller files. The others are linked to, and copied when a run changes them."""
+
+    folder: Path
+    folders: list[Path]
+    files: dict[Path, Saved]
+    linked: list[Path]
+
+    def is_copied(self, path: Path) -> bool:
+        """Whether any program that writes to the path in a scratch copy stays within it."""
+        return path.is_relative_to(self.folder) and {path, *path.parents}.isdisjoint(self.linked)
 
 
-def guard_writes(folder: Path, scratch: Path) -> None:
-    """From now on, this process cannot write into the author's folder, or out of the copy by a link."""
-    scratch = scratch.resolve()
+@lru_cache(MAX_ENTRIES)
+def saved(path: Path, stamp: Stamp) -> Saved:
+    """The lessons of one folder share what has not changed between them."""
+    status = path.stat()
+    return Saved(path.read_bytes(), stat.S_IMODE(status.st_mode), status.st_mtime_ns)
 
-    def check(name: Any) -> None:
-        if not isinstance(name, str | bytes | os.PathLike):
-            return
-        written = Path(os.path.abspath(os.fsdecode(name)))
-        real = written.resolve()
-        if not real.is_relative_to(scratch) and (
-            real.is_relative_to(folder) or written.is_relative_to(scratch)
-        ):
-            raise PermissionError(f"a run on a copy of the folder may not write to {real}")
 
-    def audit(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and arguments[2] & WRITES:
-            check(arguments[0])
-        elif event in CHANGES and not (event == "os.mkdir" and os.path.isdir(arguments[0])):
-            for name in arguments[:2]:
-                check(name)
+def take_snapshot(folder: Path) -> Snapshot:
+    entries, opened = walk([folder], MAX_ENTRIES, follow_links=False)
+    files: dict[Path, Saved] = {}
+    room = MAX_BYTES
+    for path in entries:
+        stamp = stamp_of(path)
+        if stamp and stamp.size <= min(room, MAX_FILE) and not (path.is_symlink() or is_tooling(path)):
+            with contextlib.suppress(OSError):
+                files[path] = saved(path, stamp)
+                room -= stamp.size
+    kept = {*files, *opened}
+    return Snapshot(folder, opened, files, [path for path in entries if path not in kept])
 
-    sys.addaudithook(audit)
+
+def homes() -> dict[str, Path]:
+    """The variables by which a program finds folders to write to."""
+    named = {name: os.environ.get(name, "") for name in HOMES}
+    named |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), tempfile.gettempdir())
+    named["HOME"] = named["HOME"] or os.path.expanduser("~")
+    return {name: Path(value).resolve() for name, value in named.items() if os.path.isabs(value)}
+
+
+def lay_out(snapshot: Snapshot, root: Path, mirror: Mirror) -> None:
+    """Builds at `root` what the run will know as `mirror`."""
+    ways = {step for path in (snapshot.folder, *homes().values()) for step in (path, *path.parents)}
+    around = [path for path in ways if not path.is_relative_to(snapshot.folder) and os.path.isdir(path)]
+    for path in (*around, snapshot.folder, *snapshot.folders):
+        below(root, path).mkdir(parents=True, exist_ok=True)
+    for path in around:
+        mirror.fill(below(root, path), path, mirror.original_of(path))
+    for path in snapshot.linked:
+        mirror.link(below(root, path), path, mirror.original_of(path))
+    for path, file in snapshot.files.items():
+        place = below(root, path)
+        place.write_bytes(file.content)
+        place.chmod(file.mode)
+        os.utime(place, ns=(file.modified, file.modified))

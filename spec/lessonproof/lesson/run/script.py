@@ -1,4 +1,4 @@
-"""Runs a lesson as a script: `python -m lessonproof.lesson.run.script SCRATCH PARENT`."""
+"""Runs a lesson as a script, in the lesson's process."""
 
 import ast
 import linecache
@@ -9,9 +9,8 @@ from importlib.machinery import ModuleSpec
 from pathlib import Path
 from typing import Any
 
-from ...system.notebook import Output
-from .inside import Reporter, Tail, describe, encodable
-from .wire import MAX_OUTPUT, Ending, Job
+from .reporter import Reporter, Tail, describe, encodable
+from .wire import MAX_OUTPUT, Ending, Job, Launch
 
 MODULE = "lessonproof_lesson"
 
@@ -31,18 +30,20 @@ def run_block(source: str, name: str, namespace: dict[str, Any], reporter: Repor
 
 def become_main(job: Job, scratch: Path) -> dict[str, Any]:
     """A process that `multiprocessing` spawns imports the main module, so the code is also put in a file."""
-    (scratch / f"{MODULE}.py").write_text("\n".join(block.source for block in job.blocks), encoding="utf-8")
+    (scratch / f"{MODULE}.py").write_text(job.code, encoding="utf-8")
     module = types.ModuleType("__main__")
     module.__spec__ = ModuleSpec(MODULE, None)
     sys.modules["__main__"], sys.argv = module, ["lesson"]
-    sys.path[:] = [os.getcwd(), *sys.path, str(scratch)]
+    sys.path.append(str(scratch))
     return vars(module)
 
 
-def main(scratch: Path, parent: int) -> None:
-    reporter = Reporter(scratch, parent)
+def main(launch: Launch, scratch: Path) -> None:
+    reporter = Reporter(launch, scratch)
     namespace = become_main(reporter.job, scratch)
     reporter.watch(namespace)
+    reporter.wait_for_turn()
+    sys.path.insert(0, os.getcwd())  # Only now, so that a lesson's `random.py` cannot break the observer.
     streams = {name: Tail(scratch / name) for name in ("stdout", "stderr")}
     for index, block in enumerate(reporter.job.blocks):
         reporter.observer.enter(index)
@@ -54,13 +55,11 @@ def main(scratch: Path, parent: int) -> None:
             raised = None if is_clean_exit else describe(error, namespace)
         if not getattr(sys.stdout, "closed", True):
             sys.stdout.flush()
-        outputs = [Output("stream", name, tail.take()) for name, tail in streams.items()]
+        outputs: list[dict[str, Any]] = [
+            {"output_type": "stream", "name": name, "text": tail.take()} for name, tail in streams.items()
+        ]
         if value is not None:
-            outputs.append(Output("execute_result", data={"text/plain": value}))
+            outputs.append({"output_type": "execute_result", "data": {"text/plain": value}})
         if not reporter.end_block(index, Ending(outputs, raised)):
             break
     os._exit(0)  # A thread that the lesson left running must not hold the run up.
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]))

@@ -3,9 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Hashable, Iterator, Sequence
-from pathlib import Path
-
-import msgspec
+from concurrent.futures import Future
 
 from ...language.messages import say
 from ...language.text import Language, Message, shorten
@@ -17,8 +15,9 @@ from ..figures.index import Index
 from ..ledgers import Source
 from ..prose.printed import own_figures
 from ..prose.tied import Prose
-from ..run.runner import Run, Runner, job_for, scratch_folder
-from ..run.wire import Code, Plan
+from ..run.job import sources_of
+from ..run.runner import Run, Runner
+from ..run.wire import Plan
 from ..ties.rank import tie_mentions
 from ..wording.mentions import Mention
 from .literals import Seed, find_seeds, reseeded
@@ -33,7 +32,7 @@ def place_in(region: Region, line: int) -> Message:
 
 
 def seeds_of(lesson: Lesson, names: Collection[str]) -> list[Seed]:
-    seeds = find_seeds([block.source for block in job_for(lesson, Plan()).blocks], names)
+    seeds = find_seeds(sources_of(lesson), names)
     if seeds:
         return seeds
     if names:
@@ -48,19 +47,17 @@ def seeds_of(lesson: Lesson, names: Collection[str]) -> list[Seed]:
 
 def run_seeds(runner: Runner, lesson: Lesson, plan: Plan, seeds: Sequence[Seed], count: int) -> list[Run]:
     """The first run has the lesson's own seeds."""
-    job = job_for(lesson, plan)
-    with scratch_folder() as scratch:
-        run_apart = runner.apart(job, Path(scratch))
 
-        def run(step: int) -> Run:
-            sources = reseeded([block.source for block in job.blocks], seeds, step * STRIDE)
-            blocks = [Code(source, block.may_raise) for source, block in zip(sources, job.blocks)]
-            return run_apart(msgspec.structs.replace(job, blocks=blocks)).as_shown_in(lesson)
+    def start(step: int) -> Future[Run]:
+        return runner.further(lesson, plan, reseeded(sources_of(lesson), seeds, step * STRIDE), quick=True)
 
-        own = run(0)
-        if own.observation is None:
-            raise InputError(say("the lesson does not run with its own seed: {cause}", cause=own.failure))
-        return [own, *runner.pool.map(run, range(1, count + 1))]
+    own = start(0).result()
+    if own.refused:
+        raise InputError(own.refused)
+    if own.observation is None:
+        raise InputError(say("the lesson does not run with its own seed: {cause}", cause=own.failure))
+    started = [start(step) for step in range(count + 1)]
+    return [run.result().as_shown_in(lesson) for run in started]
 
 
 def stages_between(lesson: Lesson, own: Run, other: Run) -> list[Stage]:

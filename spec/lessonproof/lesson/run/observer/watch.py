@@ -6,9 +6,8 @@ import functools
 import hashlib
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
-
-import msgspec
 
 from ..wire import Answer, At, Job, Located, Observation, Statement
 from .answers import FUNCTIONS, Answerer, as_number, as_rows, words_in
@@ -45,7 +44,7 @@ class Observer(ast.NodeTransformer):
 
             self.follower = follower.Follower(namespace, self.plan, announce)
         uses_sklearn = any("sklearn" in block.source for block in job.blocks)
-        self.fit_calls = FitCalls(self.at) if uses_sklearn and not job.copy_of else None
+        self.fit_calls = FitCalls(self.at) if uses_sklearn and not job.plan.alter else None
         setattr(builtins, STEP, self.step)
 
     def at(self, line: int) -> At:
@@ -131,7 +130,7 @@ class Observer(ast.NodeTransformer):
             if first is None or first.error:
                 self.variables[name] = now
             elif now.value != first.value and first.changes_in is None:
-                self.variables[name] = msgspec.structs.replace(first, changes_in=self.block)
+                self.variables[name] = replace(first, changes_in=self.block)
 
     def finish(self) -> Observation:
         plan, answer, follower = self.plan, self.answerer.answer, self.follower
@@ -139,7 +138,7 @@ class Observer(ast.NodeTransformer):
         self.follow(lambda it: it.finish(end, lambda source: answer(source, lambda value: value).value))
         learned = {source: answer(source, fingerprint) for source in plan.values}
         for name, returned in self.returns.items():
-            learned[name] = msgspec.structs.replace(answer(name, callable), value=returned.hexdigest())
+            learned[name] = replace(answer(name, callable), value=returned.hexdigest())
         convert = as_rows if plan.sends_rows else lambda _: None
         return Observation(
             learned,

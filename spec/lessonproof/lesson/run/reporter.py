@@ -8,19 +8,20 @@ import codecs
 import contextlib
 import io
 import os
+import subprocess
+import time
 import traceback
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
-import msgspec
-
-from ...system.family import MARK, bind_family, kill_family
+from ...system.family import bind_family
 from ...system.orphan import exit_with_parent
+from .effects import Guard, Witness
 from .observer.watch import Observer
-from .scratch_copy import guard_writes
 from .values import NOTE, Values
-from .wire import LOCATED, Ending, Job, Located, Observation, Raised
+from .wire import Ending, Launch, Message, Raised, Refusal, encode
 
 
 class Tail:
@@ -55,43 +56,51 @@ def encodable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
+def run_to_end(command: list[str]) -> None:
+    subprocess.run(command, check=False)
+
+
 class Reporter:
     """Runs the observer between blocks, and tells the checker how each ended."""
 
-    def __init__(self, scratch: Path, parent: int) -> None:
+    def __init__(self, launch: Launch, scratch: Path) -> None:
         bind_family()
-        exit_with_parent(parent, partial(kill_family, os.environ[MARK]))
-        self.scratch = scratch
-        self.job = msgspec.json.decode((scratch / "job.json").read_bytes(), type=Job)
-        self.messages = (scratch / "messages.jsonl").open("ab", buffering=0)
+        exit_with_parent(launch.checker, partial(run_to_end, launch.clean_up))
+        self.job, self.scratch = launch.job, scratch
+        self.messages = (scratch / "messages").open("ab", buffering=0)
         self.process = os.getpid()
-        if self.job.copy_of:
-            guard_writes(Path(self.job.copy_of), scratch.parent)
+        self.listener = Guard(launch.copy, scratch, self.refuse) if launch.copy else Witness(scratch)
 
     def watch(self, namespace: dict[str, Any]) -> None:
-        self.observer = Observer(namespace, self.job, self.announce)
+        self.observer = Observer(namespace, self.job, self.send)
         self.values = Values(namespace)
         setattr(builtins, NOTE, self.values.note)
 
-    def announce(self, located: Located) -> None:
-        draft = self.scratch / LOCATED
-        draft.write_bytes(msgspec.json.encode(located))
-        draft.replace(self.scratch.parent / LOCATED)
+    def wait_for_turn(self) -> None:
+        """The process starts early, and so far has touched nothing of the lesson's."""
+        (self.scratch / "ready").touch()
+        while not (self.scratch / "go").exists():
+            time.sleep(0.005)
+        os.chdir(self.job.folder)
+        self.listener.listen()
 
-    def send(self, message: Ending | Observation) -> None:
-        self.messages.write(msgspec.json.encode(message, enc_hook=str) + b"\n")
+    def send(self, message: Message) -> None:
+        self.messages.write(encode(message))
+
+    def refuse(self, refusal: Refusal) -> NoReturn:
+        self.send(refusal)
+        os._exit(1)
 
     def end_block(self, index: int, ending: Ending) -> bool:
         """Whether the run goes on."""
         if os.getpid() != self.process:
             os._exit(0)  # A fork of the lesson's has nothing to report.
         unrounded, variables = self.values.take()
-        self.send(msgspec.structs.replace(ending, unrounded=unrounded, variables=variables))
+        self.send(replace(ending, unrounded=unrounded, variables=variables, effects=self.listener.take()))
         if ending.raised and not self.job.blocks[index].may_raise:
             return False
-        with contextlib.redirect_stdout(
-            io.StringIO()
-        ):  # What the ledger's expressions print is not the lesson's.
+        # What the ledger's expressions print is not the lesson's.
+        with contextlib.redirect_stdout(io.StringIO()):
             self.observer.leave()
             if index == len(self.job.blocks) - 1:
                 self.send(self.observer.finish())

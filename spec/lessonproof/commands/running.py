@@ -1,0 +1,45 @@
+"""The runner that a command's options ask for, and its progress on a long run."""
+
+import contextlib
+import sys
+import threading
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..language.messages import reader_language, say
+from ..language.text import Language, printable
+from ..lesson.run.runner import Runner
+from ..system.confinement import choose
+
+PROGRESS_SECONDS = 5.0
+
+
+def show_progress(runner: Runner, language: Language, ended: threading.Event) -> None:
+    """Whole lines on stderr, so that a CI's log reads as well as a terminal."""
+    last = None
+    while not ended.wait(PROGRESS_SECONDS):
+        done, asked, path = runner.progress()
+        if path and (done, path) != last:
+            line = say(
+                "running {path} ({done} of {asked} runs have ended)", path=path, done=done, asked=asked
+            )
+            print(printable(line[language]), file=sys.stderr, flush=True)
+            last = done, path
+
+
+@contextlib.contextmanager
+def runner_for(arguments: Namespace) -> Iterator[Runner]:
+    """For a command that `runs_lessons` in `cli.py`."""
+    course, jobs = getattr(arguments, "course", None), getattr(arguments, "jobs", None)
+    confinement = arguments.confinement and choose(arguments.confinement)
+    runner = Runner(arguments.timeout, jobs, arguments.python, Path(course) if course else None, confinement)
+    ended = threading.Event()
+    threading.Thread(
+        target=show_progress, args=(runner, reader_language(arguments.lang), ended), daemon=True
+    ).start()
+    try:
+        yield runner
+    finally:
+        ended.set()
+        runner.close()

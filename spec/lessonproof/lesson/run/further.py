@@ -1,0 +1,142 @@
+"""What keeps a further run from leaving a trace: a scratch copy, and the system's confinement around it.
+
+`docs/confinement.md` says what each method of confinement allows.
+"""
+
+import json
+import re
+import shutil
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+
+from ...language.messages import say
+from ...language.text import Text
+from ...system.notebook import Output
+from .child import Child, Setting
+from .mirror import Mirror
+from .results import Result, Run, refused_run
+from .scratch_copy import Snapshot, homes, lay_out
+from .surroundings import paths_named_in
+from .wire import Job, Refusal, ScratchCopy
+
+ORIGINALS, SCRATCH = Path("/.originals"), Path("/.scratch")  # Within bubblewrap.
+DENIED = re.compile(
+    r"(?:Read-only file system|Permission denied|readonly database|unable to open database file)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Conduct:
+    """What the author's own run did to the world."""
+
+    run: Run
+    named: list[str]  # The words of its code that look like a path.
+    changed: set[Path]  # Of the files in its folder and at those paths.
+
+    @property
+    def may_have_written(self) -> bool:
+        effects = self.run.effects
+        return bool(self.changed or effects.written or effects.starts_programs or self.run.stopped)
+
+
+def hazard(own: Conduct | None, job: Job, snapshot: Snapshot) -> Text | None:
+    """Why the author's own run does not show that the job is safe with no confinement."""
+    if own is None or own.run.stopped:
+        return unconfined(say("the lesson's own run was not made to its end"))
+    if own.run.effects.starts_programs:
+        return refusal_text(Refusal("starts"))
+    seen = set(map(Path, own.run.effects.written))
+    for path in sorted(own.changed):
+        real = path.resolve()
+        if not snapshot.is_copied(real) and seen.isdisjoint({real, *real.parents}):
+            return unconfined(say("a library of its code writes to {path}", path=path))
+    for word in paths_named_in(job.code):
+        if word not in own.named and word.startswith(("/", "~", "..")):
+            return unconfined(say("the code names {path}, and the lesson's own run did not", path=word))
+    return None
+
+
+def unconfined(cause: Text) -> Text:
+    return say("no further run was made, as this system cannot confine one and {cause}", cause=cause)
+
+
+def refusal_text(refusal: Refusal) -> Text:
+    if refusal.deed == "starts":
+        return unconfined(say("the code starts another program"))
+    if refusal.deed == "sends":
+        return say(
+            "no further run was made, as it could change data on a server ({name})", name=refusal.target
+        )
+    return say(
+        "no further run was made, as it would write to {path}; a path relative to the lesson would do",
+        path=refusal.target,
+    )
+
+
+def bubblewrap(root: Path, scratch: Path) -> list[str]:
+    """The mirror is the run's `/`, so even an absolute path leads into it. Downloads still work."""
+    for name in (ORIGINALS.name, SCRATCH.name, "dev", "proc", "sys"):
+        (root / name).mkdir(parents=True)
+    command = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--share-net", "--die-with-parent"]
+    command += [
+        "--bind",
+        str(root),
+        "/",
+        "--ro-bind",
+        "/",
+        str(ORIGINALS),
+        "--bind",
+        str(scratch),
+        str(SCRATCH),
+    ]
+    command += ["--dev-bind", "/dev", "/dev", "--tmpfs", "/dev/shm", "--ro-bind-try", "/sys", "/sys"]
+    return [*command, "--proc", "/proc", "--chdir", "/"]
+
+
+def moved_to_copy(
+    job: Job, setting: Setting, snapshot: Snapshot, scratch: Path, confinement: str
+) -> tuple[Job, Setting]:
+    """Makes the scratch copy, and gives the job and the setting that run in it."""
+    root = scratch / "root"
+    mirror = Mirror(root)
+    if confinement == "bubblewrap":
+        mirror = Mirror(Path("/"), ORIGINALS)
+        setting = replace(setting, wrapper=bubblewrap(root, scratch), scratch=SCRATCH)
+    lay_out(snapshot, root, mirror)
+    variables = {
+        name: str(mirror.place_of(path)) for name, path in (homes() | {"PWD": snapshot.folder}).items()
+    }
+    variables["PYTHONDONTWRITEBYTECODE"] = "1"
+    if confinement == "none":
+        variables["JOBLIB_MULTIPROCESSING"] = "0"  # No guard would follow its workers.
+    originals = str(mirror.originals) if mirror.originals else None
+    copy = ScratchCopy(str(mirror.root), originals, confinement, paths_named_in(job.code))
+    return replace(job, folder=variables["PWD"]), replace(setting, copy=copy, variables=variables)
+
+
+def with_true_paths(result: Result, root: Path) -> Result:
+    """Output that tells where the code runs must not seem to vary."""
+    prefix = json.dumps(str(root), ensure_ascii=False)[1:-1].encode()
+    encoded = msgspec.json.encode(result.outputs).replace(prefix, b"")
+    return replace(result, outputs=msgspec.json.decode(encoded, type=tuple[Output, ...]))
+
+
+def vetted(run: Run, child: Child, written: bytes) -> Run:
+    """A run that was kept from writing did not do what the lesson does, even if it went on.
+
+    `written` is the lesson's file, which may itself show such an error.
+    """
+    if child.refusal:
+        return refused_run(refusal_text(child.refusal))
+    said = [child.complaints, *(result.text for result in run.results)]
+    said += [result.raised.message for result in run.results if result.raised]
+    for line in "\n".join(said).splitlines():
+        if (found := DENIED.search(line)) and found[0].encode() not in written:
+            cause = say(
+                "no further run was made, as it would write outside its copy ({error})", error=line[:200]
+            )
+            return refused_run(cause)
+    return replace(run, results=tuple(with_true_paths(one, child.scratch / "root") for one in run.results))

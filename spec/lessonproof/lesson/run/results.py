@@ -1,0 +1,76 @@
+"""What a run of a lesson gave."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from ...language.messages import say
+from ...language.text import Text
+from ...system.notebook import Output
+from ..displays import text_of
+from ..document import Block, Lesson
+from .interpreter import OURS, Python
+from .wire import Effects, Observation, Raised, Reach
+
+
+@dataclass(frozen=True)
+class Result:
+    """Of one block."""
+
+    outputs: tuple[Output, ...]
+    raised: Raised | None = None
+    unrounded: Sequence[tuple[str, float]] = ()
+    variables: Sequence[tuple[str, float]] = ()
+    unsteady: frozenset[int] = frozenset()  # The lines of `text`, from 0, that another run prints otherwise.
+
+    @cached_property
+    def text(self) -> str:
+        return text_of(self.outputs)
+
+
+@dataclass(frozen=True)
+class Run:
+    results: tuple[Result, ...] = ()  # The blocks after these were not reached.
+    observation: Observation | None = None  # None if the code did not run to its end.
+    stopped: Text | None = None  # Why the process ended in the middle of a block.
+    altered: Mapping[str, list["Attempt"]] = field(default_factory=dict)  # By set. The last one counts.
+    control: "Run | None" = None  # An unaltered run, made only if something moved that should not.
+    refused: Text | None = None  # Why a further run was not made. `stopped` says the same.
+    unrepeated: Text | None = None  # Why output that differs could not be tried in a second run.
+    effects: Effects = field(default_factory=Effects)  # Of the author's own run.
+    python: Python = OURS
+
+    @property
+    def failure(self) -> Text | None:
+        """Why it did not reach its end."""
+        raised = self.results[-1].raised if self.results else None
+        if self.observation or self.stopped or not raised:
+            return self.stopped
+        return say("the code raised {kind}: {message}", kind=raised.type, message=raised.message)
+
+    def as_shown_in(self, lesson: Lesson) -> "Run":
+        results = (shown_result(lesson, block, result) for block, result in zip(lesson.blocks, self.results))
+        return replace(self, results=tuple(results))
+
+
+def refused_run(cause: Text) -> Run:
+    return Run(stopped=cause, refused=cause)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A run with the rows of one held-out set changed."""
+
+    reach: Reach
+    run: Run
+    has_taken: bool  # Whether the sets came out with the same rows, and the held-out ones changed.
+
+
+def shown_result(lesson: Lesson, block: Block, result: Result) -> Result:
+    """A script shows its last value only if it prints nothing and the lesson has a place for output."""
+    if lesson.notebook or "prompt" in block.traits or (lesson.kernel and not block.shown):
+        return result
+    without_value = tuple(output for output in result.outputs if output.output_type != "execute_result")
+    if block.shown and not text_of(without_value).strip():
+        return result
+    return replace(result, outputs=without_value)
