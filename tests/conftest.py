@@ -13,6 +13,7 @@ from lessonproof.lesson.run.runner import Runner
 from lessonproof.pack.loader import load_pack
 
 ROOT = Path(__file__).parent.parent
+os.environ.pop("GITHUB_ACTIONS", None)  # The tests' findings are not for the log of a CI that runs them.
 
 
 @dataclass

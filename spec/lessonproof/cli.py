@@ -51,7 +51,10 @@ def build_parser() -> Parser:
 
     check = command("check", "check the output, prose and rules of lessons", *SPEC)
     check.add_argument(
-        "paths", nargs="+", metavar="FILE", help=".txt, .md, .qmd or .ipynb files, or folders of them"
+        "paths",
+        nargs="*",
+        metavar="FILE",
+        help=".md, .qmd, .ipynb, .py or .txt files, or folders of them (default: those of course.toml)",
     )
     runs_lessons(check)
     check.add_argument(

@@ -37,7 +37,7 @@ lessons:
       wrong: 0
   findings:
   - cell: null
-    kind: other
+    kind: stale-output
     line: 53
     message: 'row ''5'', column ''validation'': written 0.7977, computed 0.7976'
     rule: null

@@ -11,7 +11,9 @@ from ..lesson.findings import Report, Task
 from ..lesson.fix import Unsafe, fixed_lesson, moved, with_tasks
 from ..lesson.folder import orphans
 from ..lesson.prose.pending import read_pending, write_pending
-from ..lesson.read.files import MAX_MEGABYTES, find_lessons
+from ..lesson.read.files import MAX_MEGABYTES
+from ..lesson.selection import course_folder, select_lessons
+from ..report.annotations import annotations, inert, under_github
 from ..report.lesson_text import as_json, describe
 from ..system.errors import InputError
 from ..system.files import read_bytes, require_replaceable, write_atomically, write_json
@@ -19,13 +21,13 @@ from .running import runner_for
 
 
 def tell(message: Message, language: Language) -> None:
-    print(printable(in_language(message, language)))
+    print(inert(printable(in_language(message, language))))
 
 
 def show_diff(name: str, lesson: Lesson, fixed: Lesson) -> None:
     old, new = (one.content.decode("utf-8-sig").splitlines() for one in (lesson, fixed))
     for line in difflib.unified_diff(old, new, name, name, n=1, lineterm=""):
-        print("\t".join(map(printable, line.split("\t"))))
+        print(inert("\t".join(map(printable, line.split("\t")))))
 
 
 def save(report: Report, lesson: Lesson, fixed: Lesson) -> None:
@@ -78,21 +80,21 @@ def publish(reports: list[Report], arguments: Namespace) -> None:
 
 
 def check(checker: Checker, paths: list[str], arguments: Namespace, language: Language) -> list[Report]:
-    files = list(dict.fromkeys(find_lessons(paths)))
-    if arguments.skip_others:
-        files = [(name, False) for name, _ in files if checker.open(name).is_lesson]
-    reports = checker.check_all(files) if files else []
+    selection = select_lessons(paths, checker.open, checker.options.course, arguments.skip_others)
+    reports = checker.check_all(selection.lessons)
     if arguments.fix or arguments.diff:
         reports = fix_all(checker, reports, not arguments.diff, language)
-    for name in sorted({name for name, _ in files} - {report.path for report in reports}):
-        tell(say("{path}: skipped: no code and no ledger", path=name), language)
+    for name, why in sorted(selection.passed_over.items()):
+        tell(say("{path}: skipped: {cause}", path=name, cause=why), language)
     reports += orphans(paths, used={report.ledger for report in reports if report.ledger})
     for report in reports:
         if report.usable:
-            print(describe(report, language))
+            print(inert(describe(report, language)))
         else:
             cause = in_language(report.findings[0].message, language)
-            print(printable(f"lessonproof: {cause}"), file=sys.stderr)
+            print(inert(printable(f"lessonproof: {cause}")), file=sys.stderr)
+    for line in annotations(reports, language) if under_github() else ():
+        print(line)
     return reports
 
 
@@ -124,6 +126,7 @@ def run(arguments: Namespace) -> int:
     if arguments.html:
         require_replaceable(Path(arguments.html), "html")
     ledger, course = (Path(name) if name else None for name in (arguments.ledger, arguments.course))
+    arguments.paths = arguments.paths or [course_folder(course)]
     options = Options(ledger, arguments.pack, arguments.lang, arguments.strict, course, arguments.since)
     with runner_for(arguments) as runner:
         if arguments.watch:

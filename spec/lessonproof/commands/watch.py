@@ -6,7 +6,8 @@ from pathlib import Path
 import watchfiles
 
 from ..lesson.findings import Report
-from ..lesson.read.files import SUFFIXES, is_hidden, may_hold_code, read_lesson
+from ..lesson.read.files import SUFFIXES, may_hold_code, read_lesson
+from ..lesson.read.walk import is_hidden
 from ..system.errors import InputError
 
 QUIET_MILLISECONDS = 30  # An editor saves in several steps.
@@ -21,7 +22,7 @@ def saves(paths: list[str]) -> Iterator[set[Path]]:
         path = Path(name)
         if is_hidden(path.name) or not watchfiles.DefaultFilter()(change, name):
             return False
-        if path.suffix.lower() in SUFFIXES:
+        if path.suffix.lower() in SUFFIXES and path.suffix != ".py":
             return path in named or any(path.is_relative_to(folder) for folder in folders)
         return path.suffix in (".toml", ".py")
 

@@ -1,7 +1,7 @@
 """Checks lessons from end to end: read, run, compare, tie the prose, judge, and collect."""
 
 import contextlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -13,17 +13,18 @@ from ..language.words import guess_language
 from ..pack.course_file import settings_for
 from ..system.errors import InputError
 from .document import Lesson
-from .findings import Finding, Found, Mark, Report, Step, collect, finding_at
+from .findings import Finding, Mark, Report, Step, collect, finding_at
 from .folder import stray_ledgers
 from .leaks.fits import judge_fits
 from .leaks.observed import judge_rules, plan_for
-from .ledgers import Source, beside, find_ledger, lookalike
-from .output.judge import compares_something, judge_run
+from .ledgers import Source, find_ledger, lookalike
+from .output.coverage import judge_coverage, judge_turned_off
+from .output.judge import judge_run
 from .prose.listed import judge_prose
 from .prose.pending import read_pending
 from .prose.printed import judge_figures, own_figures
 from .prose.tied import Prose, Ties
-from .read.files import may_hold_code, read_lesson
+from .read.files import read_lesson
 from .repeats import start_first_repeat, with_repeats
 from .run.attempts import with_attempts
 from .run.runner import Run, Runner
@@ -99,18 +100,6 @@ class Opened:
     fault: InputError | None = None
 
     @property
-    def is_lesson(self) -> bool:
-        """A folder also holds notes, READMEs and data, which have neither code nor a ledger."""
-        path = Path(self.name)
-        if self.source or beside(path).exists():
-            return True
-        if self.lesson is None:
-            return may_hold_code(path)
-        if path.suffix.lower() == ".txt" and not may_hold_code(path):
-            return False  # A list of settings or requirements may parse as Python.
-        return bool(self.fault or self.lesson.blocks)
-
-    @property
     def plan(self) -> Plan:
         return plan_for(self.source.ledger, self.source.pack.settings) if self.source else Plan()
 
@@ -142,13 +131,13 @@ class Checker:
 
     def start(self, opened: Opened) -> None:
         """Lessons run in the order in which they are started."""
-        if not opened.fault and opened.lesson and opened.lesson.blocks:
+        if not opened.fault and opened.lesson and opened.lesson.blocks and not opened.lesson.turned_off_by:
             self.runner.own(opened.lesson, opened.plan)
             start_first_repeat(self.runner, opened.lesson)
 
     def run(self, opened: Opened, lesson: Lesson) -> Run:
         """The lesson's own run, with what its further runs showed."""
-        if opened.fault or not lesson.blocks:
+        if opened.fault or not lesson.blocks or lesson.turned_off_by:
             return Run()
         self.start(replace(opened, lesson=lesson))
         run = with_attempts(self.runner, lesson, opened.plan).as_shown_in(lesson)
@@ -182,27 +171,22 @@ class Checker:
                 raise opened.fault
             assert lesson, "a file is either read or refused"
             run = planned.result() if planned else self.run(opened, lesson)
-            found = list(self.steps(opened, lesson, run))
+            if lesson.turned_off_by:
+                found = list(judge_turned_off(lesson))
+            else:
+                found = list(self.steps(opened, lesson, run))
+                found += judge_coverage(lesson, run, tuple(found))
             severities = settings_for(lesson.path, self.options.course).severity
         except InputError as error:
             return refused(opened, error)
-        if not (compares_something(lesson, run) or has_verdict(found, lesson)):
-            message = say("nothing was compared: the lesson shows no output of its code")
-            found.append(Finding("error", message, kind="nothing-compared"))
         return collect(opened.name, found, self.options.strict, lesson, opened.ledger_name, severities)
 
     def check(self, name: str, content: bytes | None = None) -> Report:
         return self.judge(self.open(name, content))
 
-    def check_all(self, files: Iterable[tuple[str, bool]]) -> list[Report]:
-        lessons = []
-        for name, named in files:
-            opened = self.open(name)
-            if named or opened.is_lesson:
-                self.start(opened)
-                lessons.append(opened)
-        if not lessons:
-            raise InputError(say("nothing was compared: none of the files holds code"))
+    def check_all(self, lessons: Sequence[Opened]) -> list[Report]:
+        for opened in lessons:
+            self.start(opened)
         self.tying.along |= {Path(opened.name).resolve(): partial(self.run, opened) for opened in lessons}
         planning = ThreadPoolExecutor(WAITING)
         runs = [planning.submit(self.run, one, one.lesson) if one.lesson else None for one in lessons]
@@ -213,11 +197,3 @@ class Checker:
                 with contextlib.suppress(InputError):
                     source.lint(source.pack.lookup(own=source.ledger.carried_names))
         return list(map(self.judge, lessons, runs))
-
-
-def has_verdict(found: list[Found], lesson: Lesson) -> bool:
-    """An error, or prose that was held against the run of a lesson that stores no output."""
-    if any(isinstance(one, Finding) and one.severity == "error" for one in found):
-        return True
-    held = any(isinstance(one, Mark) and one.state != "unchecked" for one in found)
-    return held and bool(lesson.blocks) and not lesson.stores_output

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from html.parser import HTMLParser
 from itertools import zip_longest
 
+from msgspec.structs import replace
+
 from ..system.notebook import Output
 
 CONTROL = re.compile(r"(\r|\x08|\x1b\[[0-9;?]*[A-Za-z])")
@@ -13,6 +15,7 @@ CONTROL = re.compile(r"(\r|\x08|\x1b\[[0-9;?]*[A-Za-z])")
 OPAQUE = re.compile(r"<(?:Figure .*|[\w.]+(?: object)?(?: at 0x\w+)?)>|")
 DRAWN = re.compile(r"image/|video/|audio/|.*(?:widget|javascript|plotly|vega|bokeh)")
 EMBEDDED = re.compile(r"<(?:script|iframe|img|video|audio|svg)\b")
+GLUED = "application/papermill.record/"  # Before each form of a value that MyST-NB keeps for the prose.
 RICH = ("text/markdown", "text/html", "text/latex", "application/json")
 
 
@@ -102,6 +105,7 @@ def rich_text(output: Output) -> str | None:
 
 def display_text(output: Output) -> str | None:
     """None for a picture, and for an output that is no display."""
+    output = replace(output, data={kind.removeprefix(GLUED): value for kind, value in output.data.items()})
     if not output.data or any(DRAWN.match(kind) for kind in output.data):
         return None
     plain = form(output, "text/plain")
@@ -114,6 +118,10 @@ def display_text(output: Output) -> str | None:
 
 def is_picture(output: Output) -> bool:
     return bool(output.data) and display_text(output) is None
+
+
+def is_widget(output: Output) -> bool:
+    return any("jupyter.widget" in kind for kind in output.data)
 
 
 def stream_text(outputs: Iterable[Output], name: str) -> str:

@@ -45,6 +45,7 @@ Trait = Literal[
     "elided",  # Output in which `...` stands for what was left out.
     "approximate",  # Output whose floats need only be close.
     "rounded",  # Output whose floats are cut short.
+    "any-spacing",  # Output whose lines may break anywhere.
     "any-message",  # Code whose exception may say anything.
     "doubtful",  # Output that may be the author's own text.
     "unclosed",  # Output whose fence never ends.

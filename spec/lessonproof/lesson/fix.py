@@ -6,6 +6,7 @@ from ..language.messages import say
 from ..system.errors import InputError
 from .document import Lesson
 from .findings import Report, Task
+from .output.hazards import broken_fence
 from .output.lines import tokens
 from .read.files import patched, read_lesson
 
@@ -27,10 +28,14 @@ def reads_back(report: Report, old: Lesson, new: Lesson) -> bool:
 
 
 def fixed_lesson(report: Report, lesson: Lesson) -> Lesson:
-    if not report.rewrites and not report.refreshes:
+    """What stands in an included file is left: it is not this file's text."""
+    rewrites = [rewrite for rewrite in report.rewrites if not rewrite.region.included]
+    if not rewrites and not report.refreshes:
         return lesson
+    if cause := broken_fence(lesson):
+        raise Unsafe(say("nothing was changed, as {cause}", cause=cause))
     try:
-        fixed = read_lesson(lesson.path, patched(lesson, report.rewrites, report.refreshes))
+        fixed = read_lesson(lesson.path, patched(lesson, rewrites, report.refreshes))
     except InputError as error:
         raise Unsafe(
             say("nothing was changed, as the result could not be read: {cause}", cause=error.args[0])

@@ -5,10 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..language.messages import say
+from ..pack.course_file import settings_for
 from .figures.figure import Figure, Stage, printed_figures
-from .findings import Finding, Report
+from .findings import Finding, Report, weighed
 from .prose.pending import SUFFIX as PENDING
-from .read.files import SUFFIXES, is_hidden, walk_below
+from .read.files import SUFFIXES
+from .read.walk import is_hidden, walk_below
 
 LEDGER = ".ledger.toml"
 MOST_LESSONS = 100  # Of a folder, whose figures another lesson may quote.
@@ -41,9 +43,9 @@ def orphans(paths: Iterable[str], used: set[str]) -> Iterator[Report]:
         for path in files:
             if path.name.endswith((LEDGER, PENDING)) and path not in owned and path.resolve() not in given:
                 message = say("its lesson is gone: rename this file with the lesson, or delete it")
-                yield Report(
-                    str(path), ledger=str(path), findings=(Finding("error", message, kind="orphan-ledger"),)
-                )
+                finding = Finding("error", message, kind="orphan-ledger")
+                findings = weighed([finding], settings_for(path).severity, strict=False)
+                yield Report(str(path), ledger=str(path), findings=tuple(findings))
 
 
 def stray_ledgers(lesson: Path) -> list[Path]:

@@ -3,7 +3,11 @@
 FINDING_KINDS = (
     # Reading a lesson
     "unreadable",
+    "fence",
+    "include",
+    "doctest-flag",
     # Running it
+    "not-run",
     "crash",
     "stopped",
     "not-reached",
@@ -18,6 +22,8 @@ FINDING_KINDS = (
     "unsteady-output",
     "missing-output",
     "uncompared-output",
+    "stale-picture",
+    "no-output",
     "nothing-compared",
     # Its prose and its ledger
     "orphan-ledger",

@@ -14,4 +14,5 @@ class LessonSettings(Table, frozen=True):
     exclude: list[str] = []
     python: str | None = None
     timeout: Annotated[float, msgspec.Meta(gt=0, le=86_400)] | None = None
+    force: bool = False  # Run lessons although their Quarto or MyST project has execution turned off.
     severity: dict[str, Level] = {}  # By the kind of finding.

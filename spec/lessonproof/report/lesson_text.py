@@ -19,12 +19,13 @@ STATE_NAMES: dict[State, Text] = {
 }
 
 
-def locate(path: str, line: int | None, cell: int | None, language: Language = "en") -> str:
-    parts = [path]
-    if cell:
-        parts.append(say("cell {number}", number=cell)[language])
-    if line:
-        parts.append(str(line))
+def locate(path: str, one: Finding | Task, language: Language = "en") -> str:
+    included = one.region and one.region.included
+    parts = [str(included or path)]
+    if one.cell and not included:
+        parts.append(say("cell {number}", number=one.cell)[language])
+    if one.line:
+        parts.append(str(one.line))
     return ":".join(parts)
 
 
@@ -33,7 +34,7 @@ def one_line(message: Message, language: Language) -> str:
 
 
 def finding_line(path: str, finding: Finding, language: Language = "en") -> str:
-    place = locate(path, finding.line, finding.cell, language)
+    place = locate(path, finding, language)
     rule = f"[{finding.rule}] " if finding.rule else ""
     kind = f"  [{finding.kind}]" if finding.kind != "other" else ""
     severity = SEVERITY_NAMES[finding.severity][language]
@@ -41,7 +42,7 @@ def finding_line(path: str, finding: Finding, language: Language = "en") -> str:
 
 
 def task_line(path: str, task: Task, language: Language) -> str:
-    place = locate(path, task.line, task.cell, language)
+    place = locate(path, task, language)
     return printable(f"{place}: {say('needs a person')[language]}: {one_line(task.message, language)}")
 
 
@@ -88,6 +89,7 @@ def lesson_json(report: Report) -> dict[str, Any]:
             "rule": one.rule,
             "message": str(one.message),
         }
+        | ({"included": str(one.region.included)} if one.region and one.region.included else {})
         for one in report.findings
     ]
     result = {

@@ -3,7 +3,7 @@
 import pytest
 
 from lessonproof.lesson.displays import as_on_terminal, html_text
-from lessonproof.lesson.output.compare import compare
+from lessonproof.lesson.output.compare import SEVERITIES, compare
 
 OLD_SPARSE = "<2x9 sparse matrix of type '<class 'numpy.int64'>'\n\twith 7 stored elements in Row format>"
 NEW_SPARSE = "<Row sparse matrix of dtype 'int64'\n\twith 7 stored elements and shape (2, 9)>"
@@ -27,13 +27,15 @@ RESPELLED = {
 
 
 def severities(written, printed):
-    return [difference.severity for difference in compare(written, printed).differences]
+    return [SEVERITIES[difference.kind] for difference in compare(written, printed).differences]
 
 
 @pytest.mark.parametrize("case", RESPELLED)
 def test_a_respelling_is_one_warning_and_hides_no_result(case):
     written, printed, figure = RESPELLED[case]
-    assert severities(written, printed) == ["warning"]
+    assert severities(written, printed) == [
+        "note" if case in ("twelve digits", "noise about zero") else "warning"
+    ]
     assert "error" in severities(written.replace(figure, "8" + figure[1:], 1), printed)
 
 

@@ -49,7 +49,7 @@ CASES = {
     "address": ("print(object(), 1)", printed("<object object at 0x7f00deadbeef> 1\n"), []),
     "beside an address": ("print(object(), 1)", printed("<object object at 0x7f00deadbeef> 2\n"), ["error"]),
     "numpy scalar": ("print('[np.float64(1.0), np.True_]')", printed("[1.0, True]\n"), ["warning"]),
-    "last float digits": ("print(0.1 + 0.2)", printed("0.3\n"), ["warning"]),
+    "last float digits": ("print(0.1 + 0.2)", printed("0.3\n"), ["note"]),
     "a rounded digit": ("print(0.7817)", printed("0.7818\n"), ["error"]),
     "a long whole number": ("print(10**15)", printed("1000000000000001\n"), ["error"]),
     "chunks": ("print(12); print(3)", printed("1", "2\n3\n"), []),

@@ -86,7 +86,6 @@ def test_any_plain_fence_is_output(check_text, fence):
         ("a.md", markdown("input()", "1"), 1, 4, "EOFError"),
         ("a.md", markdown("print(1); print(2)", "1"), 1, 8, "written nothing, the code prints '2'"),
         ("a.md", "Only prose.", 1, None, "nothing was compared"),
-        ("a.md", "```python\nprint(1)\n```", 1, None, "nothing was compared"),
         ("a.md", " \n", 2, None, "the file is empty"),
         ("a.md", "Ağaç".encode("cp1254"), 2, None, "save the file as UTF-8"),
         ("a.md", "x" * 1_000_001, 2, None, "longer than the limit"),

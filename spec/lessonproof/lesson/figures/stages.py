@@ -5,9 +5,10 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from ..document import Block, Lesson
-from ..output.block import compare_block, hazard, is_compared, without_lines
+from ..output.block import compare_block, is_compared
+from ..output.hazards import hazard
 from ..output.judge import has_crashed
-from ..output.steadiness import timings
+from ..output.steadiness import timings, without_lines
 from ..run.runner import Result, Run
 from .figure import Stage
 
@@ -32,7 +33,7 @@ def stage_of(lesson: Lesson, block: Block, result: Result) -> Stage:
     if not compare_block(lesson, block, shown, result).is_stale:
         return replace(stage, old_output=shown.text, output=shown.text) if "%time" in code else stage
     old, new = (without_lines(text, timings(block, text)) for text in (shown.text, result.text))
-    return replace(stage, old_output=old, output=new, refreshed=not hazard(lesson, block, shown, result))
+    return replace(stage, old_output=old, output=new, refreshed=not hazard(lesson, block, shown, result.text))
 
 
 def stages_of(lesson: Lesson, run: Run) -> list[Stage]:

@@ -2,43 +2,41 @@
 
 import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
+from dataclasses import dataclass
 
 from ...language.messages import say
 from ...language.numerals import find_numerals
 from ...language.text import Text
-from ..displays import display_text, is_picture, rich_text, stream_text
+from ..displays import display_text, is_picture, is_widget, rich_text, stream_text
 from ..document import Block, Lesson, Refresh, Region
-from ..findings import Mark, Step, Task, finding_at
+from ..findings import Finding, Found, Mark, Step, Task, finding_at
 from ..run.runner import Result
-from .compare import Comparison, Difference, compare, starts_of
-from .lines import Line, split_lines, tidy
-from .spelling import blanked
-from .steadiness import likely_cause, timings
+from .compare import SEVERITIES, Comparison, Difference, compare, starts_of
+from .hazards import hazard
+from .leeway import matches_with_gaps, with_close_floats_as_written
+from .lines import Line, split_lines, tokens
+from .steadiness import steady_parts, timings, without_lines, without_timings
 
-ALIKE = 0.7  # The share of its shape that a line of output keeps when its words change.
 
+@dataclass(frozen=True)
+class Recurring:
+    """A finding that is said once in a lesson, however many blocks have the same cause for it."""
 
-def without_lines(text: str, lines: list[Line]) -> str:
-    return blanked(text, [(line.position, line.position + len(line.raw)) for line in lines])
+    cause: Text
+    finding: Finding
 
 
 def logged_lines(lesson: Lesson, shown: Region, result: Result) -> list[Line]:
     """A text lesson shows stderr among its output, as a terminal does."""
     if lesson.notebook:
         return []
-    logged = {line.shape for line in split_lines(stream_text(result.outputs, "stderr"))}
+    stderr = stream_text(result.outputs, "stderr")
+    warnings = "\n".join(re.findall(r"\b\w*Warning: .*", stderr))  # As a doctest shows them, with no file.
+    logged = {line.shape for line in split_lines(f"{stderr}\n{warnings}")}
+    if not logged:
+        return []
     logged -= {line.shape for line in split_lines(result.text)}
     return [line for line in split_lines(shown.text) if line.shape in logged]
-
-
-def matches_with_gaps(written: str, printed: str) -> bool:
-    import doctest
-
-    gapped = tidy(written.replace("…", "..."))
-    return "..." not in printed and doctest.OutputChecker().check_output(
-        gapped, tidy(printed), doctest.ELLIPSIS
-    )
 
 
 def numerals_of(text: str | None) -> list[str]:
@@ -52,11 +50,11 @@ def compare_richer_forms(block: Block, result: Result, plain: Comparison) -> Com
     texts = [(rich_text(old), rich_text(new)) for old, new in zip(stored, fresh)]
     pairs = [(old, new) for old, new in texts if old and new and len(stored) == len(fresh)]
     stale = [
-        Difference("error", 0, say("in its richer form, {difference}", difference=difference.message))
+        Difference("stale-output", 0, say("in its richer form, {difference}", difference=difference.message))
         for old, new in pairs
         if numerals_of(old) != numerals_of(new)
         for difference in compare(old, new).differences
-        if difference.severity == "error"
+        if difference.is_stale
     ]
     if not plain.is_stale:
         return Comparison((*plain.differences, *stale[:1]), plain.compared)
@@ -70,29 +68,23 @@ def compare_richer_forms(block: Block, result: Result, plain: Comparison) -> Com
         and ("\\\n" in block.shown.text or "\\\n" in result.text)
     )
     if is_rewrapped:
-        warning = Difference("warning", 0, say("the table is the same, but its plain text wraps elsewhere"))
-        return Comparison((warning,), plain.compared)
+        message = say("the table is the same, but its plain text wraps elsewhere")
+        return Comparison((Difference("library-spelling", 0, message, cause=message),), plain.compared)
     return plain
-
-
-def compare_steady_lines(written: str, printed: str, unsteady: frozenset[int]) -> Comparison:
-    """With no line-for-line match, no written line is known to be a steady one."""
-    old, new = split_lines(written), split_lines(printed)
-    if len(old) != len(new):
-        return Comparison((), frozenset())
-    varying = [(shown, real) for shown, real in zip(old, new) if real.number in unsteady]
-    written = without_lines(written, [shown for shown, _ in varying])
-    return compare(written, without_lines(printed, [real for _, real in varying]))
 
 
 def compare_block(lesson: Lesson, block: Block, shown: Region, result: Result) -> Comparison:
     written = without_lines(shown.text, timings(block, shown.text) + logged_lines(lesson, shown, result))
-    printed = without_lines(result.text, timings(block, result.text))
-    if "elided" in block.traits and matches_with_gaps(written, printed):
-        return Comparison((), starts_of(split_lines(written)))
+    printed = without_timings(block, result.text)
     if result.unsteady:
-        return compare_steady_lines(written, printed, result.unsteady)
-    return compare_richer_forms(block, result, compare(written, printed, block.code.text))
+        written, printed = steady_parts(written, printed, result.unsteady)
+    if block.traits & {"approximate", "rounded"}:
+        printed = with_close_floats_as_written(written, printed, block.traits)
+    is_rewrapped = "any-spacing" in block.traits and tokens(written) == tokens(printed)
+    if is_rewrapped or ("elided" in block.traits and matches_with_gaps(written, printed)):
+        return Comparison((), starts_of(split_lines(written)))
+    comparison = compare(written, printed, block.code.text)
+    return comparison if result.unsteady else compare_richer_forms(block, result, comparison)
 
 
 def is_compared(lesson: Lesson, block: Block, result: Result) -> bool:
@@ -100,32 +92,6 @@ def is_compared(lesson: Lesson, block: Block, result: Result) -> bool:
     if block.shown is None or block.traits & {"skip", "volatile"}:
         return False
     return lesson.notebook or not block.apart or bool(result.text.strip())
-
-
-def could_be_printed(line: Line, printed: list[Line], shapes: set[tuple[str, ...]]) -> bool:
-    if line.shape in shapes:
-        return True
-    return any(SequenceMatcher(None, line.shape, other.shape).ratio() >= ALIKE for other in printed[:200])
-
-
-def hazard(lesson: Lesson, block: Block, shown: Region, result: Result) -> Text | None:
-    """Why replacing this output might destroy the author's own text."""
-    if lesson.notebook:
-        return None
-    if "unclosed" in block.traits:
-        return say("its fence is never closed")
-    if "elided" in block.traits:
-        return say("its author cut it short")
-    if not result.text.strip():
-        return say("the code prints nothing")
-    if re.search(r"^\s*(?:```|~~~)", result.text, re.MULTILINE):
-        return say("the code prints a fence")
-    if block.apart or "doubtful" in block.traits:
-        printed = split_lines(result.text)
-        shapes = {line.shape for line in printed + logged_lines(lesson, shown, result)}
-        if not all(could_be_printed(line, printed, shapes) for line in split_lines(shown.text)):
-            return say("some of it may be prose")
-    return None
 
 
 def refresh_for(lesson: Lesson, block: Block, shown: Region, result: Result) -> Refresh:
@@ -154,47 +120,52 @@ def marks_for(shown: Region, comparison: Comparison, left_out: Text) -> Iterator
                 yield Mark("output", "unchecked", left_out, shown, start, end)
 
 
-def judge_uncompared(lesson: Lesson, block: Block, result: Result) -> Step:
-    printed = without_lines(result.text, timings(block, result.text)).strip()
+def judge_uncompared(lesson: Lesson, block: Block, result: Result) -> Iterator[Found | Recurring]:
     if block.traits & {"skip", "volatile"}:
         detail = say("its author marked it as not to be compared")
         yield from unchecked(block.shown, detail) if block.shown else ()
     elif block.shown:
         detail = say("this block was not compared: the code before it prints nothing")
-        yield finding_at("warning", detail, block.shown)
+        yield finding_at("warning", detail, block.shown, kind="uncompared-output")
         yield from unchecked(block.shown, detail)
-    elif printed and lesson.stores_output:
-        yield finding_at(
-            "warning", say("this code prints, but the lesson shows no output for it"), block.code
-        )
+    elif without_timings(block, result.text).strip() and lesson.stores_output:
+        message = say("this code prints, but the lesson shows no output for it")
+        yield Recurring(message, finding_at("warning", message, block.code, kind="missing-output"))
 
 
-def judge_block(lesson: Lesson, index: int, result: Result) -> Step:
-    block = lesson.blocks[index]
-    yield from (
-        Mark("output", "unchecked", say("a picture")) for output in block.stored if is_picture(output)
-    )
+def judge_pictures(block: Block, result: Result) -> Step:
+    pictures = [output for output in block.stored if is_picture(output)]
+    yield from (Mark("output", "unchecked", say("a picture")) for _ in pictures)
+    if pictures and not block.traits & {"skip", "volatile"} and not any(map(is_picture, result.outputs)):
+        message = say("the stored picture is out of date: this code draws none")
+        yield finding_at("warning", message, block.code, kind="stale-picture")
+
+
+def mend(lesson: Lesson, block: Block, shown: Region, result: Result) -> Step:
+    refresh = refresh_for(lesson, block, shown, result)
+    cause = hazard(lesson, block, shown, refresh.text)
+    if cause := say("it is not reproducible") if result.unsteady else cause:
+        yield Task(say("this output was left as it is: {cause}", cause=cause), shown)
+        return
+    yield refresh
+    if any(map(is_widget, block.stored)):
+        yield Task(say("the stored widget is out of date; run this cell in Jupyter"), shown)
+
+
+def judge_block(lesson: Lesson, block: Block, result: Result) -> Iterator[Found | Recurring]:
+    yield from judge_pictures(block, result)
     if block.shown is None or not is_compared(lesson, block, result):
         yield from judge_uncompared(lesson, block, result)
         return
     comparison = compare_block(lesson, block, block.shown, result)
-    for difference in comparison.differences:
-        yield finding_at(difference.severity, difference.message, block.shown, difference.position)
-    if result.unsteady:
-        message = say(
-            "not reproducible: this output differs from run to run; the likely cause is {cause}",
-            cause=likely_cause(lesson, index),
-        )
-        yield finding_at("warning", message, block.shown)
-        yield Task(
-            say("make this output reproducible, or mark it with `# lessonproof: volatile`"), block.shown
-        )
-        yield from marks_for(block.shown, comparison, say("it is not reproducible"))
-        return
-    yield from marks_for(block.shown, comparison, say("a timing, a log line or a library's spelling"))
-    if not comparison.is_stale:
-        return
-    if cause := hazard(lesson, block, block.shown, result):
-        yield Task(say("this output was left as it is: {cause}", cause=cause), block.shown)
-    else:
-        yield refresh_for(lesson, block, block.shown, result)
+    for one in comparison.differences:
+        finding = finding_at(SEVERITIES[one.kind], one.message, block.shown, one.position, kind=one.kind)
+        yield Recurring(one.cause, finding) if one.cause else finding
+    left_out = (
+        say("it is not reproducible")
+        if result.unsteady
+        else say("a timing, a log line or a library's spelling")
+    )
+    yield from marks_for(block.shown, comparison, left_out)
+    if comparison.is_stale:
+        yield from mend(lesson, block, block.shown, result)

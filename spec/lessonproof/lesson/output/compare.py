@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from fractions import Fraction
 from itertools import zip_longest
+from typing import Literal
 
 from ...language.messages import say
 from ...language.numerals import Numeral
@@ -22,13 +23,27 @@ ROUNDING_NOISE = Fraction(1, 10**14)
 MAX_NAMED = 40  # Of one line's wrong numerals; naming each in a huge list takes quadratic time.
 
 
+DifferenceKind = Literal["stale-output", "library-spelling", "float-digits", "reordered"]
+SEVERITIES: dict[DifferenceKind, Severity] = {
+    "stale-output": "error",
+    "library-spelling": "warning",
+    "float-digits": "note",
+    "reordered": "note",
+}
+
+
 @dataclass(frozen=True)
 class Difference:
-    severity: Severity
+    kind: DifferenceKind
     position: int
     message: Text
     wrong: tuple[int, ...] = ()  # Where the numerals that it makes wrong start.
     is_numeral: bool = False  # The line is right but for this numeral.
+    cause: Text | None = None  # What other blocks may share with this one.
+
+    @property
+    def is_stale(self) -> bool:
+        return self.kind == "stale-output"
 
 
 @dataclass(frozen=True)
@@ -38,7 +53,7 @@ class Comparison:
 
     @property
     def is_stale(self) -> bool:
-        return any(difference.severity == "error" for difference in self.differences)
+        return any(difference.is_stale for difference in self.differences)
 
 
 class Unordered(ast.NodeTransformer):
@@ -89,7 +104,7 @@ def outline(lines: list[Line]) -> list[str]:
 
 
 def reordered(position: int) -> Difference:
-    return Difference("note", position, say("the same values print in another order"))
+    return Difference("reordered", position, say("the same values print in another order"))
 
 
 def compare_numerals(written: list[Line], printed: list[Line]) -> Iterator[Difference]:
@@ -103,12 +118,12 @@ def compare_numerals(written: list[Line], printed: list[Line]) -> Iterator[Diffe
         label = line.describe(before) if named[line.number] <= MAX_NAMED else shorten(line.raw[:41], 40)
         message = say("{label}: written {old}, computed {new}", label=label, old=before.text, new=now.text)
         if drifted(before, now):
-            yield Difference(
-                "warning", line.position, say("{what} (the last float digits drifted)", what=message)
-            )
+            cause = say("the last float digits drifted")
+            message = say("{what} ({cause})", what=message, cause=cause)
+            yield Difference("float-digits", line.position, message, cause=cause)
         else:
             yield Difference(
-                "error", line.position, message, (line.position + before.start,), is_numeral=True
+                "stale-output", line.position, message, (line.position + before.start,), is_numeral=True
             )
 
 
@@ -129,7 +144,7 @@ def compare_line(written: Line | None, printed: Line | None, position: int) -> I
     else:
         starts = tuple(position + numeral.start for numeral in written.numerals) if written else ()
         message = say("written {old}, the code prints {new}", old=quoted(written), new=quoted(printed))
-        yield Difference("error", position, message, starts)
+        yield Difference("stale-output", position, message, starts)
 
 
 def compare_lines(written: list[Line], printed: list[Line]) -> Iterator[Difference]:
@@ -171,13 +186,13 @@ def drift_warning(cause: Text, written: list[Line], printed: list[Line]) -> Diff
     message = say(
         "{cause} drifted: written {old}, now {new}", cause=cause, old=quoted(shown), new=quoted(real)
     )
-    return Difference("warning", shown.position if shown else 0, message)
+    return Difference("library-spelling", shown.position if shown else 0, message, cause=cause)
 
 
 def one_of_each_drift(differences: list[Difference]) -> tuple[Difference, ...]:
-    """Every error, and only the first warning and the first note."""
-    first = {difference.severity: difference for difference in reversed(differences)}
-    return tuple(one for one in differences if one.severity == "error" or one is first[one.severity])
+    """Every error, and only the first of each other kind."""
+    first = {difference.kind: difference for difference in reversed(differences)}
+    return tuple(one for one in differences if one.is_stale or one is first[one.kind])
 
 
 def compare(written_text: str, printed_text: str, code: str = "") -> Comparison:
@@ -202,5 +217,5 @@ def compare(written_text: str, printed_text: str, code: str = "") -> Comparison:
 
 def amount_wrong(differences: list[Difference]) -> int:
     """A wrong line weighs more than all its numerals, so that a closer reading is preferred."""
-    errors = [difference for difference in differences if difference.severity == "error"]
+    errors = [difference for difference in differences if difference.is_stale]
     return sum(len(error.wrong) + (0 if error.is_numeral else 1) for error in errors)

@@ -1,60 +1,45 @@
-"""Output that differs from run to run. It is neither right nor stale, and is never fixed."""
+"""Figures that differ from run to run. They are neither right nor stale, and are never fixed."""
 
 import datetime
 import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ...language.messages import say
-from ...language.text import Text
 from ..document import Block, Lesson
 from ..run.runner import Result, Run
+from .alignment import FIELD, Span, aligned
+from .causes import NO_SEED, PAST_THE_SEED, THE_CLOCK, Cause, causes_by_block
 from .compare import same_values
 from .lines import Line, split_lines, tokens
+from .spelling import blanked
 
 TIMING = re.compile(r"CPU times:|Wall time:|The slowest run took|.* per loop\b")
-CLOCK = re.compile(
-    r"\b(?:time|time_ns|perf_counter|monotonic|process_time|now|today|ctime|strftime|summary)\(|timeit|verbose"
+# Runs on one machine may agree on these by chance, and a run on another will not.
+DURATION = re.compile(
+    r"(?<![\w.])\d+(?:\.\d+)?(?:e-\d+)? ?(?:[nµμum]?s|secs?|seconds?|sn|saniye)\b|\b\d+:\d\d:\d\d\S*"
 )
-RANDOM = re.compile(
-    r"random|\brand[a-z]*\(|shuffle|\.sample\(|uuid|secrets|default_rng|train_test_split|Forest|KMeans"
-)
-SEEDED = re.compile(r"seed\(\s*\w|random_state\s*=\s*(?!None)|(?:default_rng|RandomState|Random)\(\s*\w")
-UNORDERED = re.compile(r"\bset\(|\bhash\(|\bid\(|\{[^:{}]*,[^:{}]*\}|listdir|glob")
+BRACKETED = re.compile(r"\[[^\[\]]*\]")
 
 
-def code_up_to(lesson: Lesson, index: int) -> str:
-    return "\n".join(block.code.text for block in lesson.blocks[: index + 1])
+def causes_of(lesson: Lesson) -> list[frozenset[Cause]]:
+    return causes_by_block(tuple("" if "skip" in one.traits else one.code.text for one in lesson.blocks))
 
 
 def may_vary(lesson: Lesson) -> bool:
     """Whether two runs could well agree by chance, as two tosses of a coin do."""
-    code = code_up_to(lesson, len(lesson.blocks))
-    return bool(RANDOM.search(code)) and not SEEDED.search(code)
+    return any(cause.what is NO_SEED for causes in causes_of(lesson) for cause in causes)
 
 
-def likely_cause(lesson: Lesson, index: int) -> Text:
-    own, earlier = lesson.blocks[index].code.text, code_up_to(lesson, index)
-    for code in (own, earlier):
-        if RANDOM.search(code) and not SEEDED.search(earlier):
-            return say("random numbers with no seed")
-        if CLOCK.search(code):
-            return say("the clock")
-        if UNORDERED.search(code):
-            return say("the order of a set, or a hash")
-    if RANDOM.search(earlier):
-        return say("a random step that the seed does not reach")
-    return say("a file or a process that changes")
+def likely_cause(lesson: Lesson, index: int) -> Cause | None:
+    """The likeliest that reaches the block; or else a random step above it, by a way that we do not see."""
+    causes = causes_of(lesson)
+    above = (cause for own in causes[:index] for cause in own if cause.what in (NO_SEED, PAST_THE_SEED))
+    return min(causes[index] or above, default=None)
 
 
-def tells_the_date(line: str) -> bool:
-    """Two runs on one day agree on it, and tomorrow's will not."""
-    today = datetime.date.today()
-    numbers = {int(number) for number in re.findall(r"\b\d{1,4}\b", line)}
-    return {today.year, today.day} <= numbers
-
-
-def differs(first: str, second: str) -> bool:
-    return tokens(first) != tokens(second) and not same_values(first, second)
+def without_lines(text: str, lines: list[Line]) -> str:
+    return blanked(text, [(line.position, line.position + len(line.raw)) for line in lines])
 
 
 def timings(block: Block, text: str) -> list[Line]:
@@ -64,26 +49,68 @@ def timings(block: Block, text: str) -> list[Line]:
     return [line for line in split_lines(text) if TIMING.match(line.raw)]
 
 
-def results_in(block: Block, text: str) -> list[Line]:
-    timed = {line.number for line in timings(block, text)}
-    return [line for line in split_lines(text) if line.number not in timed]
+def without_timings(block: Block, text: str) -> str:
+    return without_lines(text, timings(block, text))
 
 
-def unsteady_lines(lesson: Lesson, index: int, first: Result, others: list[Result]) -> frozenset[int]:
+def dates_in(text: str) -> Iterator[Span]:
+    """Today's. Two runs on one day agree on it, and tomorrow's will not."""
+    today = datetime.date.today()
+    numbers = {today.year, today.month, today.day}
+    names = re.compile(f"{today:%a|%b}", re.IGNORECASE)
+    for line in split_lines(text):
+        whole = list(
+            re.finditer(
+                r"(?<![\d.])\d{1,4}(?!\d|\.\d+(?![\d.]))|(?<=\d\.)\d+(?=\.\d)|(?<=\.\d\d\.)\d{4}", line.raw
+            )
+        )
+        if {today.year, today.day} <= {int(found[0]) for found in whole}:
+            parts = [*(found for found in whole if int(found[0]) in numbers), *names.finditer(line.raw)]
+            yield (
+                line.position + min(one.start() for one in parts),
+                line.position + max(one.end() for one in parts),
+            )
+
+
+def differences(text: str, other: str) -> Iterator[Span]:
+    if tokens(text) == tokens(other) or same_values(text, other):
+        return
+    for (start, end), (other_start, other_end) in aligned(text, other):
+        if tokens(text[start:end]) != tokens(other[other_start:other_end]):
+            yield start, max(end, start + 1)  # The other may have more here.
+
+
+def mask_of(text: str, spans: Iterable[Span]) -> bytearray:
+    mask = bytearray(len(text) + 1)
+    for start, end in spans:
+        mask[start:end] = b"\1" * (end - start)
+    return mask
+
+
+def with_peers(text: str, spans: set[Span]) -> set[Span]:
+    """Among many random figures a few agree by chance. So a list varies as a whole, and so does a column."""
+    varies = mask_of(text, spans)
+    lists = (found.span() for found in BRACKETED.finditer(text) if any(varies[found.start() : found.end()]))
+    columns = defaultdict(list)
+    for line in split_lines(text):
+        for place, field in enumerate(FIELD.finditer(text, line.position, line.position + len(line.raw))):
+            columns[line.shape, place].append(field.span())
+    varying = (cells for cells in columns.values() if sum(any(varies[start:end]) for start, end in cells) > 1)
+    return spans.union(lists, *varying)
+
+
+def unsteady_spans(lesson: Lesson, index: int, first: Result, others: list[Result]) -> frozenset[Span]:
     block = lesson.blocks[index]
     if "volatile" in block.traits:
         return frozenset()
-    lines = results_in(block, first.text)
-    dated = [line for line in lines if tells_the_date(line.raw)]
-    unsteady = dated if dated and CLOCK.search(code_up_to(lesson, index)) else []
-    for other in others:
-        if not differs(first.text, other.text):
-            continue
-        other_lines = results_in(block, other.text)
-        if len(other_lines) != len(lines):
-            return frozenset(range(first.text.count("\n") + 1))
-        unsteady += [line for line, again in zip(lines, other_lines) if differs(line.raw, again.raw)]
-    return frozenset(line.number for line in unsteady)
+    text = without_timings(block, first.text)
+    spans = {span for other in others for span in differences(text, without_timings(block, other.text))}
+    sources = {cause.what for cause in causes_of(lesson)[index]}
+    if spans and NO_SEED in sources:
+        spans = with_peers(text, spans)
+    if THE_CLOCK in sources:
+        spans |= {*dates_in(text), *(found.span() for found in DURATION.finditer(text))}
+    return frozenset(spans)
 
 
 def with_unsteady(lesson: Lesson, run: Run, repeats: list[Run]) -> Run:
@@ -92,5 +119,14 @@ def with_unsteady(lesson: Lesson, run: Run, repeats: list[Run]) -> Run:
     for index, result in enumerate(run.results):
         reached = [repeat.results[index] for repeat in repeats if index < len(repeat.results)]
         others = [other for other in reached if bool(other.raised) == bool(result.raised)]
-        results.append(replace(result, unsteady=unsteady_lines(lesson, index, result, others)))
+        results.append(replace(result, unsteady=unsteady_spans(lesson, index, result, others)))
     return replace(run, results=tuple(results))
+
+
+def steady_parts(written: str, printed: str, unsteady: frozenset[Span]) -> tuple[str, str]:
+    """Both texts, with what varies blanked in the printed one, and its counterpart in the written one."""
+    varies = mask_of(printed, unsteady)
+    pairs = [
+        (old, new) for old, new in aligned(written, printed) if any(varies[new[0] : max(new[1], new[0] + 1)])
+    ]
+    return blanked(written, [old for old, _ in pairs]), blanked(printed, [new for _, new in pairs])

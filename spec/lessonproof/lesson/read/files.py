@@ -1,9 +1,8 @@
 """From a file to a lesson, and from edits back to a file, by the file's format."""
 
 import codecs
-import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from ...language.messages import say
 from ...system.errors import InputError
 from ...system.files import MEGABYTE, decode, read_bytes
 from ..document import Lesson, Refresh, Rewrite
-from . import lines, markdown, notebook, plaintext
+from . import lines, markdown, notebook, percent, plaintext
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,7 @@ FORMATS = {
     ".markdown": Format(markdown.read, lines.patch),
     ".qmd": Format(markdown.read, lines.patch),
     ".ipynb": Format(notebook.read, notebook.patch),
+    ".py": Format(percent.read, lines.patch),
 }
 SUFFIXES = tuple(FORMATS)
 MAX_MEGABYTES = 50  # A notebook's pictures are large, and cost nothing to check.
@@ -33,52 +33,23 @@ TWICE_ENCODED = re.compile("Ä[±Ÿ°]|Ã[¼§¶‡–œ]|Å[Ÿž]")  # Turkish 
 SIGN_OF_CODE = re.compile(rb"print\s*\(|^import \w|```|>>> |\"cells\"", re.MULTILINE)
 
 
-def is_hidden(name: str) -> bool:
-    return name.startswith((".", "__", "~$"))
-
-
-def walk_below(folder: Path) -> list[Path]:
-    found, visited = [], set()
-    for parent, folders, files in os.walk(folder, followlinks=True):
-        if os.path.realpath(parent) in visited:
-            folders.clear()
-            continue
-        visited.add(os.path.realpath(parent))
-        folders[:] = sorted(name for name in folders if not is_hidden(name))
-        paths = (Path(parent, name) for name in files if not is_hidden(name))
-        found += [path for path in paths if path.is_file()]
-    return sorted(found)
-
-
-def lessons_below(folder: Path) -> list[Path]:
-    return [path for path in walk_below(folder) if path.suffix.lower() in FORMATS]
-
-
-def find_lessons(paths: Iterable[str]) -> Iterator[tuple[str, bool]]:
-    """Each file's name, and whether it was named outright rather than found in a folder."""
-    for name in paths:
-        if not Path(name).is_dir():
-            yield name, True
-        elif found := lessons_below(Path(name)):
-            yield from ((str(path), False) for path in found)
-        else:
-            raise InputError(say("{path}: the folder holds no .txt, .md, .qmd or .ipynb file", path=name))
-
-
 def may_hold_code(path: Path) -> bool:
     """Tells a lesson that cannot be read from a data file, in any encoding."""
     try:
         with path.open("rb") as file:
-            return bool(SIGN_OF_CODE.search(file.read(2 * MEGABYTE).replace(b"\0", b"")))
+            start = file.read(2 * MEGABYTE).replace(b"\0", b"")
     except OSError:
         return True
+    if path.suffix.lower() == ".py":
+        return bool(percent.MARKER.search(start.decode("utf-8-sig", "replace").replace("\r", "\n")))
+    return bool(SIGN_OF_CODE.search(start))
 
 
 def read_lesson(path: Path, content: bytes | None = None) -> Lesson:
     if content is None:
         content = read_bytes(path, MAX_MEGABYTES)
     if path.suffix.lower() not in FORMATS:
-        raise InputError(say("{path}: a lesson is a .txt, .md, .qmd or .ipynb file", path=path))
+        raise InputError(say("{path}: a lesson is a .txt, .md, .qmd, .ipynb or .py file", path=path))
     text = decode(content, path)
     if not text.strip():
         raise InputError(say("{path}: the file is empty", path=path))

@@ -21,9 +21,11 @@ TRACEBACK = re.compile(
     re.MULTILINE,
 )
 EXCEPTION = re.compile(r"^(?:\w+\.)*([^\W\d]\w*)(?::|$)((?s:.*))", re.MULTILINE)
-# Ours, Jupyter's, nbval's, doctest's and Quarto's, as a tag or in a comment.
+# Ours, Jupyter's, nbval's, pytest-doctestplus's and Quarto's, as a tag or in a comment.
 SIGNS: dict[Trait, str] = {
-    "skip": r"lessonproof: *skip|skip-execution|nbval[-_]skip|doctest:.*\+SKIP|\| *eval: *false",
+    "skip": r"lessonproof: *skip|skip-execution|nbval[-_]skip|doctest(?::.*\+SKIP|-skip|-remote-data)"
+    r"""|\| *eval *: *["']?(?:false|no|off)\b""",
+    "wanted": r"\| *eval *: *true\b",
     "volatile": r"lessonproof: *volatile|nbval[-_]ignore[-_]output",
     "raises": r"raises[-_]exception|\| *error: *true",
     "elided": r"doctest:.*\+ELLIPSIS",
@@ -36,10 +38,14 @@ Splice = tuple[int, int, str]
 class Lines:
     """A file's or a cell's text as rows, which remember where they start."""
 
-    def __init__(self, text: str, cell: int | None = None) -> None:
+    def __init__(self, text: str, cell: int | None = None, included: Path | None = None) -> None:
         self.rows = LINE_END.split(text)
         self.starts = [0, *(found.end() for found in LINE_END.finditer(text)), len(text)]
-        self.cell = cell
+        self.cell, self.included = cell, included
+
+    def cut_margin(self, row: int, width: int) -> None:
+        self.rows[row] = self.rows[row][width:]
+        self.starts[row] += width
 
     def region(
         self,
@@ -56,7 +62,7 @@ class Lines:
         if kind == "code":
             traits = {*traits, *traits_in_code(text)}
         offsets = tuple(self.starts[first : end + 1])
-        return Region(kind, text, first + 1, self.cell, offsets, frozenset(traits), indent)
+        return Region(kind, text, first + 1, self.cell, offsets, frozenset(traits), indent, self.included)
 
 
 def traits_in(words: str) -> set[Trait]:
@@ -80,6 +86,13 @@ def refuse_if_long(path: Path, characters: int) -> None:
         raise InputError(say("{path}: longer than the limit of {limit} characters", path=path, limit=limit))
 
 
+def require_python(path: Path, language: object) -> None:
+    if language and not str(language).lower().startswith(("python", "ipython")):
+        raise InputError(
+            say("{path}: not a Python notebook: its language is {name}", path=path, name=language)
+        )
+
+
 def with_output(block: Block, shown: Region, apart: bool) -> tuple[Block, Region]:
     """A traceback at the end is a stored exception, and no part of the output."""
     raises = None
@@ -94,21 +107,22 @@ def with_output(block: Block, shown: Region, apart: bool) -> tuple[Block, Region
     return Block(block.code, shown, raises, apart), shown
 
 
-def assemble(path: Path, content: bytes, found: Iterable[Region], kernel: bool = False) -> Lesson:
+def assemble(path: Path, content: bytes, found: Iterable[Region]) -> Lesson:
     """Output belongs to the code before it."""
     regions: list[Region] = []
     blocks: list[Block] = []
-    apart = False
+    apart, last = False, 0
     for region in found:
         if region.kind == "code":
+            if "inline" not in region.traits:
+                apart, last = False, len(blocks)
             blocks.append(Block(region))
-            apart = False
         elif region.kind == "output" and "orphan" not in region.traits:
-            blocks[-1], region = with_output(blocks[-1], region, apart)
+            blocks[last], region = with_output(blocks[last], region, apart)
         elif region.readable.strip("> \n") and not is_label(region.readable):
             apart = True
         regions.append(region)
-    return Lesson(path, content, tuple(regions), tuple(blocks), kernel=kernel)
+    return Lesson(path, content, tuple(regions), tuple(blocks))
 
 
 def line_end_of(text: str) -> str:

@@ -3,31 +3,43 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from ...language.messages import say
-from ...system.errors import InputError
+from ...system.files import decode
 from ...system.notebook import Cell, Output, joined, parse_notebook
-from ..displays import display_text, is_picture, rich_text, text_of
+from ..displays import display_text, is_picture, is_widget, rich_text, text_of
 from ..document import Block, Lesson, Refresh, Region, Rewrite
-from .lines import Lines, Splice, line_end_of, refuse_if_long, spliced, traits_in
+from .includes import Includes
+from .lines import Lines, Splice, line_end_of, refuse_if_long, require_python, spliced, traits_in
 from .markdown import read_cell
+from .markdown_parts import split_front_matter
+from .switches import Settings, Switches, read_yaml, switches_for
 
 BETWEEN = re.compile(r"[\s,:]*")
 CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.", re.DOTALL)
 DECODER = json.JSONDecoder()
 
 
-def read_code(cell: Cell, number: int) -> Block:
+def own_settings(path: Path, text: str, cells: list[Cell]) -> list[Settings]:
+    """MyST reads them in the notebook's metadata, and both MyST and Quarto in its first cell."""
+    opening = joined(cells[0].source) if cells and cells[0].cell_type != "code" else ""
+    return [(path, json.loads(text).get("metadata")), read_yaml(path, split_front_matter(opening)[0])]
+
+
+def read_code(cell: Cell, number: int, switches: Switches, includes: Includes) -> Block:
     lines = Lines("".join(cell.source), number)
     code = lines.region("code", 0, len(lines.rows), traits=traits_in(str(cell.metadata.get("tags", ""))))
+    written = switches.applied(code)
+    code = includes.loaded(written)
     shown = None
-    if cell.outputs or cell.execution_count is not None:
+    if code is not written and not cell.outputs:  # What the cell has run is `%load`, and not this code.
+        code = replace(code, traits=code.traits | {"volatile"})
+    elif cell.outputs or cell.execution_count is not None:
         shown = Region("output", text_of(cell.outputs), 1, number)
     raises = next(((output.ename, output.evalue) for output in cell.outputs if output.ename), None)
     return Block(code, shown, raises, stored=tuple(cell.outputs))
@@ -35,25 +47,33 @@ def read_code(cell: Cell, number: int) -> Block:
 
 def read(path: Path, content: bytes, text: str) -> Lesson:
     notebook = parse_notebook(content, path)
-    language = notebook.metadata.language
-    if not language.lower().startswith(("python", "ipython")):
-        raise InputError(
-            say("{path}: not a Python notebook: its language is {name}", path=path, name=language)
-        )
+    require_python(path, notebook.metadata.language)
     characters = sum(len(joined(cell.source)) for cell in notebook.cells)
     refuse_if_long(path, characters)
     regions: list[Region] = []
     blocks = []
+    switches, includes = switches_for(path, own_settings(path, text, notebook.cells)), Includes(path)
     for number, cell in enumerate(notebook.cells, start=1):
         if cell.cell_type == "markdown":
-            regions += read_cell("".join(cell.source), number)
+            lines = Lines("".join(cell.source), number)
+            front = split_front_matter(joined(cell.source))[0] if number == 1 else ""
+            regions += read_cell(lines, front.count("\n") + 2 if front else 0, len(lines.rows))
         elif cell.cell_type == "code":
-            blocks.append(read_code(cell, number))
+            blocks.append(read_code(cell, number, switches, includes))
             regions += filter(None, [blocks[-1].code, blocks[-1].shown])
     refuse_if_long(path, characters + sum(len(block.shown.text) for block in blocks if block.shown))
-    version = notebook.metadata.language_info.version
     return Lesson(
-        path, content, tuple(regions), tuple(blocks), notebook=True, kernel=True, stored_with=version
+        path,
+        content,
+        tuple(regions),
+        tuple(blocks),
+        notebook=True,
+        kernel=True,
+        stored_with=notebook.metadata.language_info.version,
+        executable=True,
+        turned_off_by=switches.turned_off_by(block.code for block in blocks),
+        includes=tuple(includes.paths),
+        flaws=tuple(includes.flaws),
     )
 
 
@@ -112,6 +132,8 @@ def rewrite_splice(source: Node, rewrite: Rewrite, style: Style) -> Splice:
 
 
 def kind_of(output: Output) -> str:
+    if is_widget(output):
+        return "widget"
     if output.data:
         return "picture" if is_picture(output) else "display"
     return output.name or output.output_type
@@ -134,7 +156,9 @@ def as_stored(outputs: list[Output], execution_count: int | None) -> dict[str, A
         text = "".join("".join(output.text) for output in outputs).replace("\r\n", "\n")
         return {"name": first.name, "output_type": "stream", "text": text.splitlines(True)}
     data = {
-        kind: value.splitlines(True) if kind.startswith("text/") and isinstance(value, str) else value
+        kind: value.splitlines(True)
+        if kind.startswith(("text/", "image/svg")) and isinstance(value, str)
+        else value
         for kind, value in first.data.items()
     }
     stored: dict[str, Any] = {"data": data, "metadata": first.metadata, "output_type": first.output_type}
@@ -146,33 +170,35 @@ def as_stored(outputs: list[Output], execution_count: int | None) -> dict[str, A
 def reads_alike(old: list[Output], new: list[Output]) -> bool:
     if old[0].name:
         return text_of(old) == text_of(new)
+    if is_picture(old[0]):
+        return old[0].data == new[0].data
     return display_text(old[0]) == display_text(new[0]) and rich_text(old[0]) in (None, rich_text(new[0]))
 
 
 def merged(stored: Sequence[Output], fresh: Sequence[Output]) -> Iterator[int | list[Output]]:
     """The places of stored outputs that stay, and the fresh outputs between them.
 
-    Only printed and displayed text is replaced. Pictures, errors and stderr stay, in their order.
+    Text is replaced, and so are pictures if the cell has some and still draws some. Errors, stderr and
+    widgets, whose state lies outside the cell, stay in their order.
     """
     old, new = stretches(stored), stretches(fresh)
+    replaced = {"stdout", "display"} | ({"picture"} & dict(old).keys() & dict(new).keys())
     matcher = SequenceMatcher(None, [kind for kind, _ in old], [kind for kind, _ in new], autojunk=False)
     for verdict, old_first, old_end, new_first, new_end in matcher.get_opcodes():
         before, after = old[old_first:old_end], new[new_first:new_end]
         if verdict == "equal":
             for (kind, kept), (_, places) in zip(before, after):
                 outputs = [fresh[place] for place in places]
-                if kind in ("stdout", "display") and not reads_alike(
-                    [stored[place] for place in kept], outputs
-                ):
+                if kind in replaced and not reads_alike([stored[place] for place in kept], outputs):
                     yield outputs
                 else:
                     yield from kept
             continue
         for kind, places in after:
-            if kind in ("stdout", "display"):
+            if kind in replaced:
                 yield [fresh[place] for place in places]
         for kind, kept in before:
-            if kind not in ("stdout", "display"):
+            if kind not in replaced:
                 yield from kept
 
 
@@ -195,9 +221,14 @@ def refresh_splice(cell: Node, refresh: Refresh, style: Style) -> Splice:
     return cell["outputs"].start, cell["outputs"].end, array
 
 
+@lru_cache(maxsize=1)
+def cells_in(text: str) -> list[Node]:
+    return Node(text, text.index("{"), text.rindex("}") + 1)["cells"].items
+
+
 def patch(text: str, rewrites: Sequence[Rewrite], refreshes: Sequence[Refresh]) -> str:
     style = style_of(text)
-    cells = Node(text, text.index("{"), text.rindex("}") + 1)["cells"].items
+    cells = cells_in(text)
 
     def cell_of(region: Region) -> Node:
         return cells[(region.cell or 0) - 1]
@@ -205,3 +236,15 @@ def patch(text: str, rewrites: Sequence[Rewrite], refreshes: Sequence[Refresh]) 
     splices = [rewrite_splice(cell_of(one.region)["source"], one, style) for one in rewrites]
     splices += [refresh_splice(cell_of(one.block.code), one, style) for one in refreshes]
     return spliced(text, splices)
+
+
+def line_in_file(lesson: Lesson, region: Region, line: int) -> int:
+    """Where a line of a cell stands in the JSON text. For output, that is where the cell's outputs start."""
+    text = decode(lesson.content, lesson.path)
+    cell = cells_in(text)[(region.cell or 0) - 1]
+    place, key = cell, "outputs" if region.kind == "output" and "orphan" not in region.traits else "source"
+    if key in json.loads(cell.raw):
+        place = cell[key]
+    if key == "source" and place.raw.startswith("[") and line <= len(place.items):
+        place = place.items[line - 1]
+    return text.count("\n", 0, place.start) + 1

@@ -21,7 +21,7 @@ class Result:
     raised: Raised | None = None
     unrounded: Sequence[tuple[str, float]] = ()
     variables: Sequence[tuple[str, float]] = ()
-    unsteady: frozenset[int] = frozenset()  # The lines of `text`, from 0, that another run prints otherwise.
+    unsteady: frozenset[tuple[int, int]] = frozenset()  # The spans of `text` that vary from run to run.
 
     @cached_property
     def text(self) -> str:

@@ -1,0 +1,66 @@
+"""Why replacing an output might destroy the author's own text."""
+
+import re
+from difflib import SequenceMatcher
+
+from ...language.messages import say
+from ...language.text import Text
+from ..document import Block, Lesson, Region
+from ..read.plaintext import OPENS_LIKE_CODE, is_sentence
+from .lines import Line, split_lines
+
+ALIKE = 0.7  # The share of its shape that a line of output keeps when its words change.
+MAX_TRIED = 200  # Of the printed shapes, to find one that is alike.
+FENCE = re.compile(r"^[\s>]*(?:``|~~~|''')|``\s*$", re.MULTILINE)
+STATEMENT = re.compile(r"[A-Za-z_][\w.]*(?:\[.*\])?(?:, *\w+)* [-+*/]?= \S|>>> |#+ \w")
+
+
+def broken_fence(lesson: Lesson) -> Text | None:
+    """After one mistyped fence, any block of the file may end elsewhere than its author meant."""
+    for flaw in lesson.flaws:
+        if flaw.kind == "fence" and not flaw.region.included:
+            return say("the fence on line {line} is never closed", line=flaw.region.line)
+    return None
+
+
+def unlike_any(shown: list[Line], printed: list[Line]) -> list[Line]:
+    shapes = dict.fromkeys(line.shape for line in printed)
+    tried = list(shapes)[:MAX_TRIED]
+    unlike = {
+        shape
+        for shape in {line.shape for line in shown} - shapes.keys()
+        if all(SequenceMatcher(None, shape, other).ratio() < ALIKE for other in tried)
+    }
+    return [line for line in shown if line.shape in unlike]
+
+
+def may_be_the_authors(line: Line, is_extra: bool) -> bool:
+    """A line of code, or a sentence that stands apart from the output or is one line too many for it."""
+    text = line.raw.strip()
+    opens_paragraph = line.number > 0 and line.header is None
+    if is_sentence(text) and (is_extra or opens_paragraph):
+        return True
+    return bool(OPENS_LIKE_CODE.match(text) or STATEMENT.match(text))
+
+
+def hazard(lesson: Lesson, block: Block, shown: Region, printed: str) -> Text | None:
+    """`printed` is what would take its place."""
+    if lesson.notebook:
+        return None
+    if shown.included:
+        return say("it stands in {path}, which other lessons may include too", path=shown.included)
+    if cause := broken_fence(lesson):
+        return cause
+    if "elided" in block.traits and "..." not in printed:
+        return say("its author cut it short")
+    if not printed.strip():
+        return say("the code prints nothing")
+    if re.search(r"^\s*(?:```|~~~)", printed, re.MULTILINE):
+        return say("the code prints a fence")
+    if FENCE.search(shown.text) and not FENCE.search(printed):
+        return say("it holds what may be a mistyped fence")
+    old, new = split_lines(shown.text), split_lines(printed)
+    foreign = unlike_any(old, new)
+    if not block.apart and "doubtful" not in block.traits:
+        foreign = [line for line in foreign if may_be_the_authors(line, is_extra=len(old) > len(new))]
+    return say("some of it may be prose or code") if foreign else None

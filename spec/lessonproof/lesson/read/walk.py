@@ -1,0 +1,58 @@
+"""The files of a folder that are its author's own: no environment, built copy or what git ignores."""
+
+import os
+import subprocess
+from pathlib import Path
+
+BUILT = {"_build", "_site", "_book", "_freeze", "_extensions", "jupyter_execute", "build", "dist"}
+INSTALLED = {"site-packages", "node_modules"}
+# What a virtual environment, a conda environment, and the sites of Quarto and MkDocs hold.
+SIGNS = ("pyvenv.cfg", "conda-meta", "site_libs", "sitemap.xml.gz")
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith((".", "__", "~$"))
+
+
+def is_foreign(folder: Path) -> bool:
+    """Whether a tool has made it."""
+    return (
+        is_hidden(folder.name)
+        or folder.name in BUILT | INSTALLED
+        or any(os.path.exists(folder / sign) for sign in SIGNS)
+    )
+
+
+def ignored_by_git(folder: Path) -> set[Path]:
+    """Files and whole folders. With no git or no repository there are none."""
+    command = ["git", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]
+    try:
+        listed = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True).stdout
+    except OSError:
+        return set()
+    return {folder / os.fsdecode(name) for name in listed.split(b"\0") if name} - {folder}
+
+
+def walk_below(folder: Path) -> list[Path]:
+    found, visited = [], set()
+    ignored: set[Path] = set()
+    for name, folders, files in os.walk(folder, followlinks=True):
+        parent = Path(name)
+        if os.path.realpath(parent) in visited:
+            folders.clear()
+            continue
+        visited.add(os.path.realpath(parent))
+        if parent == folder or ".git" in folders + files:
+            ignored |= ignored_by_git(parent)
+        folders[:] = sorted(
+            one for one in folders if parent / one not in ignored and not is_foreign(parent / one)
+        )
+        paths = (parent / one for one in files if not is_hidden(one))
+        found += [path for path in paths if path not in ignored and path.is_file()]
+    return sorted(found)
+
+
+def is_walked(path: Path, folder: Path, ignored: set[Path]) -> bool:
+    """Whether a walk of the folder would come to this file. Both are absolute."""
+    between = [parent for parent in path.parents if not folder.is_relative_to(parent)]
+    return not (is_hidden(path.name) or ignored & {path, *between} or any(map(is_foreign, between)))

@@ -1,0 +1,221 @@
+"""Which files are lessons. Checking a lesson runs it, so a file in doubt is passed over, with the reason."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from pathspec import GitIgnoreSpec
+
+from ..language.messages import say
+from ..language.text import Text
+from ..pack.course_file import FILE_NAME, course_path, find_course, settings_for
+from ..system.errors import InputError
+from .check import Opened
+from .document import Lesson
+from .ledgers import beside
+from .read.files import SUFFIXES, may_hold_code
+from .read.switches import QUARTO_FILES, nearest
+from .read.walk import ignored_by_git, is_walked, walk_below
+
+Standing = Literal[
+    "named",  # On the command line.
+    "listed",  # By the course file's `include`.
+    "found",  # In a folder, or by a git hook.
+]
+ABOUT_THE_PROJECT = re.compile(r"readme|contributing|install|change(?:log|s)|beni_?oku", re.IGNORECASE)
+
+
+def absolute(path: Path | str) -> Path:
+    return Path(os.path.abspath(path))
+
+
+def matcher(patterns: Sequence[str]) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines(re.sub(r"^\./", "/", one.replace("\\", "/")) for one in patterns)
+
+
+class Patterns:
+    """The `include` and `exclude` of one course file."""
+
+    def __init__(self, course: Path) -> None:
+        self.course, self.settings = course, settings_for(course, course)
+        try:
+            self.included, self.excluded = matcher(self.settings.include), matcher(self.settings.exclude)
+        except ValueError as error:
+            raise InputError(
+                say("{path}: {key}: {cause}", path=course, key="lessons", cause=error)
+            ) from error
+
+    def inside(self, path: Path) -> str:
+        for folder, file in (
+            (absolute(self.course), absolute(path)),
+            (self.course.resolve(), path.resolve()),
+        ):
+            if file.is_relative_to(folder.parent):
+                return file.relative_to(folder.parent).as_posix()
+        return path.name
+
+    def standing(self, path: Path) -> Standing | None:
+        name = self.inside(path)
+        if self.excluded.match_file(name) or (self.settings.include and not self.included.match_file(name)):
+            return None
+        # `*.md` does not mean the README.
+        is_meant = not ABOUT_THE_PROJECT.fullmatch(path.stem) or path.stem in " ".join(self.settings.include)
+        return "listed" if self.settings.include and is_meant else "found"
+
+    def require_matches(self, files: list[Path]) -> None:
+        """A mistyped pattern would leave lessons unchecked, and the check green."""
+        names = [self.inside(path) for path in files]
+        for pattern in self.settings.include:
+            if not pattern.startswith("!") and not any(matcher([pattern]).match_files(names)):
+                cause = say("`{pattern}` matches no lesson", pattern=pattern)
+                raise InputError(
+                    say("{path}: {key}: {cause}", path=self.course, key="lessons.include", cause=cause)
+                )
+
+
+class Finder:
+    """The files that may be lessons, by their place and name alone."""
+
+    def __init__(self, course: Path | None, root: Path) -> None:
+        self.course, self.root = course, absolute(root)
+        self.patterns: dict[Path, Patterns] = {}
+
+    @cached_property
+    def ignored(self) -> set[Path]:
+        return ignored_by_git(self.root)
+
+    def patterns_for(self, path: Path) -> Patterns | None:
+        course = course_path(self.course) if self.course else find_course(path)
+        if course and course not in self.patterns:
+            self.patterns[course] = Patterns(course)
+        return self.patterns[course] if course else None
+
+    def standing(self, path: Path) -> Standing | None:
+        if path.suffix.lower() not in SUFFIXES or (path.suffix.lower() == ".py" and not may_hold_code(path)):
+            return None
+        patterns = self.patterns_for(path)
+        return patterns.standing(path) if patterns else "found"
+
+    def offered(self, path: Path) -> Standing | None:
+        """Of a file that a tool hands on: it counts only if a walk would have found it."""
+        return self.standing(path) if is_walked(absolute(path), self.root, self.ignored) else None
+
+    def below(self, folder: Path) -> Iterator[tuple[Path, Standing]]:
+        files = walk_below(folder)
+        patterns = self.patterns_for(folder / FILE_NAME)
+        if patterns and patterns.course.parent.samefile(folder):
+            patterns.require_matches([path for path in files if path.suffix.lower() in SUFFIXES])
+        return ((path, standing) for path in files if (standing := self.standing(path)))
+
+
+def course_folder(course: Path | None) -> str:
+    """What a bare `check` walks."""
+    path = course_path(course) if course else find_course(Path(FILE_NAME).absolute())
+    if path is None:
+        raise InputError(say("name the lessons, or say which they are under [lessons] in a course.toml"))
+    return str(path.parent) if course else os.path.relpath(path.parent)
+
+
+def has_output(lesson: Lesson, surely: bool = False) -> bool:
+    """An unnamed fence after some prose is not surely output: it may hold a command."""
+    blocks = (one for one in lesson.blocks if not (surely and one.apart and "doubtful" in one.traits))
+    return any(block.raises or block.stored or (block.shown and block.shown.text.strip()) for block in blocks)
+
+
+def is_quarto_part(path: Path) -> bool:
+    """Quarto renders no file by itself whose name starts with an underscore."""
+    return path.name.startswith("_") and (path.suffix.lower() == ".qmd" or bool(nearest(path, QUARTO_FILES)))
+
+
+def why_no_lesson(opened: Opened, standing: Standing) -> Text | None:
+    path, lesson = Path(opened.name), opened.lesson
+    if standing == "named" or opened.source or beside(path).exists():
+        return None
+    if is_quarto_part(path):
+        return say("it is a part for other lessons to include")
+    # A list of settings or requirements may parse as Python.
+    if (lesson is None or path.suffix.lower() == ".txt") and not may_hold_code(path):
+        return say("no code and no ledger")
+    if lesson is None or (lesson.flaws and lesson.executable):
+        return None  # Its fault is to be reported.
+    if not lesson.blocks:
+        return say("no code and no ledger")
+    surely = bool(ABOUT_THE_PROJECT.fullmatch(path.stem))
+    if standing == "listed" or lesson.executable or has_output(lesson, surely):
+        return None
+    return say("it shows no output; to run it, name it, or include it under [lessons]")
+
+
+def numbers_in_prose(lesson: Lesson) -> set[str]:
+    return {number for region in lesson.prose for number in re.findall(r"\d+(?:[.,]\d+)*", region.readable)}
+
+
+def code_lines(lesson: Lesson) -> list[str]:
+    return [line.strip() for block in lesson.blocks for line in block.code.text.split("\n") if line.strip()]
+
+
+def stands_for(lesson: Lesson, other: Lesson) -> bool:
+    """Whether checking it checks all that the other holds. A notebook with no output is only a copy."""
+    if lesson.notebook == other.notebook or has_output(other) or (lesson.notebook and not has_output(lesson)):
+        return False
+    return code_lines(lesson) == code_lines(other) and numbers_in_prose(other) <= numbers_in_prose(lesson)
+
+
+def duplicates(lessons: Sequence[Lesson]) -> Iterator[tuple[Lesson, Lesson]]:
+    """Each lesson that jupytext pairs with another, and the one that is checked in its place."""
+    by_stem = defaultdict(list)
+    for lesson in lessons:
+        by_stem[lesson.path.stem].append(lesson)
+    for namesakes in by_stem.values():
+        for other in namesakes:
+            if twin := next((lesson for lesson in namesakes if stands_for(lesson, other)), None):
+                yield other, twin
+
+
+@dataclass(frozen=True)
+class Selection:
+    lessons: list[Opened]
+    passed_over: dict[str, Text]
+
+
+def candidates(paths: Sequence[str], course: Path | None, skip_others: bool) -> dict[str, Standing]:
+    finder = Finder(course, Path())
+    found: dict[str, Standing] = {}
+    for name in paths:
+        if Path(name).is_dir():
+            below = {str(path): standing for path, standing in finder.below(Path(name))}
+            if not below:
+                raise InputError(say("{path}: the folder holds no lesson", path=name))
+            found |= {other: standing for other, standing in below.items() if other not in found}
+        elif not skip_others:
+            found[name] = "named"
+        elif standing := finder.offered(Path(name)):
+            found[name] = standing
+    return found
+
+
+def select_lessons(
+    paths: Sequence[str], open_lesson: Callable[[str], Opened], course: Path | None, skip_others: bool
+) -> Selection:
+    """With `skip_others`, a named file is treated as one that was found in a folder."""
+    standings = candidates(paths, course, skip_others)
+    files = [open_lesson(name) for name in standings]
+    passed_over = {one.name: why for one in files if (why := why_no_lesson(one, standings[one.name]))}
+    read = {one.name: one.lesson for one in files if one.lesson and one.name not in passed_over}
+    names = {lesson.path: name for name, lesson in read.items()}
+    included = {path.resolve() for lesson in read.values() for path in lesson.includes}
+    for name, lesson in read.items():
+        if standings[name] != "named" and lesson.path.resolve() in included and not lesson.flaws:
+            passed_over[name] = say("it is a part for other lessons to include")
+    for other, twin in duplicates([lesson for name, lesson in read.items() if name not in passed_over]):
+        if beside(other.path) == beside(twin.path) or not beside(other.path).exists():
+            passed_over[names[other.path]] = say("it is paired with {path}, which is checked", path=twin.path)
+    lessons = [one for one in files if one.name not in passed_over]
+    if not (skip_others or lessons or any(one.lesson and one.lesson.blocks for one in files)):
+        raise InputError(say("nothing was compared: none of the files holds code"))
+    return Selection(lessons, passed_over)
