@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from ..language.messages import say
 from ..language.text import Language, Text, shorten
 from .course_file import FORMAT, CourseTable, OwnRule
-from .expressions import Lookup, fill
+from .expressions import PLACEHOLDER, Lookup, fill, parsed
+from .holds import names_under, parameter_in
 from .loader import Pack
-from .schema import Rule, as_text
+from .schema import Rule, Words, as_text
 from .toml import flatten
 
 NO_FILE = CourseTable(format=FORMAT)
@@ -20,12 +21,32 @@ def opening(statement: str) -> str:
     return shorten(" ".join(statement.split()).removesuffix("."), 70)
 
 
-def as_rule(own: OwnRule) -> Rule:
-    statement = as_text(own.statement)
-    title = as_text(own.title or replace(statement, en=opening(statement.en), tr=opening(statement.tr)))
+def as_rule(own: OwnRule, parameters: dict[str, Any]) -> Rule:
+    """With the course's own parameters filled in, as one may have the name of one of the pack's."""
+
+    def filled(words: Words) -> Text:
+        text = as_text(words)
+        return replace(
+            text, en=fill(text.en, parameters.__getitem__), tr=fill(text.tr, parameters.__getitem__)
+        )
+
+    statement = filled(own.statement)
+    title = filled(own.title or replace(statement, en=opening(statement.en), tr=opening(statement.tr)))
+    cited = [name for name in placeholders_in(as_text(own.statement)) if name in parameters]
+    why, mistake = filled(own.why), filled(own.mistake)
     return Rule(
-        id=own.id, title=title, statement=statement, why=as_text(own.why), mistake=as_text(own.mistake)
+        id=own.id,
+        title=title,
+        statement=statement,
+        why=why,
+        mistake=mistake,
+        parameters=cited,
+        holds=own.holds,
     )
+
+
+def placeholders_in(text: Text) -> list[str]:
+    return [name.strip() for name in PLACEHOLDER.findall(text.en + text.tr)]
 
 
 class Course:
@@ -43,11 +64,36 @@ class Course:
     @cached_property
     def rules(self) -> dict[str, Rule]:
         inherited = self.pack.rules if self.pack else {}
-        return inherited | {own.id: as_rule(own) for own in self.table.rules}
+        return inherited | {own.id: as_rule(own, flatten(self.own_settings)) for own in self.table.rules}
 
     @cached_property
     def settings(self) -> dict[str, Any]:
-        return self.pack.settings if self.pack else {}
+        """The pack's figures rest on its own parameters, so here those come first."""
+        return self.table.parameters | (self.pack.settings if self.pack else {})
+
+    @cached_property
+    def own_settings(self) -> dict[str, Any]:
+        """As the course's own rules see them."""
+        return self.settings | self.table.parameters
+
+    def settings_of(self, rule: Rule) -> dict[str, Any]:
+        return self.settings if self.pack and rule.id in self.pack.rules else self.own_settings
+
+    def parameters_of(self, rule: Rule, whole_tables: bool = True) -> dict[str, Any]:
+        """Those that it lists, states or checks. It may list a whole table of them."""
+        settings = self.settings_of(rule)
+        read = [name for one in rule.expressions for name in names_under("spec", parsed(one))]
+        cited = {
+            *rule.parameters,
+            *placeholders_in(rule.statement),
+            *(parameter_in(one, settings) for one in read),
+        }
+        tables = tuple(f"{name}." for name in cited if whole_tables)
+        return {
+            name: value
+            for name, value in flatten(settings).items()
+            if name in cited or name.startswith(tables)
+        }
 
     @cached_property
     def parameters(self) -> dict[str, Any]:

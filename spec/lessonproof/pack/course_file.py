@@ -4,7 +4,7 @@ import difflib
 import re
 import tomllib
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import msgspec
 
@@ -26,12 +26,15 @@ class OwnRule(Table, frozen=True):
     title: Words = ""
     why: Words = ""
     mistake: Words = ""
+    holds: str | list[str] = []
+    lessons: list[str] | None = None  # Globs. None stands for all.
 
 
 class CourseTable(Table, frozen=True):
     format: int
     title: Words = ""
     extends: str | None = None
+    parameters: dict[str, Any] = {}
     lessons: LessonSettings = LessonSettings()
     rules: list[OwnRule] = msgspec.field(default_factory=list, name="rule")
     assignments: dict[str, Assignment] = msgspec.field(default_factory=dict, name="assignment")

@@ -8,15 +8,23 @@ from .assignment_faults import assignment_faults
 from .course import Course
 from .course_errors import CourseError, Faults
 from .course_file import course_path, course_text, parse_course
+from .holds import holds_faults, parameter_faults
 from .lint import repeated, text_faults
 from .loader import load_pack
+from .toml import flatten
 
 
 def course_faults(course: Course) -> Faults:
+    yield from parameter_faults(course.table.parameters)
     yield from text_faults("", course.table, course.parameters)
     yield from repeated("rule.id", [rule.id for rule in course.table.rules])
     for place, rule in enumerate(course.table.rules):
-        yield from text_faults(f"rule[{place}]", rule, course.parameters)
+        yield from text_faults(f"rule[{place}]", rule, flatten(course.own_settings))
+        expressions = [rule.holds] if isinstance(rule.holds, str) else rule.holds
+        yield from holds_faults(f"rule[{place}].holds", expressions, course.own_settings)
+        if rule.lessons is not None and not rule.holds:
+            idle = say("`lessons` says which lessons `holds` is for, and the rule has no `holds`")
+            yield f"rule[{place}].lessons", idle
         if course.pack and rule.id in course.pack.rules:
             yield f"rule[{place}].id", say("`{id}` is a rule of the pack already", id=rule.id)
     for name, assignment in course.table.assignments.items():

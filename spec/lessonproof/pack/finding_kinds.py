@@ -28,5 +28,13 @@ FINDING_KINDS = (
     # Its prose and its ledger
     "orphan-ledger",
     # Its rules
+    "broken-rule",
+    "misstated-rule",
+    "unknown-rule",
+    "unjudged-rule",
+    "unused-rule",
+    "leak",
+    "leaks-unchecked",
+    "unrecorded",
     "other",
 )

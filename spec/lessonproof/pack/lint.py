@@ -10,6 +10,7 @@ from ..language.text import Text
 from ..system.errors import InputError
 from .course_errors import Faults
 from .expressions import ExpressionError, Lookup, evaluate, evaluate_claim, evaluate_number, fill
+from .holds import holds_faults
 from .ledger import Ledger
 from .loader import Pack
 from .observe import Observe
@@ -57,6 +58,7 @@ def rule_faults(rule: Rule, pack: Pack) -> Faults:
     dotted = [name.split(".") for name in pack.parameters]
     tables = {".".join(parts[: size + 1]) for parts in dotted for size in range(len(parts))}
     yield from unknown("parameters", rule.parameters, tables)
+    yield from holds_faults("holds", rule.expressions, pack.settings)
     for figure in rule.figures:
         yield from failing("figures", evaluate, figure, pack.lookup())
     for key in ("statement", "why", "mistake", "limit"):

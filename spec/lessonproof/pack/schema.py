@@ -38,7 +38,12 @@ class Rule(Table, frozen=True):
     limit: Text | None = None
     parameters: list[str] = []
     figures: list[str] = []
+    holds: str | list[str] = []  # Of each lesson that is under the rule.
     checks: list[Check] = msgspec.field(default_factory=list, name="check")
+
+    @property
+    def expressions(self) -> list[str]:
+        return [self.holds] if isinstance(self.holds, str) else self.holds
 
 
 class Subject(Table, frozen=True):

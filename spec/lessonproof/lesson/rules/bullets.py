@@ -1,0 +1,186 @@
+"""Where a lesson's prose states a rule. Its numbers there follow the spec, never the code."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from ...language.messages import say
+from ...language.numerals import Numeral, find_numerals
+from ...language.text import Language
+from ...pack.course import Course
+from ...pack.expressions import exact, show
+from ...pack.schema import Rule
+from ..document import Lesson, Region
+from ..findings import Mark, Step, finding_at
+from .spec import Rules
+
+ITEM = r"[ \t>]*(?:[-*+•]|[0-9]{1,2}[.)])[ \t]+"
+OPENING = re.compile(
+    rf"(?m)^(?P<item>{ITEM})?[ \t>#]*[*_`\[(]*(?P<id>[^\W_]\w*?(?:-\w+?)*)[*_`\])]*(?P<end>[.:]|\s)"
+)
+NEXT_ITEM = re.compile(rf"\n(?:{ITEM}|\s*\n)")
+STEM = 4  # Letters that two forms of one word share, as `eşik` and `eşiği` nearly do.
+
+
+@dataclass(frozen=True)
+class Bullet:
+    region: Region
+    rule: str
+    start: int  # Just after the rule's id.
+    end: int
+
+
+@dataclass(frozen=True)
+class Stated:
+    """A numeral of a bullet, with the spec's value for it."""
+
+    region: Region
+    numeral: Numeral
+    rule: str
+    expected: Fraction
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """A number of the spec, or a list of them, with the words that it goes by."""
+
+    values: list[Fraction]
+    words: set[str]
+
+
+def letters_of(rule: str) -> str:
+    return rule.rstrip("0123456789")
+
+
+def bullets_in(lesson: Lesson, course: Course) -> Iterator[Bullet]:
+    """Items and paragraphs that open with the id of a rule, or with what is spelled like one."""
+    families = {letters_of(rule) for rule in course.rules if letters_of(rule) not in ("", rule)}
+    for region in lesson.prose:
+        openings = [
+            found
+            for found in OPENING.finditer(region.text)
+            if (found["id"] in course.rules or letters_of(found["id"]) in families - {found["id"]})
+            and not found["id"].isdigit()
+            and (found["item"] or found["end"] in ".:")
+        ]
+        for found, limit in zip(openings, [*(one.start() for one in openings[1:]), len(region.text)]):
+            following = NEXT_ITEM.search(region.text, found.end("id"), limit)
+            yield Bullet(region, found["id"], found.end("id"), following.start() if following else limit)
+
+
+def stems(text: str) -> list[str]:
+    softened = text.replace("İ", "i").lower().replace("ğ", "k")
+    return [word[:STEM] for word in re.findall(r"[^\W\d_]{3,}", softened)]
+
+
+def words_beside(text: str, numeral: Numeral) -> set[str]:
+    """The word before it and the word after it, within its clause."""
+    before = re.split(r"[;.,!?]\s|[0-9]", text[: numeral.start])[-1]
+    after = re.split(r"[;.,!?](?:\s|$)|[0-9]", text[numeral.end :])[0]
+    return {*stems(before)[-1:], *stems(after)[:1]} - {"the", "and", "for", "bir", "ile"}
+
+
+def wanted_by(rule: Rule, course: Course) -> list[Wanted]:
+    """Its parameters, and any other number of its statement."""
+    beside: dict[Fraction, set[str]] = {}
+    for language in ("en", "tr"):
+        text = course.words(rule.statement, language)
+        for numeral in find_numerals(text, "en" if text == course.words(rule.statement, "en") else language):
+            beside.setdefault(numeral.value, set()).update(words_beside(text, numeral))
+    wanted = []
+    for name, value in course.parameters_of(rule, whole_tables=False).items():
+        values = exact(value if isinstance(value, list) else [value])
+        if values and all(type(one) in (int, Fraction) for one in values):
+            words = {*stems(name), *(["tohu"] if "seed" in name else [])}
+            wanted.append(
+                Wanted(list(map(Fraction, values)), words.union(*(beside.get(one, ()) for one in values)))
+            )
+    known = {value for one in wanted for value in one.values}
+    return wanted + [Wanted([value], words) for value, words in beside.items() if value not in known]
+
+
+def scale_of(text: str, numeral: Numeral) -> int:
+    before, after = text[: numeral.start].rstrip().lower(), text[numeral.end :].lstrip()
+    return 100 if before.endswith(("%", "yüzde")) or after.startswith(("%", "percent")) else 1
+
+
+def runs_in(text: str, numerals: list[Numeral]) -> list[list[Numeral]]:
+    """Numerals that are listed together, as in `756/252/252`."""
+    runs: list[list[Numeral]] = []
+    for numeral in numerals:
+        if runs and re.fullmatch(r"\s*[/,;–-]?\s*(?:and|ve)?\s*", text[runs[-1][-1].end : numeral.start]):
+            runs[-1].append(numeral)
+        else:
+            runs.append([numeral])
+    return runs
+
+
+def is_spelled_like(numeral: Numeral, value: Fraction) -> bool:
+    """A small whole number may be anything, so only its neighbours can say what it stands for."""
+    if value.denominator > 1:
+        return numeral.places == len(show(value, 12).partition(".")[2]) and int(numeral.value) == int(value)
+    return numeral.places == 0 and value >= 100 and len(str(numeral.value)) == len(str(value))
+
+
+def pairs_in(text: str, numerals: list[Numeral], wanted: list[Wanted]) -> dict[Numeral, Fraction]:
+    """First the numerals that are right. A value that none gives is then sought by its words."""
+
+    def in_its_unit(numeral: Numeral, value: Fraction) -> Fraction:
+        return value * scale_of(text, numeral) if 0 < value <= 1 and numeral.value != value else value
+
+    values = [value for one in wanted for value in one.values]
+    pairs = {
+        one: one.value for one in numerals if any(one.value == in_its_unit(one, value) for value in values)
+    }
+    for one in sorted(wanted, key=lambda one: -len(one.values)):
+        missing = [v for v in one.values if not any(pairs[right] == in_its_unit(right, v) for right in pairs)]
+        runs = [run for run in runs_in(text, numerals) if len(run) == len(one.values) > 1]
+        for run in runs:
+            said = [numeral.value for numeral in run]
+            is_alike = all(map(is_spelled_like, run, one.values)) or not set(said).isdisjoint(one.values)
+            is_share = sum(said) in {1, 100} - {sum(one.values)}
+            if is_alike and not is_share:
+                if not any([other.value for other in each] == one.values for each in runs):
+                    pairs.update(zip(run, map(in_its_unit, run, one.values)))
+                break
+        else:
+            for value in missing if len(missing) == 1 else ():
+                free = [numeral for numeral in numerals if numeral not in pairs]
+                named = [numeral for numeral in free if one.words & words_beside(text, numeral)]
+                named = [numeral for numeral in named if scale_of(text, numeral) == 1 or value <= 1]
+                alike = [
+                    numeral
+                    for numeral in free
+                    if is_spelled_like(numeral, value) or in_its_unit(numeral, value) != value
+                ]
+                for numeral in named[:1] or (alike if len(alike) == 1 else []):
+                    pairs[numeral] = in_its_unit(numeral, value)
+    return pairs
+
+
+def stated_numbers(lesson: Lesson, rules: Rules, language: Language) -> Iterator[Stated]:
+    for bullet in bullets_in(lesson, rules.course):
+        if rule := rules.course.rules.get(bullet.rule):
+            text = " " * bullet.start + bullet.region.readable[bullet.start : bullet.end]
+            pairs = pairs_in(text, list(find_numerals(text, language)), wanted_by(rule, rules.course))
+            yield from (Stated(bullet.region, numeral, rule.id, value) for numeral, value in pairs.items())
+
+
+def judge_bullets(lesson: Lesson, rules: Rules, language: Language) -> Step:
+    for bullet in bullets_in(lesson, rules.course):
+        if bullet.rule not in rules.course.rules:
+            message = say("the course has no rule {rule}", rule=bullet.rule)
+            yield finding_at("warning", message, bullet.region, bullet.start, kind="unknown-rule")
+    for one in stated_numbers(lesson, rules, language):
+        numeral, place = one.numeral, (one.region, one.numeral.start, one.numeral.end)
+        if numeral.value == one.expected:
+            yield Mark("numerals", "verified", say("as the rule {rule} has it", rule=one.rule), *place)
+            continue
+        message = say(
+            "the rule is stated with {says}, and the spec has {right}",
+            says=numeral.text,
+            right=show(one.expected, 12),
+        )
+        yield Mark("numerals", "wrong", message, *place)
+        yield finding_at("error", message, one.region, numeral.start, one.rule, kind="misstated-rule")
