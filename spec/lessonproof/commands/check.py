@@ -99,24 +99,24 @@ def check(checker: Checker, paths: list[str], arguments: Namespace, language: La
 
 
 def keep_checking(checker: Checker, arguments: Namespace, language: Language) -> None:
-    from .watch import saves, to_check_again
+    from .watch import Watch
 
-    latest: dict[str, Report] = {}
-    for saved in saves(arguments.paths):
-        checker.runner.next_round(files_changed=any(path.suffix == ".py" for path in saved))
-        paths = to_check_again(saved, latest.values())
-        if paths == []:
-            continue
+    watch = Watch(arguments.paths, checker.runner, checker.options.course)
+    paths, is_first = None, True
+    while True:
         try:
             reports = check(checker, paths or arguments.paths, arguments, language)
-            latest = (latest if paths else {}) | {report.path: report for report in reports}
-            publish(list(latest.values()), arguments)
+            watch.reports = (watch.reports if paths else {}) | {report.path: report for report in reports}
+            publish(list(watch.reports.values()), arguments)
         except InputError as error:
-            if not saved:
+            if is_first:
                 raise
             print(printable(f"lessonproof: {in_language(error.args[0], language)}"), file=sys.stderr)
+        is_first = False
+        watch.note_end_of_check()
         tell(say("Watching for changes. Ctrl+C stops."), language)
         sys.stdout.flush()
+        paths = watch.wait_for_work()
 
 
 def run(arguments: Namespace) -> int:

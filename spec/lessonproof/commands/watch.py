@@ -1,65 +1,150 @@
 """For `check --watch`: which files were saved, and which lessons that concerns."""
 
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Iterable
 from pathlib import Path
 
 import watchfiles
 
 from ..lesson.findings import Report
 from ..lesson.read.files import SUFFIXES, may_hold_code, read_lesson
-from ..lesson.read.walk import is_hidden
+from ..lesson.run.job import sources_of
+from ..lesson.run.runner import Runner
+from ..lesson.run.surroundings import MAX_WATCHED, Stamp, changed_between, places_of, stamp_of, walk
+from ..pack.course_file import find_course
 from ..system.errors import InputError
 
 QUIET_MILLISECONDS = 30  # An editor saves in several steps.
 
 
-def saves(paths: list[str]) -> Iterator[set[Path]]:
-    """An empty set once the watch has begun, and then the files of each save."""
-    named = [Path(path).resolve() for path in paths]
-    folders = [path for path in named if path.is_dir()]
-
-    def concerns_us(change: watchfiles.Change, name: str) -> bool:
-        path = Path(name)
-        if is_hidden(path.name) or not watchfiles.DefaultFilter()(change, name):
-            return False
-        if path.suffix.lower() in SUFFIXES and path.suffix != ".py":
-            return path in named or any(path.is_relative_to(folder) for folder in folders)
-        return path.suffix in (".toml", ".py")
-
-    # An editor may replace a file instead of writing to it, so it is the folder that is watched.
-    changes = watchfiles.watch(
-        *{path if path in folders else path.parent for path in named},
-        watch_filter=concerns_us,
-        step=QUIET_MILLISECONDS,
-        rust_timeout=200,
-        yield_on_timeout=True,
-        recursive=bool(folders),
-    )
-    next(changes)
-    yield set()
-    for batch in changes:
-        if batch:
-            yield {Path(name) for _, name in batch}
+def is_draft(path: Path) -> bool:
+    """An editor's own file."""
+    return path.name.startswith((".", "~", "#")) or path.name.endswith("~")
 
 
-def to_check_again(saved: set[Path], reports: Iterable[Report]) -> list[str] | None:
-    """The lessons whose prose or output was edited. None means all: other lessons may quote new code."""
-    lessons = {Path(report.path).resolve(): (report.path, report.lesson) for report in reports}
-    edited = []
-    for path in sorted(saved):
-        if path not in lessons and path.suffix == ".txt" and not may_hold_code(path):
-            continue  # A lesson may write such a file itself.
-        name, old = lessons.get(path, ("", None))
-        try:
-            new = old and read_lesson(old.path)
-        except InputError:
-            return None
-        if (
-            not old
-            or not new
-            or [one.code.text for one in old.blocks] != [one.code.text for one in new.blocks]
+def own_streams() -> set[Path]:
+    """The files that our report goes to, as with `> log.txt`."""
+    return {Path(os.path.realpath(name)) for name in ("/dev/stdout", "/dev/stderr")}
+
+
+class Watch:
+    """Compares the files with how they were, so a save in the middle of a check is not lost."""
+
+    def __init__(self, paths: list[str], runner: Runner, course: Path | None) -> None:
+        self.named = [Path(path).resolve() for path in paths]
+        self.runner, self.course = runner, course
+        self.reports: dict[str, Report] = {}
+        self.folders: set[Path] = set()
+        self.stamps = self.survey()
+        self.changed_in_last_check: set[Path] = set()
+        self.unchecked: set[Path] = set()  # Saved in the middle of that check.
+
+    @property
+    def lessons(self) -> dict[Path, Report]:
+        return {Path(name).resolve(): report for name, report in self.reports.items()}
+
+    def survey(self) -> dict[Path, Stamp | None]:
+        """What is around the lessons, what their code names, and what it was seen to read."""
+        places = {path if path.is_dir() else path.parent for path in self.named}
+        files = {*self.named, *self.read()}
+        for path, report in self.lessons.items():
+            files |= {Path(one) for one in (self.course or find_course(path), report.ledger) if one}
+            files |= set(report.lesson.includes if report.lesson else ())
+        for conduct in self.runner.conducts():
+            places |= places_of(conduct.named, conduct.folder)
+        entries, opened = walk(sorted(places), MAX_WATCHED, follow_links=True)
+        files = {path.resolve() for path in files} | {path for path in entries if not is_draft(path)} | places
+        # An editor may replace a file instead of writing to it, so it is the folder that is watched.
+        self.folders = {*opened, *(path.parent for path in files - places)}
+        return {path: stamp_of(path) for path in files}
+
+    def read(self) -> set[Path]:
+        return {Path(name) for conduct in self.runner.conducts() for name in conduct.run.effects.read}
+
+    def written(self) -> set[Path]:
+        return {Path(name) for conduct in self.runner.conducts() for name in conduct.run.effects.written}
+
+    def is_typed(self, path: Path) -> bool:
+        """Whether it is a lesson, a module or a setting, as against data."""
+        if path in self.named or path in self.lessons or path.suffix in (".toml", ".py"):
+            return True
+        if any(
+            one.lesson and path in map(Path.resolve, one.lesson.includes) for one in self.reports.values()
         ):
-            return None
-        if new.content != old.content:
-            edited.append(name)
-    return edited if saved else None
+            return True
+        is_within = any(path.is_relative_to(folder) for folder in self.named)
+        return is_within and path.suffix.lower() in SUFFIXES and path.exists() and may_hold_code(path)
+
+    def inputs_among(self, paths: Iterable[Path]) -> set[Path]:
+        """A C library or another program reads unseen, so a file also counts if the code hints at it."""
+        lessons = [report.lesson for report in self.reports.values() if report.lesson]
+        code = "\n".join(source for lesson in lessons for source in sources_of(lesson))
+        homes, read = {path.parent for path in self.lessons}, self.read()
+        starts_programs = any(conduct.run.effects.starts_programs for conduct in self.runner.conducts())
+
+        def is_hinted_at(path: Path) -> bool:
+            return (path.suffix or path.name) in code or (
+                path.parent not in homes and path.parent.name in code
+            )
+
+        return {path for path in paths if path in read or starts_programs or is_hinted_at(path)}
+
+    def note_end_of_check(self) -> None:
+        """What the lessons wrote is no save. Data that changes in each check is taken for such."""
+        before, self.stamps = self.stamps, self.survey()
+        newly_seen = {path for path in self.stamps.keys() - before.keys() if not self.is_new_lesson(path)}
+        changed = changed_between(before, self.stamps) - newly_seen - (self.written() - self.lessons.keys())
+        data = (changed & self.read()) - self.changed_in_last_check
+        self.changed_in_last_check = changed
+        self.unchecked = set(filter(self.is_typed, changed)) | data
+
+    def is_new_lesson(self, path: Path) -> bool:
+        return path.suffix.lower() in SUFFIXES and path.parent in self.named and self.is_typed(path)
+
+    def saved_since(self) -> set[Path]:
+        before, self.stamps = self.stamps, self.survey()
+        changed = changed_between(before, self.stamps) - own_streams()
+        return set(filter(self.is_typed, changed)) | self.inputs_among(changed)
+
+    def next_save(self) -> set[Path]:
+        saved, self.unchecked = self.unchecked, set()
+        while not saved:
+            folders = {folder for folder in self.folders if os.path.isdir(folder)}
+            changes = watchfiles.watch(
+                *folders,
+                watch_filter=None,
+                step=QUIET_MILLISECONDS,
+                rust_timeout=200,
+                yield_on_timeout=True,
+                recursive=False,
+                ignore_permission_denied=True,
+            )
+            for count, batch in enumerate(changes):
+                if batch or count == 0:  # The first look finds what was saved before the watch began.
+                    known = self.folders
+                    saved = self.saved_since()
+                    if saved or self.folders != known:
+                        break
+        return saved
+
+    def wait_for_work(self) -> list[str] | None:
+        while (paths := self.to_check_again(self.next_save())) == []:
+            pass
+        return paths
+
+    def to_check_again(self, saved: set[Path]) -> list[str] | None:
+        """The lessons whose prose or output was edited. None means all: a run may now differ."""
+        edited, lessons = [], self.lessons
+        for path in sorted(saved):
+            old = lessons[path].lesson if path in lessons else None
+            try:
+                new = old and read_lesson(old.path)
+            except InputError:
+                new = None
+            if not old or not new or sources_of(old) != sources_of(new):
+                others = (path for path in saved if not path.name.endswith(".ledger.toml"))
+                self.runner.next_round(files_changed=any(path not in lessons for path in others))
+                return None
+            if new.content != old.content:
+                edited.append(lessons[path].path)
+        return edited

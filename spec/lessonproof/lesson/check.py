@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -30,8 +29,6 @@ from .run.attempts import with_attempts
 from .run.runner import Run, Runner
 from .run.wire import Plan
 from .tying import Tying
-
-WAITING = 16  # Lessons whose further runs are planned at once.
 
 
 @dataclass(frozen=True)
@@ -164,13 +161,13 @@ class Checker:
         yield from ties().judge_wording()
         yield from hints_of_a_ledger(lesson, self.options.pack)
 
-    def judge(self, opened: Opened, planned: Future[Run] | None = None) -> Report:
+    def judge(self, opened: Opened) -> Report:
         lesson = opened.lesson
         try:
             if opened.fault:
                 raise opened.fault
             assert lesson, "a file is either read or refused"
-            run = planned.result() if planned else self.run(opened, lesson)
+            run = self.run(opened, lesson)
             if lesson.turned_off_by:
                 found = list(judge_turned_off(lesson))
             else:
@@ -188,12 +185,9 @@ class Checker:
         for opened in lessons:
             self.start(opened)
         self.tying.along |= {Path(opened.name).resolve(): partial(self.run, opened) for opened in lessons}
-        planning = ThreadPoolExecutor(WAITING)
-        runs = [planning.submit(self.run, one, one.lesson) if one.lesson else None for one in lessons]
-        planning.shutdown(wait=False)
         # The reference computes its figures while the lessons run.
         for source in {opened.source.path: opened.source for opened in lessons if opened.source}.values():
             if source.ledger.stands_alone:
                 with contextlib.suppress(InputError):
                     source.lint(source.pack.lookup(own=source.ledger.carried_names))
-        return list(map(self.judge, lessons, runs))
+        return [self.judge(opened) for opened in lessons]

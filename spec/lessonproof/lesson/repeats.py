@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ..language.messages import say
 from .document import Lesson
 from .output.judge import has_stale_output
 from .output.steadiness import may_vary, with_unsteady
@@ -23,6 +24,12 @@ def blocks_to_repeat(lesson: Lesson, run: Run) -> int:
     return 0
 
 
+def falls_short(repeat: Run, run: Run, count: int) -> bool:
+    if len(repeat.results) < count:
+        return True
+    return bool(repeat.results[count - 1].raised and not run.results[count - 1].raised and repeat.failure)
+
+
 def start_first_repeat(runner: Runner, lesson: Lesson) -> None:
     """It goes beside the lesson's own run, where the code shows that it will be needed."""
     if is_expected_to_vary(lesson):
@@ -42,4 +49,6 @@ def with_repeats(runner: Runner, lesson: Lesson, run: Run) -> Run:
             return replace(with_unsteady(lesson, run, repeats), unrepeated=repeat.refused)
         repeats.append(repeat.as_shown_in(lesson))
         run = with_unsteady(lesson, run, repeats)
+    if repeats and count and all(falls_short(repeat, run, count) for repeat in repeats):
+        return replace(run, unrepeated=say("in a second run, {cause}", cause=repeats[0].failure))
     return run

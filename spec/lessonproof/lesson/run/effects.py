@@ -152,6 +152,8 @@ class Witness(Listener):
             paths.add(name)
 
     def reads(self, path: Path) -> None:
+        if path.parent.name == "__pycache__":  # With it, the module itself is not opened.
+            path = path.parent.with_name(path.name.partition(".")[0] + ".py")
         self.note(self.effects.read, path)
 
     def writes(self, path: Path, follow: bool) -> None:

@@ -33,6 +33,7 @@ class Conduct:
     """What the author's own run did to the world."""
 
     run: Run
+    folder: Path
     named: list[str]  # The words of its code that look like a path.
     changed: set[Path]  # Of the files in its folder and at those paths.
 

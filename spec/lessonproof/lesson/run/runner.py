@@ -38,7 +38,7 @@ class Order:
     located: Future[Located | None] = field(default_factory=Future)
     has_begun: threading.Event = field(default_factory=threading.Event)
     has_ended: threading.Event = field(default_factory=threading.Event)
-    snapshot: Snapshot | None = None  # Of an own run: its folder just before it.
+    snapshot: Snapshot | None = None  # Of the folder, just before the own run.
     conduct: Conduct | None = None  # Of an own run that has ended.
 
     @property
@@ -118,11 +118,15 @@ class Runner:
         return self.further_order(lesson, job).run
 
     def next_round(self, files_changed: bool) -> None:
-        """Own runs are asked for anew. Each is kept if its code is the same and no file has been written."""
+        """Own runs are asked for anew. Each is kept while its code is the same and no lesson has written."""
         with self.lock:
-            own = {order.key: order for orders in self.own_orders.values() for order in orders[-1:]}
-            self.earlier = {} if files_changed else own
+            self.earlier = {} if files_changed else self.orders
             self.orders, self.own_orders = {}, {}
+
+    def conducts(self) -> list[Conduct]:
+        """Of each lesson's last own run."""
+        with self.lock:
+            return [orders[-1].conduct for orders in self.own_orders.values() if orders[-1].conduct]
 
     def progress(self) -> tuple[int, int, Path | None]:
         """How many runs have ended, how many were asked for, and the lesson of the first that has not."""
@@ -203,7 +207,11 @@ class Runner:
         try:
             if order.key in self.earlier:
                 wait_for_turn()
-                if (kept := self.earlier.get(order.key)) and kept.conduct:
+                if (
+                    (kept := self.earlier.get(order.key))
+                    and kept.conduct
+                    and not kept.conduct.may_have_written
+                ):
                     order.snapshot, order.conduct = kept.snapshot, kept.conduct
                     order.located.set_result(kept.located.result())
                     return kept.conduct.run
@@ -219,10 +227,10 @@ class Runner:
     def witness(self, order: Order, child: Child) -> Run:
         folder, named = Path(order.job.folder), paths_named_in(order.job.code)
         places = places_of(named, folder)
-        order.snapshot, stamps = take_snapshot(folder), stamps_around(folder, places)
+        order.snapshot, stamps = take_snapshot(folder, places), stamps_around(folder, places)
         order.has_begun.set()
         run = child.run()
-        order.conduct = Conduct(run, named, changed_between(stamps, stamps_around(folder, places)))
+        order.conduct = Conduct(run, folder, named, changed_between(stamps, stamps_around(folder, places)))
         if order.conduct.may_have_written:
             self.earlier = {}
         return run
@@ -231,7 +239,11 @@ class Runner:
         confinement = choose(self.confinement)
         if own:
             own.has_begun.wait()
-        snapshot = own.snapshot if own and own.snapshot else take_snapshot(Path(order.job.folder))
+        snapshot = own.snapshot if own and own.snapshot else take_snapshot(Path(order.job.folder), set())
+        order.snapshot = snapshot
+        if (kept := self.earlier.get(order.key)) and kept.snapshot is snapshot and not kept.run.exception():
+            order.located.set_result(kept.located.result())
+            return kept.run.result()
         if confinement == "none":
             if own:
                 own.run.result()

@@ -53,11 +53,13 @@ def saved(path: Path, stamp: Stamp) -> Saved:
     return Saved(path.read_bytes(), stat.S_IMODE(status.st_mode), status.st_mtime_ns)
 
 
-def take_snapshot(folder: Path) -> Snapshot:
+def take_snapshot(folder: Path, named: set[Path]) -> Snapshot:
+    """Also of the files elsewhere that the code names, which a later lesson may change."""
     entries, opened = walk([folder], MAX_ENTRIES, follow_links=False)
     files: dict[Path, Saved] = {}
     room = MAX_BYTES
-    for path in entries:
+    elsewhere = [path for path in named if not path.is_relative_to(folder) and not os.access(path, os.X_OK)]
+    for path in (*sorted(elsewhere), *entries):
         stamp = stamp_of(path)
         if stamp and stamp.size <= min(room, MAX_FILE) and not (path.is_symlink() or is_tooling(path)):
             with contextlib.suppress(OSError):
@@ -78,15 +80,16 @@ def homes() -> dict[str, Path]:
 def lay_out(snapshot: Snapshot, root: Path, mirror: Mirror) -> None:
     """Builds at `root` what the run will know as `mirror`."""
     ways = {step for path in (snapshot.folder, *homes().values()) for step in (path, *path.parents)}
+    ways |= {step for path in snapshot.files for step in path.parents}
     around = [path for path in ways if not path.is_relative_to(snapshot.folder) and os.path.isdir(path)]
     for path in (*around, snapshot.folder, *snapshot.folders):
         below(root, path).mkdir(parents=True, exist_ok=True)
-    for path in around:
-        mirror.fill(below(root, path), path, mirror.original_of(path))
-    for path in snapshot.linked:
-        mirror.link(below(root, path), path, mirror.original_of(path))
     for path, file in snapshot.files.items():
         place = below(root, path)
         place.write_bytes(file.content)
         place.chmod(file.mode)
         os.utime(place, ns=(file.modified, file.modified))
+    for path in around:
+        mirror.fill(below(root, path), path, mirror.original_of(path))
+    for path in snapshot.linked:
+        mirror.link(below(root, path), path, mirror.original_of(path))
