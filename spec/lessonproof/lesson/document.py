@@ -48,7 +48,7 @@ Trait = Literal[
     "any-spacing",  # Output whose lines may break anywhere.
     "any-message",  # Code whose exception may say anything.
     "doubtful",  # Output that may be the author's own text.
-    "unclosed",  # Output whose fence never ends.
+    "code-like",  # Output that may be code which later code needs.
     "orphan",  # Output of no code that we run.
 ]
 

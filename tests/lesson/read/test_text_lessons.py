@@ -70,6 +70,29 @@ def test_plain_text_is_told_apart_by_shape(text, kinds):
     assert [region.kind for region in read_regions(Lines(text))] == kinds.split()
 
 
+@pytest.mark.parametrize(
+    ("code", "chunk", "later", "kind"),
+    [
+        ('print("w =", w)', "w = [1, 7]", "print(w)", "output"),
+        ('print(f"{w = }")', "w = {'a': nan}", "print(w)", "output"),
+        ("print(name, sign, w)", "w = (1, -7)\nb = 0.5", "print('w', 2)", "output"),
+        ("def show():\n    print('w =', 1)\n\nshow()", "w = 7", "show()", "output"),
+        ("print(model)", "Ridge(alpha=3)", "print(2)", "output"),
+        ("print(d.keys())", "dict_keys(['a'])", "print(2)", "output"),
+        ("print('# rows:', 8)", "# rows: 7", "print(2)", "output"),
+        ("print(1)", "w = [1, 7]", "print(w)", "code"),
+        ("print(1)", "w = 7", 'print(f"{w}")', "code"),
+        ('print("w =", w)', "w = w + 1", "print(2)", "code"),
+        ("import random\nprint(1)", "random.seed(3)", "print(2)", "code"),
+        ("print(1)", "# Now the weights", "print(2)", "code"),
+        ("def show():\n    print('w =', 1)", "w = [1, 7]", "show()", "code"),
+    ],
+)
+def test_output_that_parses_is_told_from_code(code, chunk, later, kind):
+    text = f"{code}\n\n{chunk}\n\nThis is the sentence that stands between them.\n\n{later}"
+    assert [region.kind for region in read_regions(Lines(text)) if region.text.endswith(chunk)][0] == kind
+
+
 @pytest.mark.parametrize("fence", ["text", "output", "console", ""])
 def test_any_plain_fence_is_output(check_text, fence):
     assert check_text(markdown("print(1)", "2", fence))["counts"]["wrong"] == 1
@@ -108,13 +131,13 @@ def test_a_missing_file_does_not_stop_the_others(cli, tmp_path):
     assert "a.md: ok" in called.out
 
 
-def test_identical_code_runs_once_and_a_readme_is_skipped(cli, tmp_path):
+def test_each_lesson_runs_once_and_a_readme_is_skipped(cli, tmp_path):
     code = "open('runs', 'a').write('x')\nprint(1)"
     (tmp_path / "a.md").write_text(markdown(code, "1"), encoding="utf-8")
     (tmp_path / "b.txt").write_text(f"Ders\n\n{code}\n\n1\n")
     (tmp_path / "README.md").write_text("Notes.")
     called = cli("check", ".", "--json", "out.json")
-    assert (called.status, (tmp_path / "runs").read_text()) == (0, "x")
+    assert (called.status, (tmp_path / "runs").read_text()) == (0, "xx")
     assert "README.md: skipped" in called.out
     assert len(json.loads((tmp_path / "out.json").read_bytes())["lessons"]) == 2
 

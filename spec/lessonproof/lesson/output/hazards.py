@@ -51,6 +51,8 @@ def hazard(lesson: Lesson, block: Block, shown: Region, printed: str) -> Text | 
         return say("it stands in {path}, which other lessons may include too", path=shown.included)
     if cause := broken_fence(lesson):
         return cause
+    if "code-like" in block.traits:
+        return say("some of it may be prose or code")
     if "elided" in block.traits and "..." not in printed:
         return say("its author cut it short")
     if not printed.strip():

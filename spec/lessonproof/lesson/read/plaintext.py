@@ -6,7 +6,7 @@ Output is never found by comparing it with what the code prints, or stale output
 import ast
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from ...system.syntax import parse
 from ..document import Lesson, Region, RegionKind, as_typed
 from . import markdown
 from .lines import Lines, assemble, is_label, refuse_if_long
+from .values import labels_of_values
 
 Chunk = tuple[int, int]  # First line, and the line after the last, from 0.
 OPENS_LIKE_CODE = re.compile(
@@ -29,6 +30,7 @@ UNFINISHED = re.compile("never closed|unterminated triple|expected an indented|e
 BULLET = re.compile(r"\s*(?:[•◦▪*–-]|[0-9]{1,2}[.)])\s+\S")
 STRING = re.compile(r"""\"[^"\n]*\"|'[^'\n]*'""")
 WORD = re.compile(r"[^\W\d_]+")
+FUNCTION = re.compile(r"^def (\w+).*\n((?:[ \t].*\n|\n)*)", re.MULTILINE)
 LOOKAHEAD = 50  # Chunks that one bracket or string may span.
 
 
@@ -98,11 +100,6 @@ def is_prose(text: str, after_print: bool) -> bool:
     return is_sentence(text) or any(BULLET.match(line) and is_sentence(line) for line in text.split("\n"))
 
 
-def is_report(text: str) -> bool:
-    """`n = 756` is valid code, but after a print it is far likelier to be what was printed."""
-    return all(re.fullmatch(r"[\w ]+ = [-+\d.e]+\s*", line) for line in text.splitlines())
-
-
 def echoes(text: str, code: str) -> bool:
     """Whether a sentence is made of the words in the code's strings, as one that it prints is."""
     own = set(WORD.findall(" ".join(STRING.findall(code))))
@@ -113,6 +110,45 @@ def echoes(text: str, code: str) -> bool:
 class Reader:
     def __init__(self, lines: Lines) -> None:
         self.source, self.lines, self.chunks = lines, lines.rows, chunks(lines.rows)
+        self.code_above = ""
+        self.may_be_code: set[int] = (
+            set()
+        )  # Chunks that are taken for output, though later code could need them.
+
+    @cached_property
+    def last_use(self) -> dict[str, int]:
+        """For each name, the last chunk of code that may read it."""
+        uses: dict[str, int] = {}
+        for place in range(len(self.chunks)):
+            text = self.text(place, place)
+            if is_code(text) or CONTINUES.match(text):
+                read = re.sub(r"(?m)^\w+ = ", "", re.sub(r"""(?<!f)(["'])[^"'\n]*\1""", "", text))
+                uses |= dict.fromkeys(re.findall(r"\w+", read), place)
+        return uses
+
+    def printing_part(self, code: str) -> str:
+        """The code with the functions that it calls, if any of that prints."""
+        called = set(re.findall(r"(\w+)\(", FUNCTION.sub("", code + "\n")))
+        bodies = [body for name, body in FUNCTION.findall(self.code_above) if name in called]
+        whole = "\n".join([FUNCTION.sub("", code + "\n"), *bodies])
+        return whole if re.search(r"print|\.write", whole) else ""
+
+    def is_printed_value(self, place: int, code: str, goes_on: bool) -> bool:
+        """Whether a chunk that parses is what the code before it printed: its words are in that code's
+        strings, or no code needs it. Output that `goes_on` after a blank line must be of the first sort.
+        """
+        text = as_typed(self.text(place, place))
+        labels = labels_of_values(text, self.code_above)
+        if labels is None or not (printing := self.printing_part(code)):
+            return False
+        if text.startswith(("#", '"""')):
+            return not labels and echoes(text, printing)
+        strings = " ".join(STRING.findall(printing))
+        is_echo = bool(labels) and "=" in strings and labels <= set(re.findall(r"\w+", strings))
+        is_needed = any(self.last_use.get(label, -1) > place for label in labels)
+        if is_echo and is_needed:
+            self.may_be_code.add(place)
+        return is_echo or not (is_needed or goes_on)
 
     def text(self, first: int, last: int) -> str:
         return "\n".join(self.lines[self.chunks[first][0] : self.chunks[last][1]])
@@ -154,22 +190,24 @@ class Reader:
                 yield "prose", place, place  # The output is still to come.
                 place += 1
                 continue
-            if after_print and is_report(text) and not code_follows:
+            follows_code = previous in ("code", "output")
+            if follows_code and is_code(text) and self.is_printed_value(place, code, previous == "output"):
                 kind = "output"
             elif is_code(text) and (code_follows or previous == "code" or not re.fullmatch("#.*", text)):
                 kind, last = "code", self.statement_end(place)
                 if not after_print:
                     code = ""
-                code += as_typed(self.text(place, last))
+                statements = as_typed(self.text(place, last)) + "\n"
+                code, self.code_above = code + statements, self.code_above + statements
                 printing = bool(re.search(r"print|\.write", code))
-            elif printing and previous in ("code", "output") and is_sentence(text) and echoes(text, code):
+            elif printing and follows_code and is_sentence(text) and echoes(text, code):
                 kind = "output"
             elif is_prose(text, after_print):
                 kind = "prose"
             elif is_heading(text) and not after_print:
                 kind = "heading"
             else:
-                kind = "output" if previous in ("code", "output") else "prose"
+                kind = "output" if follows_code else "prose"
             yield kind, place, last
             place, previous = last + 1, kind
 
@@ -196,7 +234,10 @@ def read_regions(lines: Lines) -> Iterator[Region]:
         if kind == "code":
             yield lines.region("code", first, end)
         elif kind == "output":
-            yield lines.region("output", first, end, traits=["doubtful"])
+            may_be_code = any(chunk in reader.may_be_code for chunk, _ in run)
+            yield lines.region(
+                "output", first, end, traits=["doubtful", "code-like"] if may_be_code else ["doubtful"]
+            )
         elif kind == "heading":
             yield from (lines.region("heading", *reader.chunks[chunk]) for chunk, _ in run)
         else:
