@@ -3,11 +3,11 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from fractions import Fraction
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 from typing import Literal
 
 from ...language.messages import say
@@ -20,6 +20,7 @@ from .spelling import respellings
 
 FULL_PRECISION = 12  # Significant digits; a float printed with this many may drift in the last ones.
 ROUNDING_NOISE = Fraction(1, 10**14)
+MAX_LINED_UP = 300  # Changed lines. Lining up takes quadratic time, so more are paired in their order.
 MAX_NAMED = 40  # Of one line's wrong numerals; naming each in a huge list takes quadratic time.
 
 
@@ -147,6 +148,21 @@ def compare_line(written: Line | None, printed: Line | None, position: int) -> I
         yield Difference("stale-output", position, message, starts)
 
 
+def shared_start(old: Iterable[object], new: Iterable[object]) -> int:
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(old, new)))
+
+
+def changes(old: list[tuple[str, ...]], new: list[tuple[str, ...]]) -> list[tuple[int, int, int, int]]:
+    """The stretches of old and new lines that stand for each other."""
+    head = shared_start(old, new)
+    tail = shared_start(reversed(old[head:]), reversed(new[head:]))
+    old_end, new_end = len(old) - tail, len(new) - tail
+    if len(old) == len(new) or (old_end - head) * (new_end - head) > MAX_LINED_UP**2:
+        return [(head, old_end, head, new_end)]
+    opcodes = SequenceMatcher(None, old[head:old_end], new[head:new_end]).get_opcodes()
+    return [(head + a, head + b, head + c, head + d) for _, a, b, c, d in opcodes]
+
+
 def compare_lines(written: list[Line], printed: list[Line]) -> Iterator[Difference]:
     """Spacing and blank lines do not count."""
     old, new = [line.tokens for line in written], [line.tokens for line in printed]
@@ -155,10 +171,7 @@ def compare_lines(written: list[Line], printed: list[Line]) -> Iterator[Differen
     if same_values(*("\n".join(line.raw for line in lines) for lines in (written, printed))):
         yield reordered(0)
         return
-    changes = [(0, len(old), 0, len(new))]
-    if len(old) != len(new):
-        changes = [opcode[1:] for opcode in SequenceMatcher(None, old, new).get_opcodes()]
-    for old_first, old_end, new_first, new_end in changes:
+    for old_first, old_end, new_first, new_end in changes(old, new):
         nearest = written[min(old_end, len(old) - 1)].position if written else 0
         for shown, real in zip_longest(written[old_first:old_end], printed[new_first:new_end]):
             if not (shown and real and shown.tokens == real.tokens):

@@ -23,15 +23,13 @@ def broken_fence(lesson: Lesson) -> Text | None:
     return None
 
 
-def unlike_any(shown: list[Line], printed: list[Line]) -> list[Line]:
+def all_could_be_printed(shown: list[Line], printed: list[Line]) -> bool:
     shapes = dict.fromkeys(line.shape for line in printed)
     tried = list(shapes)[:MAX_TRIED]
-    unlike = {
-        shape
+    return all(
+        any(SequenceMatcher(None, shape, other).ratio() >= ALIKE for other in tried)
         for shape in {line.shape for line in shown} - shapes.keys()
-        if all(SequenceMatcher(None, shape, other).ratio() < ALIKE for other in tried)
-    }
-    return [line for line in shown if line.shape in unlike]
+    )
 
 
 def may_be_the_authors(line: Line, is_extra: bool) -> bool:
@@ -62,7 +60,6 @@ def hazard(lesson: Lesson, block: Block, shown: Region, printed: str) -> Text | 
     if FENCE.search(shown.text) and not FENCE.search(printed):
         return say("it holds what may be a mistyped fence")
     old, new = split_lines(shown.text), split_lines(printed)
-    foreign = unlike_any(old, new)
     if not block.apart and "doubtful" not in block.traits:
-        foreign = [line for line in foreign if may_be_the_authors(line, is_extra=len(old) > len(new))]
-    return say("some of it may be prose or code") if foreign else None
+        old = [line for line in old if may_be_the_authors(line, is_extra=len(old) > len(new))]
+    return None if all_could_be_printed(old, new) else say("some of it may be prose or code")
