@@ -38,6 +38,23 @@ def test_both_commands_work(tmp_path, example, source):
     assert "lesson.md: ok" in run("venv/bin/lessonproof", "check", "lesson.md", cwd=tmp_path)
 
 
+@downloads
+def test_a_tool_checks_a_course_in_another_environment_and_python(tmp_path, example, monkeypatch):
+    other = "3.13" if sys.version_info[:2] != (3, 13) else "3.12"
+    monkeypatch.setenv("UV_TOOL_DIR", str(tmp_path / "tools"))
+    monkeypatch.setenv("UV_TOOL_BIN_DIR", str(tmp_path / "bin"))
+    run("uv", "build", "--wheel", "--out-dir", tmp_path, HERE.parent, cwd=tmp_path)
+    run("uv", "tool", "install", "--python", sys.executable, *tmp_path.glob("*.whl"), cwd=tmp_path)
+    run("uv", "venv", "--python", other, "env", cwd=tmp_path)
+    run("uv", "pip", "install", "--python", "env", "ipykernel", cwd=tmp_path)
+    (tmp_path / "lesson.md").write_text(example)
+    cell = "import importlib.util, sys\nsys.version[:4], importlib.util.find_spec('msgspec')"
+    (tmp_path / "kernel.md").write_text(f"```{{code-cell}}\n{cell}\n```\n```text\n('{other}', None)\n```\n")
+    monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path / "env"))
+    said = run("bin/lessonproof", "check", "--strict", "lesson.md", "kernel.md", cwd=tmp_path)
+    assert said.count(": ok") == 2 and "kernel.md: ok: 0 verified" not in said
+
+
 @pytest.fixture
 def autograder(cli, tmp_path):
     """Gradescope's layout, with a submission in it."""

@@ -50,5 +50,5 @@ def with_repeats(runner: Runner, lesson: Lesson, run: Run) -> Run:
         repeats.append(repeat.as_shown_in(lesson))
         run = with_unsteady(lesson, run, repeats)
     if repeats and count and all(falls_short(repeat, run, count) for repeat in repeats):
-        return replace(run, unrepeated=say("in a second run, {cause}", cause=repeats[0].failure))
+        return replace(run, unrepeated=say("in a repeat, {cause}", cause=repeats[0].failure))
     return run

@@ -234,4 +234,4 @@ def test_each_command_leaves_what_one_plain_run_does(cli, world, method, every_w
 def test_a_repeat_that_crashes_is_told_of(cli, world):
     lesson = lesson_of(world, "import os\nos.mkdir('../once')\nprint(2)")
     said = cli("check", lesson.path).out
-    assert "written 1, computed 2" in said and "was not checked: in a second run, the code raised" in said
+    assert "written 1, computed 2" in said and "was not checked: in a repeat, the code raised" in said

@@ -45,14 +45,11 @@ OURS = Python(sys.executable, platform.python_version())
 
 
 def active_environment() -> str | None:
-    """None for our own. Conda's base is active in every shell, so it says nothing about the course."""
-    is_base = os.environ.get("CONDA_DEFAULT_ENV") == "base"
-    active = os.environ.get("VIRTUAL_ENV") or (None if is_base else os.environ.get("CONDA_PREFIX"))
-    if active:
-        return None if Path(active).resolve() == Path(sys.prefix).resolve() else active
-    if any(Path(sys.prefix, name).exists() for name in RECEIPTS):
-        return shutil.which("python") or shutil.which("python3")
-    return None
+    """None for our own. Conda's base is active in every shell, so it counts only beside a tool install."""
+    is_apart = any(Path(sys.prefix, name).exists() for name in RECEIPTS)
+    is_default = os.environ.get("CONDA_DEFAULT_ENV") == "base" and not is_apart
+    active = os.environ.get("VIRTUAL_ENV") or (None if is_default else os.environ.get("CONDA_PREFIX"))
+    return active if active and Path(active).resolve() != Path(sys.prefix).resolve() else None
 
 
 def program_of(name: str) -> str:
