@@ -7,7 +7,8 @@ import zipfile
 from functools import cache
 from pathlib import Path
 
-from lessonproof.grading.exam.grader import Grader, Terms
+from lessonproof.grading.exam.grader import Grader
+from lessonproof.grading.exam.terms import Terms
 from lessonproof.grading.submission.unpack import Submission
 from lessonproof.kit import Cases
 

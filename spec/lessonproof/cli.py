@@ -45,9 +45,15 @@ def build_parser() -> Parser:
         own.add_argument("--confinement", **GRADING["--confinement"])
 
     verify = command(
-        "verify", "recompute every figure and claim, and run every rule's checks on the reference", "--pack"
+        "verify",
+        "recompute a pack's figures and run its checks; or with --course, try out a homework's checks",
+        *SPEC,
+        "--assignment",
+        "--lang",
     )
-    verify.add_argument("--strict", action="store_true", help="fail on known errata")
+    verify.add_argument(
+        "--strict", action="store_true", help="fail on known errata, or on a mistake that no check notices"
+    )
 
     check = command("check", "check the output, prose and rules of lessons", *SPEC)
     check.add_argument(
@@ -87,7 +93,9 @@ def build_parser() -> Parser:
         "--update", action="store_true", help="add new numbers to the ledger, and keep what it holds"
     )
 
-    command("start", "write a student's starter file", "--lang", *EXAM).add_argument("folder", metavar="DIR")
+    command("start", "write a student's starter file, or a homework's kit", "--lang", *EXAM).add_argument(
+        "folder", metavar="DIR"
+    )
 
     grade = command("grade", "grade submissions, or a whole class", *GRADING)
     grade.add_argument(
@@ -96,6 +104,7 @@ def build_parser() -> Parser:
     grade.add_argument(
         "--verbose", action="store_true", help="explain every failed check, and show what the code printed"
     )
+    grade.add_argument("--show-hidden", action="store_true", help="explain hidden checks too")
     grade.add_argument("--json", metavar="FILE", help="write the results as JSON")
     whole = grade.add_argument_group("a whole class")
     whole.add_argument(

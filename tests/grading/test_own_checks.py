@@ -7,6 +7,7 @@ import textwrap
 import zipfile
 
 import pytest
+from markupsafe import Markup
 
 from catalogue import grader, with_mistake
 from lessonproof.commands import autograder
@@ -14,7 +15,7 @@ from lessonproof.pack.exam_loader import copy_course
 
 RULE = '[[rule]]\nid = "R1"\nstatement = "Learn from training alone."\n'
 WORK = """
-from collections import Counter
+import itertools; from collections import Counter, namedtuple
 import numpy as np
 
 LIMIT = 3
@@ -35,6 +36,15 @@ def nothing():
 
 def hang():
     while True: pass
+
+def one_hot(labels):
+    return np.eye(3)[labels]
+
+def span(values):
+    return namedtuple("Span", "low count")(min(values), len(values))
+
+def powers():
+    yield from (2**n for n in itertools.count())
 
 class Mean:
     def fit(self, values):
@@ -70,6 +80,23 @@ class TestObjects:
         assert numpy.asarray(model).tolist() == [2]
         assert (model.mean_, implementation.centre(model, 5), implementation.LIMIT) == (2, 3, 3)
 
+def test_an_array_is_a_list_and_an_array(implementation):
+    table = implementation.one_hot([0, 2])
+    assert table == [[1, 0, 0], [0, 0, 1]] and table != [] and table + [1] == [*table, 1]
+    assert (table.shape, table.dtype, table.T.shape, table[:, 2]) == ((2, 3), float, (3, 2), [0, 1])
+    assert (table * 2 - 1).sum() == -2 and (table == 1).mean() == 1 / 3 and (table >= 0).all()
+    assert abs(table - numpy.eye(3)[[0, 2]]).max() == 0 and table @ [1, 2, 3] == pytest.approx([1, 3])
+    numpy.testing.assert_allclose(table, numpy.eye(3)[[0, 2]])
+
+def test_a_named_tuple_and_a_counter_keep_their_ways(implementation, counted):
+    span = implementation.span([4, 1])
+    assert (span.low, span.count, span, span._asdict()) == (1, 2, (1, 2), {"low": 1, "count": 2})
+    assert counted[0]["unseen"] == 0 and counted[0].most_common(1) == [((1, "a"), 2)]
+
+def test_a_generator_need_not_end(implementation):
+    powers = implementation.powers()
+    assert (next(powers), [power for _, power in zip("ab", powers)], next(powers)) == (1, [2, 4], 8)
+
 def test_an_exception_keeps_its_class(implementation):
     with pytest.raises(ValueError, match="no words"):
         implementation.count([])
@@ -86,6 +113,11 @@ OTHERS = {
     "implementation.absent()": ("failed", "absent is not written yet"),
     "implementation.hang()": ("failed", "time limit"),
     "implementation.nothing(); typo": ("error", "NameError"),
+    "assert implementation.LIMIT == sys.maxsiez": ("error", "maxsiez"),
+    "limit = implementation.LIMIT; right = {'a': 3}; assert limit == right['b']": ("error", "KeyError"),
+    "limit = implementation.LIMIT; assert limit == round(3, digits=1)": ("error", "TypeError"),
+    "got = []; got.append(implementation.nothing()); (one,) = got; one[0]": ("failed", "TypeError"),
+    "low, high = implementation.one_hot([0])": ("failed", "ValueError"),
     "implementation.count(lambda: 1)": ("error", "cannot be passed"),
     "assert True": ("error", "never used `implementation`"),
     "__import__('pytest').skip()": ("error", "was skipped"),
@@ -100,7 +132,7 @@ def test_what_a_check_may_do_and_whose_fault_a_failure_is(tmp_path, monkeypatch)
     files = {
         "course.toml": f'format = 1\n{RULE}[assignment.hw]\nfiles = ["tools.py"]\nchecks = [{listed}]',
         "a.py": PASSING,
-        "b.py": "".join(tests),
+        "b.py": "import sys\n" + "".join(tests),
         "tools.py": "WORDS = [(1, 'a'), (1, 'a'), 'b']",
     }
     for name, text in files.items():
@@ -153,7 +185,7 @@ def test_a_change_to_the_checks_grades_the_class_again(cli, tmp_path, homework):
     (tmp_path / "test_mine.py").write_text("def test_it(implementation): assert implementation.half(4) == 3")
     assert run() == (0, False)
     (page,) = tmp_path.glob("grades/feedback/*")
-    assert "--course course.toml --assignment hw --part hw" in page.read_text("utf-8")
+    assert "--course course.toml --assignment hw --part hw" in Markup(page.read_text("utf-8")).striptags()
 
 
 def test_the_starter_has_the_assignments_names_alone(cli, tmp_path, homework):

@@ -1,10 +1,14 @@
 from argparse import Namespace
 from pathlib import Path
 
-from ..grading.exam.grader import grade, terms_from
+from ..grading.exam.grader import grade
 from ..grading.exam.results import as_json
+from ..grading.exam.terms import terms_from
 from ..grading.submission.unpack import read_submission
 from ..kit import Cases
+from ..language.messages import say
+from ..pack.course_file import FILE_NAME
+from ..pack.exam_loader import STARTER_FILE, is_kit
 from ..report.feedback import feedback
 from ..system.errors import InputError
 from ..system.files import require_replaceable, write_json
@@ -12,9 +16,28 @@ from ..system.files import require_replaceable, write_json
 CLASS_ONLY = ("out", "gradebook", "column", "keep_grades", "scheduler")
 
 
+def choose_kit(arguments: Namespace) -> None:
+    """A bare `grade` in a kit grades its starter file. A kit's checks are code, so nothing else runs them."""
+    if arguments.group or arguments.pack:
+        return
+    if not arguments.paths and is_kit(Path()):
+        arguments.paths, arguments.course = [STARTER_FILE], arguments.course or FILE_NAME
+    for path in map(Path, arguments.paths):
+        folder = path if path.is_dir() else path.parent
+        if not arguments.course and is_kit(folder):
+            advice = say(
+                "{folder} is a kit: run `lessonproof grade` in it with no path, or add --course FILE",
+                folder=folder.absolute(),
+            )
+            raise InputError(advice)
+
+
 def run(arguments: Namespace) -> int:
+    choose_kit(arguments)
     if bool(arguments.paths) == bool(arguments.group):
-        raise InputError("give either submissions or --class PATH")
+        raise InputError(say("give either submissions or --class PATH"))
+    if arguments.group and arguments.show_hidden:
+        raise InputError(say("--show-hidden does not go with --class, whose pages go to students"))
     if arguments.json:
         require_replaceable(Path(arguments.json), "submissions")
     if arguments.group:
@@ -23,13 +46,13 @@ def run(arguments: Namespace) -> int:
         return grade_class(arguments)
     for option in CLASS_ONLY:
         if getattr(arguments, option):
-            raise InputError(f"--{option.replace('_', '-')} goes with --class")
+            raise InputError(say("--{option} goes with --class", option=option.replace("_", "-")))
     paths = list(map(Path, arguments.paths))
     for path in paths:
         if not path.exists():
-            raise InputError(f"{path}: no such file or folder")
+            raise InputError(say("{path}: no such file or folder", path=path))
         if arguments.json and path.resolve() == Path(arguments.json).resolve():
-            raise InputError(f"{path}: the report would overwrite this submission")
+            raise InputError(say("{path}: the report would overwrite this submission", path=path))
     terms = terms_from(vars(arguments), paths)
     cases, grades = Cases(terms.seed), []
     for path in paths:

@@ -10,7 +10,7 @@ from ..grading.classroom.folder import OutFolder
 from ..grading.classroom.roster import Student, open_roster
 from ..grading.classroom.store import Store
 from ..grading.classroom.workers import cluster_workers, local_workers
-from ..grading.exam.grader import terms_from
+from ..grading.exam.terms import terms_from
 from ..language.messages import say
 from ..language.text import Text, printable
 from ..report.classroom.files import GRADEBOOK, INDEX, MOODLE_ZIP, RESULTS, ClassReport, file_names

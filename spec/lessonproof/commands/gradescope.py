@@ -1,25 +1,23 @@
 import io
+import shlex
 import zipfile
 from argparse import Namespace
 from collections.abc import Iterator
-from importlib.metadata import distribution
+from importlib.metadata import distribution, packages_distributions
 from pathlib import Path
 
 import msgspec
 import tomlkit
 
-from ..grading.exam.grader import terms_from
-from ..language.messages import say
+from ..grading.exam.terms import terms_from
 from ..pack.exam import Exam
 from ..pack.loader import installed
 from ..report.templating import render
 from ..system.files import write_atomically
-from .autograder import AutograderOptions, GradescopeResults
-from .options import GRADING
+from .autograder import UNFINISHED, AutograderOptions, GradescopeResults
 
 SCRIPTS = ("setup.sh", "run_autograder")
-TIMEOUT = 25  # Seconds a call; the whole submission then stays within Gradescope's ten minutes.
-UNFINISHED = say("The grader did not finish. This is no verdict on your code: please tell your instructor.")
+TIMEOUT = 25  # Seconds a call; each of the pack's names may then hang within Gradescope's ten minutes.
 
 
 def sources(exam: Exam) -> Iterator[tuple[str, bytes | str]]:
@@ -43,7 +41,7 @@ def sources(exam: Exam) -> Iterator[tuple[str, bytes | str]]:
 
 def run(arguments: Namespace) -> int:
     # The checks are tried here, where a slip in them is seen, and not first by a student.
-    terms = terms_from(dict.fromkeys(flag[2:] for flag in GRADING) | vars(arguments), [])
+    terms = terms_from(vars(arguments), [])
     exam, course, language = terms.spec, terms.course, terms.language
     options = AutograderOptions(
         lang=language,
@@ -55,8 +53,12 @@ def run(arguments: Namespace) -> int:
         pack=exam.pack.module if exam.pack and not course else None,
     )
     fallback = msgspec.json.encode(GradescopeResults(0, UNFINISHED[language])).decode()
+    installed_as = packages_distributions()
+    packages = [name.partition(".")[0] for name in exam.assignment.needs]
+    needs = shlex.join(one for name in packages for one in installed_as.get(name, [])[:1])
     scripts = {
-        name: render(f"gradescope/{name}", fallback=fallback, private=exam.packages) for name in SCRIPTS
+        name: render(f"gradescope/{name}", fallback=fallback, private=exam.packages, needs=needs)
+        for name in SCRIPTS
     }
     files = {f"lessonproof/{name}": content for name, content in sources(exam)}
     if course:

@@ -1,18 +1,29 @@
+import os
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
-from ..language.messages import reader_language
-from ..pack.exam_loader import chosen_course, load_exam
-from ..report.starter import starter
+from ..grading.exam.terms import require_runnable, terms_from
+from ..language.messages import say
+from ..pack.course_file import FILE_NAME
+from ..pack.exam import CourseCopy
+from ..pack.exam_loader import STARTER_FILE
+from ..report.student_kit import SEED, course_language, student_kit
 from ..system.errors import InputError
 from ..system.files import write_atomically
 
 
 def run(arguments: Namespace) -> int:
-    path = Path(arguments.folder, "submission.py")
-    if path.exists():
-        raise InputError(f"{path} is already there, and was left alone")
-    exam = load_exam(arguments.pack, chosen_course(vars(arguments)))
-    write_atomically(path, starter(exam, reader_language(arguments.lang), arguments.part or ()))
-    print(path)
+    folder, terms = Path(arguments.folder), terms_from(vars(arguments) | {"seed": SEED}, [])
+    terms = replace(terms, language=arguments.lang or course_language(terms.spec) or terms.language)
+    files = student_kit(terms)
+    for name in files:
+        if os.path.lexists(folder / name):
+            raise InputError(say("{path} is already there, and was left alone", path=folder / name))
+    if FILE_NAME in files:  # A visible check may need a file that only a hidden one lists.
+        kit = CourseCopy(FILE_NAME, files[FILE_NAME].decode(), terms.spec.name, tuple(files.items()))
+        require_runnable(replace(terms, course=kit))
+    for name, content in files.items():
+        write_atomically(folder / name, content)
+    print(folder / STARTER_FILE)
     return 0

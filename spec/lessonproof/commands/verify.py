@@ -5,7 +5,7 @@ from ..language.numerals import Spelling
 from ..lesson.findings import KINDS, Finding, Kind, Mark, Step, collect
 from ..lesson.prose.binding import bind
 from ..lesson.prose.claims import judge_claim
-from ..pack.exam_loader import load_exam
+from ..pack.exam_loader import load_exam, require_one_spec
 from ..pack.expressions import show
 from ..pack.ledger import Ledger, Passage
 from ..pack.lint import require_clean
@@ -67,6 +67,11 @@ def print_unanchored(pack: Pack) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    require_one_spec(vars(arguments))
+    if arguments.course:
+        from .verify_course import run as verify_course
+
+        return verify_course(arguments)
     pack = load_pack(arguments.pack)
     with process_pool(1) as pool:
         checking = pool.submit(check_reference, arguments.pack)

@@ -8,8 +8,9 @@ from typing import Annotated, Any
 import msgspec
 
 from ..language.messages import say
+from ..language.text import Text
 from .course_errors import CourseError, converted
-from .schema import Name, Table, Words
+from .schema import Name, Table, Words, as_text
 
 Points = Annotated[int, msgspec.Meta(ge=1, le=10_000)]
 SIGNATURE = re.compile(r"\s*(?:def|class) +(\w+)")
@@ -34,6 +35,7 @@ class OwnCheck(Table, frozen=True):
     hidden: bool = False
     files: list[str] = []  # What this check alone imports or reads.
     tolerance: Annotated[float, msgspec.Meta(ge=0, le=1)] = 1e-6
+    trials: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 50
 
     @property
     def label(self) -> str:
@@ -55,6 +57,7 @@ class Asked(Table, frozen=True):
 
     signature: str
     doc: Words = ""
+    builds_on: list[str] = []  # Names whose mistakes may show in this one too.
 
 
 class ManualItem(Table, frozen=True):
@@ -63,6 +66,10 @@ class ManualItem(Table, frozen=True):
     id: Name
     points: Points
     title: Words = ""
+
+    @property
+    def name(self) -> Text:
+        return as_text(self.title or self.id)
 
 
 class Assignment(Table, frozen=True):

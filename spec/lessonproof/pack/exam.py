@@ -5,7 +5,7 @@ import hashlib
 import importlib.util
 import math
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import msgspec
@@ -18,6 +18,7 @@ from ..system.syntax import parse
 from .assignment import SIGNATURE, Assignment, ManualItem, OwnCheck, inside_path
 from .course import Course
 from .schema import Check, Contract, Rule, Subject, as_text
+from .solution import Outline, mentioned, signature
 
 
 class CourseCopy(msgspec.Struct, frozen=True):
@@ -48,11 +49,16 @@ def shared_out(total: int, weights: list[int]) -> list[int]:
     return shares
 
 
+def parsed(source: bytes) -> ast.Module:
+    """A file that does not parse holds nothing. Running it says why."""
+    module = parse(source.decode("utf-8-sig", "replace"))
+    return ast.Module([], []) if isinstance(module, SyntaxError) else module
+
+
+@cache
 def called_names(source: bytes, test: str | None) -> list[str]:
     """What a test calls as `implementation.NAME(...)`; if nothing, what its file calls."""
-    module = parse(source.decode("utf-8-sig", "replace"))
-    if isinstance(module, SyntaxError):
-        return []
+    module = parsed(source)
     own = [node for node in module.body if test and getattr(node, "name", None) == test]
     for tree in (*own, module):
         called = [node.func for node in ast.walk(tree) if isinstance(node, ast.Call)]
@@ -71,6 +77,7 @@ class Exam:
         self.course, self.pack, self.copy = course, course.pack, copy
         self.rules, self.words = course.rules, course.words
         self.name = copy.assignment if copy else None  # None for a whole pack.
+        self.file_name = copy.name if copy else ""
         self.files = dict(copy.files) if copy else {}
         self.assignment = course.table.assignments[self.name] if self.name else Assignment()
 
@@ -108,30 +115,65 @@ class Exam:
         visible = {check.label: check for check in checks if not check.hidden}
         return visible | {f"hidden-{number}": check for number, check in hidden}
 
+    @cached_property
+    def check_files(self) -> dict[str, bytes]:
+        """All but the solution and its answers."""
+        secret = [inside_path(file) for file in (self.assignment.solution, self.assignment.answers) if file]
+        return {name: content for name, content in self.files.items() if name not in secret}
+
+    @cached_property
+    def outline(self) -> Outline:
+        sources = [content for name, content in self.check_files.items() if name.endswith(".py")]
+        wanted = {name for source in sources for name in mentioned(parsed(source))}
+        solution = self.files[inside_path(self.assignment.solution)] if self.assignment.solution else b""
+        return Outline(parsed(solution), wanted)
+
+    def parameter_names(self, subject: str, method: str | None) -> tuple[str, ...]:
+        """Of a function, a class or one of its methods, as far as its signature says."""
+        for line in self.subjects[subject].signature.splitlines() if subject in self.subjects else ():
+            for node in parsed(f"{line}: ...".encode()).body:
+                if isinstance(node, ast.FunctionDef) and node.name in (
+                    [method] if method else [subject, "__init__"]
+                ):
+                    names = [one.arg for one in (*node.args.posonlyargs, *node.args.args)]
+                    return tuple(name for name in names if name not in ("self", "cls"))
+        return ()
+
     def names_called(self, check: OwnCheck) -> list[str]:
         return called_names(self.files[inside_path(check.file)], check.test)
 
     @cached_property
     def own_subjects(self) -> dict[str, Subject]:
-        """Those that the assignment describes, and those that its checks merely call."""
+        """Those that the solution or the assignment describes, and those that the checks merely call."""
         part, found = self.name or "", {}
+        for name, stub in self.outline.stubs.items():
+            doc, kin = as_text(ast.get_docstring(stub) or ""), self.outline.builds_on(name)
+            found[name] = Subject(name=name, part=part, signature=signature(stub), doc=doc, builds_on=kin)
         for asked in self.assignment.asks:
             name = SIGNATURE.findall(asked.signature)[0]
-            signature = "\n".join(line.strip().rstrip(":") for line in asked.signature.strip().splitlines())
-            found[name] = Subject(name=name, part=part, signature=signature, doc=as_text(asked.doc))
+            lines = "\n".join(line.strip().rstrip(":") for line in asked.signature.strip().splitlines())
+            found[name] = Subject(
+                name=name, part=part, signature=lines, doc=as_text(asked.doc), builds_on=asked.builds_on
+            )
         for check in self.assignment.checks:
             for name in self.names_called(check):
-                signature = f"def {name}(*arguments)"
+                lines = f"def {name}(*arguments)"
                 if name[0].isupper():
-                    signature = f"class {name}\ndef __init__(self, *arguments)"
+                    lines = f"class {name}\ndef __init__(self, *arguments)"
                 doc = self.rules[check.rule].statement
-                found.setdefault(name, Subject(name=name, part=part, signature=signature, doc=doc))
+                found.setdefault(name, Subject(name=name, part=part, signature=lines, doc=doc))
         inherited = self.pack.subjects if self.pack else {}
         return {name: subject for name, subject in found.items() if name not in inherited}
 
     @cached_property
     def subjects(self) -> dict[str, Subject]:
         return (self.pack.subjects if self.pack else {}) | self.own_subjects
+
+    def kin_of(self, check: Check) -> set[str]:
+        """The names whose mistakes may show in this check."""
+        own = self.own_checks.get(check.id)
+        names = {check.subject, *(self.names_called(own) if own else ())}
+        return names.union(*(self.subjects[name].builds_on for name in names & self.subjects.keys()))
 
     def part_of(self, check: Check) -> str:
         return str(self.name) if check.id in self.own_checks else self.subjects[check.subject].part

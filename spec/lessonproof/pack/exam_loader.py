@@ -11,12 +11,24 @@ from ..system.files import read_bytes
 from .assignment import inside_path
 from .course import Course
 from .course_errors import CourseError, not_among
-from .course_file import course_path, course_text
+from .course_file import FILE_NAME, course_path, course_text
 from .course_loader import read_course
 from .exam import CourseCopy, Exam
 from .loader import load_pack
 
 MAX_MEGABYTES = 20  # Of each file that an assignment lists.
+STARTER_FILE, PYTEST_FILE = "submission.py", "pytest.ini"
+KIT_SETTINGS = "[pytest]\naddopts = --lessonproof-kit\n"
+
+
+def is_kit(folder: Path) -> bool:
+    """Whether `start --course` wrote it."""
+    settings = folder / PYTEST_FILE
+    return (
+        (folder / FILE_NAME).is_file()
+        and settings.is_file()
+        and b"--lessonproof-kit" in read_bytes(settings, 1)
+    )
 
 
 def copy_course(given: Path, wanted: str | None) -> CourseCopy:

@@ -2,13 +2,16 @@
 
 from typing import Any
 
+from msgspec.structs import replace
+
 from ..language.messages import say
-from ..language.text import Language, Text, shorten
+from ..language.text import Language, Message, Text, shorten
 
 LABELS = {
     "call": say("input"),
     "expected": say("expected"),
     "got": say("got"),
+    "item": say("item"),
     "where": say("at"),
 }
 
@@ -24,6 +27,13 @@ class Failure(AssertionError):
             f"{LABELS[key][language]}: {shorten(value, 500)}" for key, value in self.details.items() if value
         ]
         return "\n".join(lines)
+
+    @property
+    def text(self) -> Text:
+        """On one line."""
+        return replace(Text.verbatim(self.render("en")), tr=self.render("tr")).changed(
+            lambda text: text.replace("\n", "; ")
+        )
 
     def repeats(self, other: "Failure") -> bool:
         """Whether both are one accident: the same error at the same line, or a file that cannot be used."""
@@ -44,9 +54,21 @@ class Unwritten(Failure):
 class Thrown(Failure):
     """The submission raised an exception, which is an instance of the built-in `classes`."""
 
-    def __init__(self, classes: list[str], cause: Text, call: str, where: str) -> None:
+    def __init__(self, classes: list[str], cause: Text | None, call: str, where: str) -> None:
         super().__init__(cause, call, where=where)
-        self.classes = classes
+        self.classes, self.where = classes, where
+
+
+class ForbiddenImport(Failure):
+    pass
+
+
+class BrokenCheck(Exception):
+    """A fault of a course's own check, which says nothing about the submission."""
+
+    def __init__(self, cause: Message) -> None:
+        super().__init__(str(cause))
+        self.cause = cause
 
 
 class MachineFault(Exception):

@@ -1,4 +1,4 @@
-"""`pytest --submission=PATH` and `pytest --check-lessons`.
+"""`pytest --submission=PATH`, `pytest --check-lessons`, and the flag in a kit's pytest.ini.
 
 Every pytest run loads this module, so without one of those flags it does nothing.
 """
@@ -17,11 +17,12 @@ def pytest_load_initial_conftests(
     typed = [*shlex.split(os.environ.get("PYTEST_ADDOPTS", "")), *early_config.invocation_params.args]
     if "--check-lessons" in args:
         early_config.pluginmanager.import_plugin("lessonproof.plugin.lessons")
-    if not any(str(argument).partition("=")[0] == "--submission" for argument in typed):
-        return
-    from .ownership import belongs_to_project
+    if any(str(argument).partition("=")[0] == "--submission" for argument in typed):
+        from .ownership import belongs_to_project
 
-    if belongs_to_project("--submission", early_config, parser):
+        if belongs_to_project("--submission", early_config, parser):
+            return
+    elif "--lessonproof-kit" not in args:
         return
     from .submission import GradingPlugin, add_options
 

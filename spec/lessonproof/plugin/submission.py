@@ -9,8 +9,13 @@ from typing import Any
 import pytest
 
 from ..commands.options import GRADING
-from ..grading.exam.grader import Grader, terms_from
+from ..grading.exam.grader import Grader
+from ..grading.exam.terms import terms_from
 from ..grading.submission.unpack import read_submission
+from ..language.messages import reader_language
+from ..language.text import in_language
+from ..pack.course_file import FILE_NAME
+from ..pack.exam_loader import STARTER_FILE
 from ..report.feedback import explain, summary
 from ..system.errors import InputError
 
@@ -18,6 +23,7 @@ from ..system.errors import InputError
 def add_options(parser: pytest.Parser) -> None:
     group = parser.getgroup("lessonproof")
     group.addoption("--submission", metavar="PATH", help="grade this file, folder, zip or notebook")
+    group.addoption("--lessonproof-kit", action="store_true", help="grade the homework kit in this folder")
     for flag, settings in GRADING.items():
         with contextlib.suppress(
             ValueError, argparse.ArgumentError
@@ -48,13 +54,16 @@ class CheckItem(pytest.Item):
 
 class GradingPlugin:
     def pytest_configure(self, config: pytest.Config) -> None:
-        self.path = Path(config.getoption("submission"))
         options = {flag[2:]: config.getoption(f"lessonproof_{flag[2:]}") for flag in GRADING}
+        if given := config.getoption("submission"):
+            self.path = Path(given)
+        else:
+            self.path, options["course"] = config.rootpath / STARTER_FILE, config.rootpath / FILE_NAME
         try:
             self.terms = terms_from(options, [self.path])
             self.grader = Grader(read_submission(self.path), self.terms)
         except InputError as error:
-            raise pytest.UsageError(str(error)) from error
+            raise pytest.UsageError(in_language(error.args[0], reader_language(options["lang"]))) from error
         config.add_cleanup(self.grader.close)
         config.args = []
 

@@ -13,6 +13,7 @@ UNCONFINED = say("No confinement here: the code could read and write your files 
 FAULTY = say("The grader or its machine failed on a check, so this is not a finished grade. Grade it again.")
 MORE = say("--verbose explains every failed check.")
 PASTE = say("To see it on the smallest input found, paste this at the end of your file and run it:")
+CRASHED = say("it gave no result")
 SAFEGUARDS = {
     "time": say("time"),
     "output": say("output size"),
@@ -36,9 +37,11 @@ def indented(text: str) -> str:
 def explain(outcome: Outcome, exam: Exam, language: Language, longest: int | None = None) -> str:
     """`reproduce` is not indented, so that it can be pasted as it stands."""
     rule = exam.rules[outcome.rule]
-    lines = [f"{outcome.name}: {rule.id} {rule.title[language]} [{outcome.id}]"]
-    statement = exam.words(rule.statement, language)
-    if outcome.status == "failed" and outcome.written and statement.rstrip(".") != rule.title[language]:
+    title, statement = exam.words(rule.title, language), exam.words(rule.statement, language)
+    lines = [f"{outcome.name}: {rule.id} {title} [{outcome.id}]"]
+    if outcome.crashed:
+        lines = [f"{outcome.name}: {CRASHED[language]} [{rule.id} {outcome.id}]"]
+    elif outcome.status == "failed" and outcome.written and statement.rstrip(".") != title:
         lines.append(indented(textwrap.fill(statement, 110)))
     lines.append(indented(outcome.message))
     if outcome.reproduce and longest is not None and len(outcome.reproduce) > longest:
@@ -69,6 +72,16 @@ def summary(grade: Grade, seed: int, language: Language, exam: Exam) -> str:
         lines.append(UNCONFINED[language])
     if grade.faulty:
         lines.append(FAULTY[language])
+    if grade.missing_packages and grade.score < grade.max_score:
+        names = ", ".join(grade.missing_packages)
+        lines.append(
+            say("It imports {name}, which is not installed beside the grader.", name=names)[language]
+        )
+    for item in exam.manual:
+        text = say(
+            "{item} is marked by hand, and is worth {points} points.", item=item.name, points=item.points
+        )
+        lines.append(text[language])
     lines.append(f"{grade.id}: {grade.score}/{grade.max_score} ({', '.join(parts)}), --seed {seed}")
     return printable("\n".join(lines))
 
@@ -83,7 +96,7 @@ def unusable(grade: Grade) -> str:
     """The one message of all checks, when the file itself could not be used."""
     messages = {outcome.message for outcome in grade.checks}
     names = {outcome.name for outcome in grade.checks}
-    return messages.pop() if len(messages) == 1 and len(names) > 1 else ""
+    return messages.pop() if len(messages) == 1 and len(names) > 1 and grade.checks[0].crashed else ""
 
 
 def in_brief(grade: Grade, exam: Exam, language: Language) -> list[str]:

@@ -1,5 +1,6 @@
-"""A student's starter file, written from the contract."""
+"""A student's starter file, written from the contract and the outline of the solution."""
 
+import ast
 import textwrap
 from collections.abc import Sequence
 
@@ -35,7 +36,15 @@ def stub(subject: Subject, doc: str) -> str:
 
 
 def starter(exam: Exam, language: Language, parts: Sequence[str] = ()) -> str:
-    intro = docstring(exam.words(exam.contract.intro, language), "")
-    pieces = [f"{intro}\n{exam.contract.preamble.strip()}"]
-    pieces += [stub(subject, exam.words(subject.doc, language)) for subject in exam.subjects_in(parts)]
+    subjects = exam.subjects_in(parts)
+    solved = {name: stub for name, stub in exam.outline.stubs.items() if name in exam.own_subjects}
+    preamble = [*map(ast.unparse, exam.outline.preamble), exam.contract.preamble.strip()]
+    pieces = [
+        docstring(exam.words(exam.contract.intro, language), "") + "\n" + "\n".join(filter(None, preamble))
+    ]
+    for subject in subjects:
+        if subject.name in solved:
+            pieces.append(ast.unparse(solved[subject.name]))
+        else:
+            pieces.append(stub(subject, exam.words(subject.doc, language)))
     return "\n\n\n".join(piece.rstrip() for piece in pieces) + "\n"

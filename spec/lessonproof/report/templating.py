@@ -15,7 +15,7 @@ from ..language.text import Language
 
 def with_code(text: str) -> Markup:
     """A text of the spec, in which backticks stand round code."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def sha256(script: str) -> str:

@@ -12,11 +12,7 @@ from ..language.messages import say
 from .errors import InputError
 
 MEGABYTE = 2**20
-# The first pages had no generator tag, and are known by their first style rule.
-PAGE_SIGNS = (
-    b'<meta name="generator" content="lessonproof">',
-    b"body { font: 16px/1.55 system-ui, sans-serif; color: #1c2128",
-)
+PAGE_SIGN = b'<meta name="generator" content="lessonproof">'
 ReportKind = Literal["html", "lessons", "submissions"]  # A page, or JSON results by the key of their list.
 
 
@@ -109,7 +105,7 @@ def write_atomically(path: Path, content: bytes | str) -> None:
 
 def is_report(content: bytes, kind: ReportKind) -> bool:
     if kind == "html":
-        return any(sign in content[:1024] for sign in PAGE_SIGNS)
+        return PAGE_SIGN in content[:1024]
     try:
         results = json.loads(content)
     except (ValueError, RecursionError):

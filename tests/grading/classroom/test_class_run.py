@@ -15,8 +15,8 @@ from lessonproof.grading.classroom.folder import OutFolder
 from lessonproof.grading.classroom.roster import Student
 from lessonproof.grading.classroom.store import Store, TaskResult
 from lessonproof.grading.classroom.workers import Workers
-from lessonproof.grading.exam.grader import Terms
 from lessonproof.grading.exam.results import Grade, Outcome
+from lessonproof.grading.exam.terms import Terms
 
 MOODLE = {
     "Şule Çağlar_11_assignsubmission_file/ödev.zip": zipped({"a/b.py": PLAIN}),

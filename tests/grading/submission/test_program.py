@@ -5,7 +5,8 @@ import json
 import pytest
 
 from catalogue import zipped
-from lessonproof.grading.exam.grader import Terms, grade
+from lessonproof.grading.exam.grader import grade
+from lessonproof.grading.exam.terms import Terms
 from lessonproof.grading.submission.program import doubt, find_program
 from lessonproof.grading.submission.unpack import Item, Refused, gather
 

@@ -1,7 +1,6 @@
 """Grades a class on any `Executor`. A task carries all that it needs, so workers share no disk."""
 
 import pickle
-import re
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
@@ -14,8 +13,9 @@ from ...kit import Cases
 from ...language.messages import say
 from ...language.text import Text
 from ..exam.examiner import Examiner, grader_fault
-from ..exam.grader import Terms, grade
+from ..exam.grader import grade
 from ..exam.results import Grade, Outcome
+from ..exam.terms import Terms
 from ..submission.program import doubt
 from ..submission.unpack import Submission
 from .roster import Student
@@ -43,10 +43,9 @@ def unpickled(cases: bytes) -> Cases:
 
 
 def missing_package(graded: Grade) -> Text | None:
-    """Students are told that they may use these, so it is the machine that should have them."""
-    said = " ".join([*graded.notes, *(outcome.message for outcome in graded.checks)])
-    if found := re.search(r"No module named '(numpy|pandas|sklearn)'", said):
-        return say("It imports {name}, which is not installed beside the grader.", name=found[1])
+    if graded.missing_packages:
+        names = ", ".join(graded.missing_packages)
+        return say("It imports {name}, which is not installed beside the grader.", name=names)
     return None
 
 

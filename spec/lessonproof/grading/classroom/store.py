@@ -11,8 +11,8 @@ import msgspec
 
 from ...language.text import Text
 from ...system.files import write_json
-from ..exam.grader import Terms
 from ..exam.results import Grade
+from ..exam.terms import Terms
 from ..submission.unpack import Submission
 
 STORED_NAME = re.compile(r"[0-9a-f]{24}\.json")

@@ -13,7 +13,7 @@ from typing import Any
 from ...system import confinement
 from ...system.errors import InputError
 from ...system.processes import process_pool
-from ..exam.grader import Terms
+from ..exam.terms import Terms
 from ..exam.versions import versions
 
 CLUSTER_WINDOW = 64

@@ -12,7 +12,7 @@ from ...kit import Cases
 from ...language.messages import say
 from ...language.text import Language, Text
 from ...pack.exam import Exam
-from ...pack.failure import Failure, Fatal, MachineFault, Unwritten
+from ...pack.failure import BrokenCheck, Failure, Fatal, ForbiddenImport, MachineFault, Thrown, Unwritten
 from ...pack.schema import Check
 from .results import Outcome, Status
 
@@ -22,11 +22,14 @@ class Verdict(NamedTuple):
     message: str = ""
     failure: Failure | None = None
     waits_for: str | None = None
+    crashed: bool = False
 
 
 def grader_fault(error: BaseException) -> Text:
     if isinstance(error, MachineFault):
         return say("A fault of the machine, not of the submission: {what}", what=error.cause)
+    if isinstance(error, BrokenCheck):
+        return say("A fault of the check, not of the submission: {what}", what=error.cause)
     what = f"{type(error).__name__}: {error}"
     if frames := traceback.extract_tb(error.__traceback__):
         what += f" ({Path(frames[-1].filename).name}:{frames[-1].lineno})"
@@ -60,7 +63,9 @@ class Examiner:
             points=check.points if verdict.status == "passed" else 0,
             max_points=check.points,
             written=not isinstance(verdict.failure, Unwritten),
-            follows=self.origin(check.subject, verdict),
+            follows=self.origin(check, verdict),
+            crashed=verdict.crashed,
+            hidden=name in self.exam.own_checks and self.exam.own_checks[name].hidden,
         )
         if verdict.failure:
             self.failures[name] = verdict.failure
@@ -78,9 +83,10 @@ class Examiner:
                     return Verdict("skipped", text[self.language], waits_for=earlier.id)
             self.call(name)
         except Failure as failure:
-            return Verdict("failed", failure.render(self.language), failure)
+            crashed = isinstance(failure, Thrown | ForbiddenImport)
+            return Verdict("failed", failure.render(self.language), failure, crashed=crashed)
         except Fatal as fatal:
-            return Verdict("failed", fatal.failure.render(self.language), fatal.failure)
+            return Verdict("failed", fatal.failure.render(self.language), fatal.failure, crashed=True)
         except Exception as error:
             return Verdict("error", grader_fault(error)[self.language])
         return Verdict("passed")
@@ -96,7 +102,7 @@ class Examiner:
         else:
             function(**fixtures)
 
-    def origin(self, subject: str, verdict: Verdict) -> str | None:
+    def origin(self, check: Check, verdict: Verdict) -> str | None:
         """The earlier failure that this one may follow from, and is shown beneath."""
         if verdict.waits_for:
             return self.outcomes[verdict.waits_for].follows or verdict.waits_for
@@ -105,11 +111,12 @@ class Examiner:
         for name, failure in self.failures.items():
             earlier = self.outcomes[name]
             if isinstance(verdict.failure, Unwritten) or not earlier.written:
-                related = earlier.name == subject and type(failure) is type(verdict.failure)
+                related = (
+                    earlier.name == check.subject
+                    and isinstance(verdict.failure, Unwritten) != earlier.written
+                )
             else:
-                described = self.exam.subjects.get(subject)
-                kin = (subject, *(described.builds_on if described else ()))
-                related = earlier.name in kin or verdict.failure.repeats(failure)
-            if related:
+                related = earlier.name in self.exam.kin_of(check) or verdict.failure.repeats(failure)
+            if related and not earlier.hidden:
                 return earlier.follows or name
         return None

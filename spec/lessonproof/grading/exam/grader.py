@@ -1,155 +1,175 @@
 """Grades one submission."""
 
 import contextlib
-import secrets
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
-from typing import Any
+from functools import cached_property, partial
 
-import msgspec
+from msgspec.structs import replace
 
 from ...kit import Cases
-from ...language.messages import reader_language, say
-from ...language.text import Language
-from ...pack.course_file import course_path
-from ...pack.exam import CourseCopy, Exam
-from ...pack.exam_loader import chosen_course, load_exam
-from ...pack.failure import Failure
+from ...language.messages import say
+from ...pack.assignment import OwnCheck
+from ...pack.failure import BrokenCheck, Failure, MachineFault, Unwritten
 from ...pack.schema import Check
 from ...system import confinement
-from ..reproduce.search import Reproducer
-from ..sandbox.remote import Call, Implementation
+from ..reproduce.replay import first_mismatch, pack_answers
+from ..reproduce.search import Reproducer, Trail, suspects
+from ..sandbox.calls import Call
+from ..sandbox.link import Link
 from ..sandbox.session import Session
 from ..submission.unpack import Submission
-from .examiner import Examiner, grader_fault
+from .answer_key import answer_key, solution_session
+from .examiner import Examiner, Verdict, grader_fault
 from .results import Grade, Outcome
+from .terms import Terms
+from .try_checks import smallest_miss
+from .try_trails import trail_of
 
-
-@dataclass(frozen=True)
-class Terms:
-    """All that a grade depends on, besides the submission."""
-
-    seed: int
-    language: Language = "en"
-    timeout: float = 30
-    parts: tuple[str, ...] = ()  # Empty for all.
-    pack: str | None = None
-    course: CourseCopy | None = None
-    confinement: str | None = None
-    hidden: tuple[Path, ...] = ()  # Other students' work.
-    user: int | None = None  # Whom the code runs as, if not as the grader.
-
-    @property
-    def spec(self) -> Exam:
-        return load_exam(self.pack, self.course)
-
-    def check_names(self) -> list[str]:
-        return [check.id for _, check in self.spec.checks_in(self.parts)]
-
-
-def terms_from(options: Mapping[str, Any], paths: Iterable[Path]) -> Terms:
-    """From the shared options, by their names without dashes."""
-    places = [path.resolve() for path in paths]
-    if options["course"]:
-        places.append(course_path(Path(options["course"])).resolve())
-    terms = Terms(
-        seed=secrets.randbelow(10**9) if options["seed"] is None else options["seed"],
-        language=reader_language(options["lang"]),
-        timeout=options["timeout"] or Terms.timeout,
-        parts=tuple(sorted(set(options["part"] or ()))),
-        pack=options["pack"],
-        course=chosen_course(options),
-        confinement=options["confinement"],
-        hidden=(*places, *(place.parent for place in places)),
-    )
-    terms.check_names()
-    if terms.spec.own_checks:
-        from .own_checks import require_runnable  # It imports pytest, which is slow.
-
-        require_runnable(terms.spec)
-    return terms
+HIDDEN = {
+    "failed": say("A hidden check of this rule failed. Its inputs are not shown."),
+    "error": say("A hidden check could not be run. For the instructor: --show-hidden says why."),
+}
 
 
 class Grader(Examiner):
     def __init__(self, submission: Submission, terms: Terms, cases: Cases | None = None) -> None:
-        exam = terms.spec
-        self.id, self.names = submission.id, terms.check_names()
-        method = confinement.choose(terms.confinement)
-        self.open_session = partial(
-            Session, submission, exam, terms.timeout, method, list(terms.hidden), terms.user
-        )
+        super().__init__(terms.spec, None, cases or Cases(terms.seed), terms.language)
+        self.submission, self.terms, self.bounds = submission, terms, terms.bounds()
+        self.names = terms.check_names()
+        self.sessions = contextlib.ExitStack()
         self.session = self.open_session()
-        self.calls: list[Call] = []
-        self.spans: dict[str, tuple[int, int]] = {}  # Where in `calls` those of a failed check lie.
-        self.reproducer: Reproducer | None = None
-        implementation = Implementation(self.session, self.calls)
-        super().__init__(exam, implementation, cases or Cases(terms.seed), terms.language)
+        self.calls: list[Call] = []  # Those of the pack's checks so far.
+        self.trails: dict[str, Trail] = {}  # Of the failed checks that are not explained yet.
+
+    def kept(self, session: Session) -> Session:
+        return self.sessions.enter_context(contextlib.closing(session))
+
+    def open_session(self) -> Session:
+        return self.kept(Session(self.submission, self.exam, self.bounds))
+
+    def further_session(self) -> Session:
+        """It does not wait again for the top-level statements that hung."""
+        session = self.open_session()
+        session.skip = list(self.session.skip)
+        return session
+
+    @cached_property
+    def hidden_session(self) -> Session:
+        """Another process and folder, so that nothing it prints or keeps shows a hidden check's inputs."""
+        return self.further_session()
+
+    @cached_property
+    def solution(self) -> Session:
+        return self.kept(solution_session(self.exam, self.bounds))
+
+    @cached_property
+    def reproducer(self) -> Reproducer:
+        return Reproducer(self.further_session())
+
+    def is_secret(self, name: str) -> bool:
+        check = self.exam.own_checks.get(name)
+        return bool(check and check.hidden and not self.terms.show_hidden)
 
     def prepare(self, check: Check) -> None:
-        if check.id not in self.exam.own_checks:
-            self.session.require(check.subject)
-        else:  # A course's own check asks for names as it goes.
+        if check.id in self.exam.own_checks:  # It asks for names as it goes.
             self.session.ready()
+        else:
+            self.session.require(check.subject)
         self.session.forget()
 
-    def call(self, name: str) -> None:
-        if name in self.exam.own_checks:
-            from .own_checks import run_own_check
+    def verdict(self, name: str) -> Verdict:
+        verdict = super().verdict(name)
+        if verdict.status == "failed":
+            try:
+                self.session.require_room()
+            except MachineFault as fault:
+                return Verdict("error", grader_fault(fault)[self.language])
+        if self.is_secret(name) and verdict.status in HIDDEN and not self.session.refusal:
+            self.trails.pop(name, None)
+            if not isinstance(verdict.failure, Unwritten):
+                return verdict._replace(message=HIDDEN[verdict.status][self.language], crashed=False)
+        return verdict
 
-            run_own_check(self.exam, name, self.session, self.fixtures)
+    def call(self, name: str) -> None:
+        check = self.exam.own_checks.get(name)
+        if not check:
+            self.call_packs(name)
             return
-        start = len(self.calls)
+        session = self.hidden_session if check.hidden else self.session
+        if check.is_trial:
+            self.call_try(name, check, session)
+        else:
+            from .pytest_checks import run_tests  # It imports pytest, which is slow.
+
+            inform = (lambda text: None) if self.is_secret(name) else self.information.append
+            run_tests(check, session, self.terms.seed, inform)
+
+    def call_packs(self, name: str) -> None:
+        link, subject = Link(self.session, plain=True), self.checks[name][1].subject
+        self.fixtures["implementation"] = link.module
         try:
             super().call(name)
         except Failure:  # Not Fatal: code that hangs or crashes is nothing to paste.
-            self.spans[name] = start, len(self.calls)
+            if self.exam.pack and (answers := self.exam.pack.answers):
+                own, earlier = (
+                    [one for one in calls if one.root.name == subject] for calls in (link.calls, self.calls)
+                )
+                find = partial(first_mismatch, partial(pack_answers, answers))
+                self.trails[name] = Trail(suspects(own, earlier), find, plain=True)
             raise
+        finally:
+            self.calls += link.calls
+
+    def call_try(self, name: str, check: OwnCheck, session: Session) -> None:
+        key = answer_key(self.exam, self.terms.seed, self.bounds).get(name)
+        if not isinstance(key, list):
+            raise key or BrokenCheck(say("the kit has no answers for {name}", name=name))
+        if miss := smallest_miss(check, key, session, self.terms.seed):
+            self.trails[name] = trail_of(miss, check, self.exam, lambda: self.solution)
+            raise miss.failure
 
     def explained(self, name: str) -> Outcome:
         """The outcome, with `reproduce` if it is a failure that can be shown in a few lines."""
         outcome = self.outcome(name)
-        answers = self.exam.pack.answers if self.exam.pack else None
-        if name not in self.spans or not outcome.written or not answers:
+        if name not in self.trails or not outcome.written or outcome.status != "failed":
             return outcome
-        start, end = self.spans.pop(name)
-        own = [call for call in self.calls[start:end] if call.root.name == outcome.name]
-        earlier = [call for call in self.calls[:start] if call.root.name == outcome.name]
         try:
-            if not self.reproducer:
-                self.reproducer = Reproducer(self.open_session(), answers)
-                self.reproducer.session.skip = list(self.session.skip)
-            source = self.reproducer.reproduce(outcome.name, own, earlier)
+            source = self.reproducer.reproduce(outcome.name, self.trails.pop(name))
         except Exception as error:  # The grade stands without it.
             self.session.note(say("{id} has no code to paste. {why}", id=name, why=grader_fault(error)))
             return outcome
-        self.outcomes[name] = msgspec.structs.replace(outcome, reproduce=source)
+        self.outcomes[name] = replace(outcome, reproduce=source)
         return self.outcomes[name]
 
     def close(self) -> None:
-        self.session.close()
-        if self.reproducer:
-            self.reproducer.session.close()
+        self.sessions.close()
 
     def grade(self) -> Grade:
-        """The score is summed over the spec's list, so a check that never ran earns nothing."""
-        names = [name for name in self.names if name in self.outcomes]
-        for name in names:
-            if not self.outcomes[name].follows:  # These come first, as the time to explain is limited.
+        for name in self.names:
+            if name in self.outcomes and not self.outcomes[name].follows:
+                self.explained(name)  # These come first, as the time to explain is limited.
+        for name in self.names:
+            if name in self.outcomes:
                 self.explained(name)
-        ran = [self.explained(name) for name in names]
+        return self.grade_so_far()
+
+    def grade_so_far(self) -> Grade:
+        """The score is summed over the spec's list, so a check that never ran earns nothing."""
+        ran = [self.outcomes[name] for name in self.names if name in self.outcomes]
+        missing = set(self.session.missing)
+        if "hidden_session" in vars(self):
+            missing |= self.hidden_session.missing
         return Grade(
-            id=self.id,
+            id=self.submission.id,
             score=sum(outcome.points for outcome in ran),
             max_score=sum(self.checks[name][1].points for name in self.names),
             checks=ran,
             notes=[note[self.language] for note in self.session.notes],
             information=[text[self.language] for text in self.information],
             output=self.session.output.decode(errors="replace"),
-            confinement=self.session.method,
-            protections=confinement.protections(self.session.method),
-            gaps=confinement.gaps(self.session.method),
+            confinement=self.bounds.method,
+            protections=confinement.protections(self.bounds.method),
+            gaps=confinement.gaps(self.bounds.method),
+            missing_packages=sorted(missing),
         )
 
 

@@ -23,6 +23,8 @@ class Outcome(msgspec.Struct, frozen=True):
     written: bool = True  # False if the name is missing, or still the starter's.
     follows: str | None = None  # The failed check that this one may follow from.
     reproduce: str | None = None
+    crashed: bool = False  # It raised, hung or could not run, which says nothing about the rule.
+    hidden: bool = False
 
 
 class Mistake(NamedTuple):
@@ -41,6 +43,7 @@ class Grade(msgspec.Struct, frozen=True):
     confinement: str = "none"
     protections: list[str] = []
     gaps: list[str] = []
+    missing_packages: list[str] = []  # Those that it imports and the machine lacks.
 
     @property
     def faulty(self) -> bool:

@@ -1,30 +1,31 @@
-"""Makes recorded calls on a pack's right answers and on a submission, and finds where the two part."""
+"""Makes recorded calls on a submission, and finds where it parts from the right answers."""
 
 import inspect
-import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from numbers import Real
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from ...kit import UNSURE, Between
-from ...pack.failure import Failure, Watched
-from ..sandbox.remote import Call
+from ...pack.failure import Failure, Thrown, Watched
+from ..sandbox.calls import Call
+from ..sandbox.child.values import encoded
+from ..sandbox.link import Link, decoded
+from ..sandbox.stand_in import StandIn, plain_copy
+from .compare import Difference, difference, differences
 
-Path = tuple[str | int, ...]
+Calls = tuple[Call, ...]
 
 
 @dataclass(frozen=True)
 class Answer:
     """What any right submission gives for a call."""
 
-    value: Any
-    parameters: tuple[str, ...]
-
-    @property
-    def is_object(self) -> bool:
-        plain = (list, tuple, dict, str, Real, Between, type(None))
-        return self.value is not UNSURE and not isinstance(self.value, plain)
+    value: Any = UNSURE
+    parameters: tuple[str, ...] = ()
+    kind: Literal["data", "function", "self"] = "data"
+    changed: dict[int, Any] = field(default_factory=dict)  # What it leaves in its arguments, by their places.
+    raises: str | None = None
 
 
 @dataclass(frozen=True)
@@ -33,20 +34,19 @@ class Raises:
 
 
 @dataclass(frozen=True)
-class Differs:
-    path: Path
-    expected: Any
-
-
-@dataclass(frozen=True)
-class WrongLength:
-    path: Path
-    expected: int
+class DoesNotRaise:
+    kind: str
 
 
 @dataclass(frozen=True)
 class ChangesArgument:
     place: int
+
+
+@dataclass(frozen=True)
+class WrongInArgument:
+    place: int
+    difference: Difference
 
 
 @dataclass(frozen=True)
@@ -59,16 +59,35 @@ class NotCallable:
     pass
 
 
-Symptom = Raises | Differs | WrongLength | ChangesArgument | NotSelf | NotCallable
+@dataclass(frozen=True)
+class Unsteady:
+    pass
+
+
+Manners = ChangesArgument | WrongInArgument | NotSelf
+Symptom = Raises | DoesNotRaise | Difference | NotCallable | Unsteady | Manners
+Oracle = Callable[[Calls], list[Answer]]  # Raises OutsideContract for calls that need not be handled.
 
 
 @dataclass(frozen=True)
 class Mismatch:
     """Calls that end in a symptom, with their right answers."""
 
-    calls: tuple[Call, ...]
+    calls: Calls
     answers: tuple[Answer, ...]
     symptom: Symptom
+
+
+class Effect(NamedTuple):
+    """What one call did. The values are encoded, so that a kit can store them."""
+
+    value: Any = None
+    left: list[Any] = []  # Each argument after the call.
+    changed: list[int] = []  # The places of those that it changed.
+    is_self: bool = False
+    is_callable: bool = False
+    raised: str | None = None  # The nearest built-in class.
+    where: str = ""
 
 
 def member(call: Call, module: Any, results: dict[Call, Any]) -> Any:
@@ -76,82 +95,112 @@ def member(call: Call, module: Any, results: dict[Call, Any]) -> Any:
     return getattr(owner, call.name) if call.name else owner
 
 
-def right_answers(calls: Sequence[Call], answers: Any) -> list[Answer]:
-    """Raises OutsideContract for calls that a submission need not handle."""
+def pack_answers(answers: Any, calls: Calls) -> list[Answer]:
+    """An oracle, from a pack's module of answers."""
     results: dict[Call, Any] = {}
     found = []
     for call in calls:
-        target = member(call, answers, results)
-        if call.arguments is None:
-            found.append(Answer(target, ()))
+        value, parameters = member(call, answers, results), []
+        if call.arguments is not None:
+            parameters = list(inspect.signature(value).parameters)
+            given, named = call.split(
+                [results[one] if isinstance(one, Call) else one for one in call.arguments]
+            )
+            value = value(*given, **named)
+        results[call] = value
+        if value is UNSURE or isinstance(value, list | tuple | dict | str | Real | Between | None):
+            found.append(Answer(value, tuple(parameters)))
+        elif callable(value):
+            found.append(Answer(UNSURE, tuple(parameters), "function"))
         else:
-            found.append(Answer(target(*call.arguments), tuple(inspect.signature(target).parameters)))
-        results[call] = found[-1].value
+            is_self = call.on is not None and value is results[call.on]
+            found.append(Answer(UNSURE, tuple(parameters), "self" if is_self else "data"))
     return found
 
 
-def fits(got: Any, expected: Any) -> bool:
-    if expected is None:
-        return got is None or (isinstance(got, float) and math.isnan(got))
-    if isinstance(expected, Between):
-        return expected.holds(got)
-    return bool(got == expected)
-
-
-def is_score(path: Path, expected: Any) -> bool:
-    """An item of a list of scores may be a pair, with a score for each of two classes."""
-    return bool(path) and isinstance(path[-1], int) and isinstance(expected, Between | None)
-
-
-def differences(got: Any, expected: Any, path: Path = ()) -> Iterator[Differs | WrongLength]:
-    if expected is UNSURE:
-        return
-    if isinstance(expected, dict):
-        for key, value in expected.items():
-            yield from differences(got.get(key) if isinstance(got, dict) else None, value, (*path, key))
-    elif isinstance(expected, list | tuple):
-        if not isinstance(got, list) or len(got) != len(expected):
-            yield WrongLength(path, len(expected))
-            return
-        for place, (item, value) in enumerate(zip(got, expected)):
-            yield from differences(item, value, (*path, place))
-    elif is_score(path, expected) and isinstance(got, list) and len(got) == 2:
-        if not fits(got[1], expected):
-            yield Differs(path, expected)
-    elif not fits(got, expected):
-        yield Differs(path, expected)
-
-
-def as_sent_back(items: list[Any]) -> list[Any]:
-    return [list(item) if isinstance(item, tuple) else item for item in items]
-
-
-def first_mismatch(calls: Sequence[Call], answers: Any, submission: Any) -> Mismatch | None:
-    """A wrong result comes before bad manners, which a check of results would not have noticed."""
-    right = right_answers(calls, answers)
+def effects(calls: Calls, link: Link) -> Iterator[Effect]:
+    """Makes the calls. An exception of the submission's is an effect like any other."""
     results: dict[Call, Any] = {}
-    manners: list[Mismatch] = []
+    used = {earlier for call in calls for earlier in call.needs}
 
-    def ending_at(place: int, symptom: Symptom) -> Mismatch:
-        return Mismatch(tuple(calls[: place + 1]), tuple(right[: place + 1]), symptom)
+    def given(argument: Any) -> Any:
+        if isinstance(argument, Call):
+            return results[argument]
+        return Watched(argument) if link.plain and isinstance(argument, list) else plain_copy(argument)
 
-    for place, (call, answer) in enumerate(zip(calls, right)):
-        given = [Watched(one) if isinstance(one, list) else one for one in call.arguments or ()]
+    for call in calls:
         try:
-            target = member(call, submission, results)
-            got = results[call] = target if call.arguments is None else target(*given)
+            values = list(map(given, call.arguments or ()))
+            before = [repr(encoded(value)) for value in values]
+            got = member(call, link.module, results)
+            if call.arguments is not None:
+                by_position, by_name = call.split(values)
+                got = got(*by_position, **by_name)
+            results[call] = got
+            data = got if link.plain or call in used else link.settled(got)
         except Failure as failure:
-            return ending_at(place, Raises(failure.details.get("where") or ""))
-        except (AttributeError, TypeError):  # An earlier call gave a plain value in place of an object.
-            return ending_at(place, Raises(""))
-        if not answer.is_object:
-            if difference := next(differences(got, answer.value), None):
-                return ending_at(place, difference)
-        elif callable(answer.value) and not callable(got):
-            return ending_at(place, NotCallable())
-        elif call.on and answer.value is right[calls.index(call.on)].value and got != results[call.on]:
-            manners.append(ending_at(place, NotSelf()))
-        for number, (after, before) in enumerate(zip(given, call.arguments or ())):
-            if isinstance(before, list) and after != as_sent_back(before):
-                manners.append(ending_at(place, ChangesArgument(number)))
+            kind = next(iter(failure.classes), "") if isinstance(failure, Thrown) else "Exception"
+            yield Effect(raised=kind, where=failure.details.get("where") or "")
+        except (
+            AttributeError,
+            TypeError,
+            LookupError,
+            StopIteration,
+        ) as error:  # Of data, which is ours to ask.
+            yield Effect(raised=type(error).__name__)
+        else:
+            left = list(map(encoded, values))
+            changed = [place for place, old in enumerate(before) if repr(left[place]) != old]
+            is_self = isinstance(got, StandIn) and call.on is not None and got == results[call.on]
+            yield Effect(encoded(data), left, changed, is_self, callable(got))
+
+
+def symptoms(effect: Effect, answer: Answer, is_used: bool) -> Iterator[Symptom]:
+    if effect.raised is not None:
+        if not answer.raises:
+            yield Raises(effect.where)
+        elif effect.raised != answer.raises:
+            yield DoesNotRaise(answer.raises)
+        return
+    if answer.raises:
+        yield DoesNotRaise(answer.raises)
+    got = decoded(effect.value)
+    if got is not ... or not is_used:  # A generator may stand for a list; what it yields comes later.
+        yield from differences(got, answer.value)
+    if answer.kind == "function" and not effect.is_callable:
+        yield NotCallable()
+    if answer.kind == "self" and not effect.is_self:
+        yield NotSelf()
+    for place, expected in answer.changed.items():
+        for found in differences(decoded(effect.left[place]), expected):
+            yield WrongInArgument(place, found)
+    for place in effect.changed:
+        if place not in answer.changed:
+            yield ChangesArgument(place)
+
+
+def first_mismatch(oracle: Oracle, calls: Calls, link: Link, only_arguments: bool = False) -> Mismatch | None:
+    """A wrong result comes before bad manners, which a check of results would not have noticed."""
+    right = oracle(calls)
+    used = {earlier for call in calls for earlier in call.needs}
+    manners: list[Mismatch] = []
+    for end, (call, answer, effect) in enumerate(zip(calls, right, effects(calls, link)), start=1):
+        for symptom in symptoms(effect, answer, call in used):
+            mismatch = Mismatch(calls[:end], tuple(right[:end]), symptom)
+            if isinstance(symptom, ChangesArgument | WrongInArgument if only_arguments else Symptom):
+                if only_arguments or not isinstance(symptom, Manners):
+                    return mismatch
+                manners.append(mismatch)
     return manners[0] if manners else None
+
+
+def first_unsteady(oracle: Oracle, calls: Calls, link: Link, tolerance: float) -> Mismatch | None:
+    """The first call that gives another result when all are made again."""
+    right = oracle(calls)
+    once, again = list(effects(calls, link)), list(effects(calls, link))
+    for end, (first, second) in enumerate(zip(once, again), start=1):
+        if first.raised != second.raised or difference(
+            decoded(second.value), decoded(first.value), tolerance
+        ):
+            return Mismatch(calls[:end], tuple(right[:end]), Unsteady())
+    return None

@@ -2,17 +2,19 @@
 
 import contextlib
 import time
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from ...kit import OutsideContract
 from ...pack.failure import Failure, Fatal, MachineFault
+from ..sandbox.calls import Call
 from ..sandbox.child.wire import Paste
-from ..sandbox.remote import Call, Implementation
+from ..sandbox.link import Link
 from ..sandbox.session import Session
-from .replay import Mismatch, first_mismatch
-from .shrink import Calls, Shrinker, size
-from .snippet import snippet
+from .replay import Calls, Mismatch
+from .shrink import Shrinker, size
+from .snippet import Unwritable, snippet
 
 # In rows replayed. A fresh process for each replay costs far more than its rows.
 SEARCH_BUDGET, SHRINK_BUDGET, FRESH_SHRINK_BUDGET = 4000, 5000, 1200
@@ -21,6 +23,14 @@ SECONDS_IN_ALL = 60  # By the clock: a submission that is slow to load must not 
 
 class OutOfPatience(Exception):
     pass
+
+
+class Trail(NamedTuple):
+    """Where to look for a failed check's mistake."""
+
+    suspects: Iterable[Calls]  # The likeliest first.
+    find: Callable[[Calls, Link], Mismatch | None]
+    plain: bool  # As `Link` has it.
 
 
 def episodes(calls: Sequence[Call]) -> list[Calls]:
@@ -32,7 +42,10 @@ def episodes(calls: Sequence[Call]) -> list[Calls]:
 
 
 def suspects(own: Sequence[Call], earlier: Sequence[Call]) -> Iterator[Calls]:
-    """A check stops at its failure, so its last calls come first. It may also have used an earlier result."""
+    """Of a pack's check, from its own calls on the subject and those of the checks before it.
+
+    A check stops at its failure, so its last calls come first. It may also have used an earlier result.
+    """
     alone = episodes(own)
     yield from reversed(alone)
     if len(alone) > 1:
@@ -42,23 +55,22 @@ def suspects(own: Sequence[Call], earlier: Sequence[Call]) -> Iterator[Calls]:
 
 
 class Reproducer:
-    def __init__(self, session: Session, answers: Any) -> None:
+    def __init__(self, session: Session) -> None:
         """The session is its own: nothing that happens here may reach the grade."""
-        self.session, self.answers = session, answers
-        self.submission = Implementation(session, [])
+        self.session = session
         self.tried: dict[Calls, str | None] = {}
         self.seconds_left: float = SECONDS_IN_ALL
         self.deadline = 0.0
 
-    def replay(self, calls: Calls) -> Mismatch | None:
+    def replay(self, trail: Trail, calls: Calls) -> Mismatch | None:
         if time.monotonic() >= self.deadline:
             raise OutOfPatience
         self.session.forget()
-        return first_mismatch(calls, self.answers, self.submission)
+        return trail.find(calls, Link(self.session, trail.plain))
 
-    def replay_afresh(self, calls: Calls) -> Mismatch | None:
+    def replay_afresh(self, trail: Trail, calls: Calls) -> Mismatch | None:
         self.session.stop()
-        return self.replay(calls)
+        return self.replay(trail, calls)
 
     def raises_afresh(self, subject: str, source: str) -> bool:
         self.session.stop()
@@ -68,9 +80,10 @@ class Reproducer:
             return True
         return False
 
-    def smallest(self, subject: str, calls: Calls) -> str | None:
+    def smallest(self, subject: str, trail: Trail, calls: Calls) -> str | None:
         """Replays in one process are quick, but mislead when the submission keeps state between calls."""
-        for attempt, budget in ((self.replay, SHRINK_BUDGET), (self.replay_afresh, FRESH_SHRINK_BUDGET)):
+        for replay, budget in ((self.replay, SHRINK_BUDGET), (self.replay_afresh, FRESH_SHRINK_BUDGET)):
+            attempt = partial(replay, trail)
             mismatch = attempt(calls)
             if not mismatch:
                 return None
@@ -83,25 +96,24 @@ class Reproducer:
                 return source
         return None
 
-    def search(self, subject: str, candidates: Iterator[Calls]) -> str | None:
+    def search(self, subject: str, trail: Trail) -> str | None:
         budget = SEARCH_BUDGET
-        for calls in candidates:
+        for calls in trail.suspects:
             if calls not in self.tried:
                 if budget < 0:
                     return None
                 budget -= size(calls)
                 self.tried[calls] = None
-                with contextlib.suppress(OutsideContract):
-                    self.tried[calls] = self.smallest(subject, calls)
+                with contextlib.suppress(OutsideContract, Unwritable):
+                    self.tried[calls] = self.smallest(subject, trail, calls)
             if self.tried[calls]:
                 return self.tried[calls]
         return None
 
-    def reproduce(self, subject: str, own: Sequence[Call], earlier: Sequence[Call]) -> str | None:
-        """`own` are the failed check's calls on the subject, and `earlier` those of the checks before it."""
+    def reproduce(self, subject: str, trail: Trail) -> str | None:
         self.deadline = time.monotonic() + self.seconds_left
         try:
-            return self.search(subject, suspects(own, earlier))
+            return self.search(subject, trail)
         except (Fatal, MachineFault, OutOfPatience):
             return None
         finally:

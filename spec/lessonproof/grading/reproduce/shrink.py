@@ -4,18 +4,26 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from ...kit import OutsideContract
-from ..sandbox.remote import Call
-from .replay import Differs, Mismatch, Symptom, WrongLength
+from ..sandbox.calls import Call
+from .compare import Difference, Key
+from .replay import Calls, Mismatch, Symptom, WrongInArgument
 
-Calls = tuple[Call, ...]
 Attempt = Callable[[Calls], Mismatch | None]
 Move = Callable[[Calls], Iterator[Calls]]
 REPLAY_COST = 25  # What a replay costs, in rows, apart from its rows.
 LARGEST_SETTING = 1000  # A larger number is a seed, and half of it is no simpler.
 
 
+def is_rows(argument: Any) -> bool:
+    return isinstance(argument, list) or (is_array(argument) and argument.ndim > 0)
+
+
+def is_array(argument: Any) -> bool:
+    return type(argument).__name__ == "ndarray"
+
+
 def size(calls: Sequence[Call]) -> int:
-    lists = [one for call in calls for one in call.arguments or () if isinstance(one, list)]
+    lists = [one for call in calls for one in call.arguments or () if is_rows(one)]
     return REPLAY_COST + len(calls) + sum(map(len, lists))
 
 
@@ -24,8 +32,9 @@ def rewritten(calls: Calls, change: Callable[[Call], Sequence[Any] | None]) -> C
     new: dict[Call, Call] = {}
     for call in calls:
         arguments = change(call)
-        on = new[call.on] if call.on else None
-        new[call] = Call(on, call.name, None if arguments is None else tuple(arguments))
+        if arguments is not None:
+            arguments = tuple(new[one] if isinstance(one, Call) else one for one in arguments)
+        new[call] = Call(new[call.on] if call.on else None, call.name, arguments, call.keywords)
     return tuple(new.values())
 
 
@@ -39,7 +48,7 @@ def fewer_calls(calls: Calls) -> Iterator[Calls]:
     for dropped in sorted(calls[:-1], key=lambda call: call.on is not None):
         kept: list[Call] = []
         for call in calls:
-            if call is not dropped and (call.on is None or call.on in kept):
+            if call is not dropped and all(earlier in kept for earlier in call.needs):
                 kept.append(call)
         if calls[-1] in kept:
             yield tuple(kept)
@@ -60,9 +69,10 @@ def selections(length: int) -> Iterator[list[int]]:
         gap //= 2
 
 
-def cut(calls: Calls, call: Call, lists: dict[int, list[Any]]) -> Iterator[Calls]:
+def cut(calls: Calls, call: Call, lists: dict[int, Any]) -> Iterator[Calls]:
     for kept in selections(len(next(iter(lists.values())))):
-        yield with_arguments(calls, call, {place: [one[n] for n in kept] for place, one in lists.items()})
+        rows = {place: one[kept] if is_array(one) else [one[n] for n in kept] for place, one in lists.items()}
+        yield with_arguments(calls, call, rows)
 
 
 def in_turns(sources: list[Iterator[Calls]]) -> Iterator[Calls]:
@@ -78,21 +88,23 @@ def is_table(value: Any) -> bool:
 
 
 def fewer_rows(calls: Calls) -> Iterator[Calls]:
-    """Each table by itself; other lists of one call go together, like scores and their labels."""
+    """Each table by itself; a call's other lists of one length go together, like scores and labels."""
     sources = []
     for call in reversed(calls):
-        lists = {place: one for place, one in enumerate(call.arguments or ()) if isinstance(one, list)}
+        lists = {place: one for place, one in enumerate(call.arguments or ()) if is_rows(one)}
         columns = {place: one for place, one in lists.items() if not is_table(one)}
         sources += [cut(calls, call, {place: lists[place]}) for place in lists if place not in columns]
-        if len(set(map(len, columns.values()))) == 1:
-            sources.append(cut(calls, call, columns))
+        for length in dict.fromkeys(map(len, columns.values())):
+            sources.append(
+                cut(calls, call, {place: one for place, one in columns.items() if len(one) == length})
+            )
     return in_turns(sources)
 
 
 def smaller_settings(calls: Calls) -> Iterator[Calls]:
     for call in calls:
         for place, one in enumerate(call.arguments or ()):
-            if type(one) is int and 1 < one <= LARGEST_SETTING:
+            if type(one) is int and call.name != "__getitem__" and 1 < one <= LARGEST_SETTING:
                 for smaller in sorted({1, one // 2, one - 1}):
                     yield with_arguments(calls, call, {place: smaller})
 
@@ -115,8 +127,10 @@ def fewer_columns(calls: Calls) -> Iterator[Calls]:
 
 def essence(symptom: Symptom) -> object:
     """What must stay the same, or the smaller input may show some other mistake."""
-    if isinstance(symptom, Differs | WrongLength):
-        return type(symptom), [step for step in symptom.path if isinstance(step, str)]
+    if isinstance(symptom, WrongInArgument):
+        return symptom.place, essence(symptom.difference)
+    if isinstance(symptom, Difference):
+        return type(symptom), [step for step in symptom.path if isinstance(step, Key)]
     return symptom
 
 

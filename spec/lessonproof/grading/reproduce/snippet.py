@@ -1,27 +1,59 @@
 """Writes a mismatch as Python to paste under the submission."""
 
+import builtins
 import keyword
+import math
 import textwrap
 from collections.abc import Iterable
 from typing import Any
 
 from ...kit import Between
-from ..sandbox.remote import Call
+from ..sandbox.calls import Call
+from .compare import Difference, Differs, Key, Near, Path, WrongLength, is_score
 from .replay import (
     Answer,
     ChangesArgument,
-    Differs,
+    DoesNotRaise,
     Mismatch,
     NotCallable,
     NotSelf,
-    Path,
-    WrongLength,
-    is_score,
+    Unsteady,
+    WrongInArgument,
 )
-from .shrink import is_table
+from .shrink import is_array, is_table
 
+# A comment may follow anything, so the code parses even at the end of a last line with no newline.
+OPENING = "# --- reproduce ---"
+BUILT_IN = {"__iter__": "iter", "__next__": "next", "__len__": "len"}
 WIDTH = 88
 INDENT = "    "
+
+
+class Unwritable(Exception):
+    """An argument that we cannot spell as code."""
+
+
+def literal(value: Any) -> str:
+    """Code that gives the value, whatever the student's file imports."""
+    if is_array(value):
+        return f'__import__("numpy").array({literal(value.tolist())}, "{value.dtype}")'
+    if type(value).__module__ == "numpy":
+        return literal(value.tolist())
+    if isinstance(value, float) and not math.isfinite(value):
+        return f'float("{value}")'
+    if isinstance(value, list):
+        return f"[{', '.join(map(literal, value))}]"
+    if isinstance(value, tuple):
+        return f"({', '.join(map(literal, value))}{',' * (len(value) == 1)})"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{literal(key)}: {literal(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, set) and value:
+        return "{" + ", ".join(sorted(map(literal, value))) + "}"
+    if type(value).__name__ == "DataFrame":
+        return f'__import__("pandas").DataFrame({literal(value.to_dict("list"))})'
+    if isinstance(value, int | float | str | bytes | set | frozenset | range | slice | None):
+        return repr(value)
+    raise Unwritable
 
 
 def wrapped(items: Iterable[str], opening: str, closing: str) -> str:
@@ -44,36 +76,44 @@ def table_source(rows: list[dict[str, Any]]) -> str:
     """One row as a pattern, and then only the values that vary."""
     first = rows[0]
     if any(list(row) != list(first) for row in rows):
-        return wrapped(map(repr, rows), "[", "]")
+        return wrapped(map(literal, rows), "[", "]")
     varying = [key for key in first if any(row[key] != first[key] for row in rows)]
     names = {}
     for place, key in enumerate(varying):
-        names[key] = key if key.isidentifier() and not keyword.iskeyword(key) else f"column{place}"
-    pattern = row_source({key: names.get(key) or repr(value) for key, value in first.items()})
+        names[key] = key if str(key).isidentifier() and not keyword.iskeyword(key) else f"column{place}"
+    pattern = row_source({key: names.get(key) or literal(value) for key, value in first.items()})
     if len(rows) == 1:
         return f"[{pattern}]"
     if not varying:
         return f"[{pattern} for _ in range({len(rows)})]"
     values = [tuple(row[key] for key in varying) for row in rows]
-    items = [repr(one if len(one) > 1 else one[0]) for one in values]
+    items = [literal(one if len(one) > 1 else one[0]) for one in values]
     return wrapped(items, f"[{pattern} for {', '.join(names.values())} in [", "]]")
 
 
 def list_source(items: list[Any]) -> str:
-    return table_source(items) if is_table(items) else wrapped(map(repr, items), "[", "]")
+    return table_source(items) if is_table(items) else wrapped(map(literal, items), "[", "]")
 
 
 def path_source(path: Path) -> str:
     """A pandas Series is indexed by label, so a place is taken from a list of it."""
     source = "result"
     for step in path:
-        source = f"{source}[{step!r}]" if isinstance(step, str) else f"list({source})[{step}]"
+        source = f"{source}[{literal(step.key)}]" if isinstance(step, Key) else f"list({source})[{step}]"
     return source
 
 
 def condition_source(expected: Any) -> str:
     if expected is None:
         return "got is None or got != got"  # Or NaN.
+    if isinstance(expected, Near):
+        if expected.value != expected.value:
+            return "got != got"
+        if type(expected.value) is int:
+            return f"round(got, 6) == {expected.value}"
+        if expected.room and isinstance(expected.value, float):
+            return f"abs(got - {expected.value!r}) <= {expected.room!r}"
+        return f"got == {literal(expected.value)}"
     if not isinstance(expected, Between):
         return f"got == {expected!r}"
     if expected.low == expected.high:
@@ -81,59 +121,99 @@ def condition_source(expected: Any) -> str:
     return f"{expected.low - expected.tolerance!r} <= got <= {expected.high + expected.tolerance!r}"
 
 
-def call_source(call: Call, answer: Answer, objects: dict[Call, str]) -> tuple[list[str], str]:
-    """The lines that build a call's lists, and the call itself."""
+def argument_names(call: Call, answer: Answer, objects: dict[Call, str], taken: set[str]) -> list[str]:
+    """A name for each argument. None hides a name that is `taken`."""
+    by_position = len(call.arguments or ()) - len(call.keywords)
+    known = [
+        *answer.parameters,
+        *(f"argument{place + 1}" for place in range(len(answer.parameters), by_position)),
+    ]
+    names = [name + "_" * (name in taken) for name in (*known[:by_position], *call.keywords)]
+    return [objects[one] if isinstance(one, Call) else name for name, one in zip(names, call.arguments or ())]
+
+
+def call_source(call: Call, names: list[str], objects: dict[Call, str]) -> tuple[list[str], str]:
+    """The lines that build a call's containers, and the call itself."""
     owner = [objects[call.on]] if call.on else []
     target = ".".join([*owner, call.name] if call.name else owner)
     if call.arguments is None:
         return [], target
-    lines, arguments = [], []
-    for parameter, argument in zip(answer.parameters, call.arguments):
-        if isinstance(argument, list):
-            lines.append(f"{parameter} = {list_source(argument)}")
-            arguments.append(parameter)
-        else:
-            arguments.append(repr(argument))
-    return lines, f"{target}({', '.join(arguments)})"
+    lines, values = [], []
+    for name, argument in zip(names, call.arguments):
+        if isinstance(argument, int | float | str | None):
+            values.append(literal(argument))
+            continue
+        values.append(name)
+        if not isinstance(argument, Call):
+            lines.append(
+                f"{name} = {list_source(argument) if isinstance(argument, list) else literal(argument)}"
+            )
+    if call.name in BUILT_IN:
+        return lines, f"{BUILT_IN[call.name]}({owner[0]})"
+    if call.name == "__getitem__":
+        return lines, f"{owner[0]}[{values[0]}]"
+    by_position, by_name = call.split(values)
+    return lines, f"{target}({', '.join([*by_position, *map('='.join, by_name.items())])})"
 
 
-def verdict_source(mismatch: Mismatch, call: str, objects: dict[Call, str]) -> list[str]:
-    symptom, last = mismatch.symptom, mismatch.calls[-1]
-    if isinstance(symptom, Differs):
-        if symptom.path:
-            lines = [f"result = {call}", f"got = {path_source(symptom.path)}"]
-        else:
-            lines = [f"got = {call}"]
-        if is_score(symptom.path, symptom.expected):
+def difference_source(found: Difference, value: str) -> list[str]:
+    lines = [f"result = {value}", f"got = {path_source(found.path)}"] if found.path else [f"got = {value}"]
+    if isinstance(found, Differs):
+        if is_score(found.path, found.expected):
             lines.append("got = got[1] if hasattr(got, '__len__') else got")
-        return [*lines, f"assert {condition_source(symptom.expected)}, got"]
-    if isinstance(symptom, WrongLength):
-        length = f"len({path_source(symptom.path)})"
-        return [f"result = {call}", f"assert {length} == {symptom.expected}, {length}"]
+        return [*lines, f"assert {condition_source(found.expected)}, got"]
+    if isinstance(found, WrongLength):
+        return [*lines, f"assert hasattr(got, '__iter__') and len(list(got)) == {found.expected}, got"]
+    return [*lines, f"assert set(got.keys()) == set({list_source(found.expected)}), got"]
+
+
+def verdict_source(mismatch: Mismatch, call: str, names: list[str], objects: dict[Call, str]) -> list[str]:
+    symptom, last = mismatch.symptom, mismatch.calls[-1]
+    if isinstance(symptom, Difference):
+        return difference_source(symptom, call)
+    if isinstance(symptom, WrongInArgument):
+        return [call, *difference_source(symptom.difference, names[symptom.place])]
     if isinstance(symptom, ChangesArgument):
-        name = mismatch.answers[-1].parameters[symptom.place]
+        name = names[symptom.place]
         return [f"before = repr({name})", call, f"assert repr({name}) == before, {name}"]
+    if isinstance(symptom, DoesNotRaise):
+        return [*expecting(symptom.kind, call), "else:", f'{INDENT}assert False, "{symptom.kind}"']
     if isinstance(symptom, NotSelf) and last.on:
         return [f"assert {call} is {objects[last.on]}"]
     if isinstance(symptom, NotCallable):
         return [f"assert callable({call})"]
+    if isinstance(symptom, Unsteady):
+        return [f"got = {call}", "return repr(list(got) if hasattr(got, '__next__') else got)"]
     return [call]
+
+
+def expecting(kind: str, call: str) -> list[str]:
+    return ["try:", INDENT + call, f"except {kind}:", f"{INDENT}pass"]
 
 
 def snippet(mismatch: Mismatch) -> str:
     """It is a function, so that its names cannot replace the student's own."""
-    owners = [call for call in mismatch.calls if any(other.on is call for other in mismatch.calls)]
+    owners = [call for call in mismatch.calls if any(call in other.needs for other in mismatch.calls)]
     objects = {}
     for number, call in enumerate(owners, start=1):
         stem = "model" if (call.name or "")[:1].isupper() else "made"
         objects[call] = f"{stem}{number}" if len(owners) > 1 else stem
+    taken = {*objects.values(), *dir(builtins), *(str(call.root.name) for call in mismatch.calls)}
     lines = []
     for call, answer in zip(mismatch.calls, mismatch.answers):
-        setup, source = call_source(call, answer, objects)
+        names = argument_names(call, answer, objects, taken)
+        setup, source = call_source(call, names, objects)
         lines += setup
         if call is mismatch.calls[-1]:
-            lines += verdict_source(mismatch, source, objects)
+            lines += verdict_source(mismatch, source, names, objects)
+        elif answer.raises:
+            lines += expecting(answer.raises, source)
         else:
             lines.append(f"{objects[call]} = {source}" if call in objects else source)
     body = textwrap.indent("\n".join(lines), INDENT)
-    return f"def reproduce():\n{body}\n\nreproduce()\n"
+    run = (
+        "assert len({reproduce() for _ in range(20)}) == 1"
+        if mismatch.symptom == Unsteady()
+        else "reproduce()"
+    )
+    return f"{OPENING}\ndef reproduce():\n{body}\n\n{run}\n"

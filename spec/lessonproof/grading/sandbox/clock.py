@@ -29,8 +29,8 @@ def usage(pid: int) -> tuple[float, bool]:
 class Stopwatch:
     """Times one wait, from its first tick. It counts ticks, so a suspended laptop adds nothing."""
 
-    def __init__(self, pid: int) -> None:
-        self.pid = pid
+    def __init__(self, pid: int, sleep_discount: float) -> None:
+        self.pid, self.sleep_discount = pid, sleep_discount
         self.last: float | None = None
         self.waited = self.computed = self.slept = 0.0
 
@@ -45,4 +45,4 @@ class Stopwatch:
 
     @property
     def charged(self) -> float:
-        return self.computed + self.slept / SLEEP_DISCOUNT
+        return self.computed + self.slept / self.sleep_discount

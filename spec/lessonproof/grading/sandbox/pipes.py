@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,7 +22,7 @@ from ...system.files import MEGABYTE
 from ...system.processes import ending, kill
 from .account import as_user
 from .child import wire
-from .clock import TICK, Stopwatch
+from .clock import SLEEP_DISCOUNT, TICK, Stopwatch
 
 KEPT_OUTPUT = 4000
 MAX_REPLY = 32 * MEGABYTE
@@ -74,6 +75,7 @@ class Process:
         self.orders: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self.output, self.open = output, True
         self.charged = 0.0  # For the last wait.
+        self.deadline: float | None = None
         # A thread a pipe: a child that stops reading or never stops writing must not block the clock.
         pipes = (
             (self.write, self.process.stdin),
@@ -117,14 +119,14 @@ class Process:
         raise self.post_mortem()
 
     def wait(self, seconds: float) -> bytes:
-        watch = Stopwatch(self.process.pid)
+        watch = Stopwatch(self.process.pid, 1 if self.deadline else SLEEP_DISCOUNT)
         self.charged = 0.0
         while watch.waited < max(SLOWEST_MACHINE * seconds, LEAST_PATIENCE):
             with contextlib.suppress(queue.Empty):
                 return self.replies.get(timeout=TICK)
             watch.tick()
             self.charged = watch.charged
-            if watch.charged > seconds:
+            if watch.charged > seconds or (self.deadline and time.monotonic() > self.deadline):
                 self.stop()
                 raise OutOfTime(asleep=watch.slept > watch.computed)
         self.stop()

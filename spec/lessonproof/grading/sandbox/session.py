@@ -1,15 +1,19 @@
 """A submission loaded in a child process, which is started again whenever it hangs or dies."""
 
+import contextlib
 import errno
 import os
+import re
+import shutil
 import tempfile
-from dataclasses import asdict
+import time
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from ...language.messages import say
 from ...language.text import Text
 from ...pack.exam import Exam
-from ...pack.failure import Failure, Fatal, MachineFault, Thrown, Unwritten
+from ...pack.failure import Failure, Fatal, ForbiddenImport, MachineFault, Thrown, Unwritten
 from ...system import confinement
 from ..submission.program import Program, find_program
 from ..submission.unpack import Refused, Submission
@@ -21,24 +25,31 @@ IMPORT_SECONDS = 30  # A large library that is not yet compiled takes many secon
 CALLS_IN_ALL = 20  # A whole submission may take as long as this many calls at the limit.
 SKIPS_BEFORE_CAUTION, MAX_SKIPS, MAX_NOTES = 2, 6, 8
 DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EMFILE, errno.ENFILE, errno.EROFS)
+NEARLY_FULL = 64 * 1024  # Free bytes.
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """What a submission's process is held to."""
+
+    timeout: float
+    method: str
+    hidden: tuple[Path, ...] = ()
+    user: int | None = None
+    forbidden: tuple[str, ...] = ()  # Imports.
+    deadline: float | None = None  # By `time.monotonic`. Where there is one, waiting counts in full.
 
 
 class Session:
-    def __init__(
-        self,
-        submission: Submission,
-        exam: Exam,
-        timeout: float,
-        method: str,
-        hidden: list[Path],
-        user: int | None = None,
-    ) -> None:
-        self.exam, self.timeout, self.method, self.user = exam, timeout, method, user
-        self.hidden = [*hidden, *exam.packages.values()]
-        self.allowance = CALLS_IN_ALL * max(timeout, 10)
+    def __init__(self, submission: Submission, exam: Exam, bounds: Bounds) -> None:
+        self.exam, self.bounds, self.timeout = exam, bounds, bounds.timeout
+        self.hidden = [*bounds.hidden, *exam.packages.values()]
+        self.allowance = CALLS_IN_ALL * max(self.timeout, 10)
         self.spent = 0.0
-        self.folder = tempfile.TemporaryDirectory(prefix="lessonproof-", ignore_cleanup_errors=True)
-        self.scratch = Path(self.folder.name).resolve()
+        self.folders = contextlib.ExitStack()
+        self.scratch = Path()
+        self.missing: set[str] = set()  # Packages that it could not import.
+        self.refused: dict[str, Text] = {}  # Forbidden imports at top level, by where they stand.
         self.process: Process | None = None
         self.output = bytearray()
         self.names: list[str] = []
@@ -58,6 +69,8 @@ class Session:
         self.notes = [*submission.notes, *self.program.notes]
 
     def unpack(self, submission: Submission) -> None:
+        folder = tempfile.TemporaryDirectory(prefix="lessonproof-", ignore_cleanup_errors=True)
+        self.scratch = Path(self.folders.enter_context(folder)).resolve()
         install_harness(self.scratch)
         for name, content in submission.files.items():
             path = self.scratch / "work" / name
@@ -76,7 +89,7 @@ class Session:
 
     def close(self) -> None:
         self.stop()
-        self.folder.cleanup()
+        self.folders.close()
 
     def note(self, text: Text) -> None:
         if text not in self.notes and len(self.notes) < MAX_NOTES:
@@ -84,7 +97,11 @@ class Session:
 
     def job(self) -> wire.Job:
         work = self.scratch / "work"
-        rules = confinement.landlock_rules(self.scratch, self.hidden) if self.method == "landlock" else None
+        rules = (
+            confinement.landlock_rules(self.scratch, self.hidden)
+            if self.bounds.method == "landlock"
+            else None
+        )
         return wire.Job(
             units=self.program.units,
             suppliers=[asdict(supplier) for supplier in self.program.suppliers],
@@ -93,6 +110,7 @@ class Session:
             skip=self.skip,
             cautious_from=self.skip[0] if len(self.skip) >= SKIPS_BEFORE_CAUTION else None,
             private=list(self.exam.packages),
+            forbidden=list(self.bounds.forbidden),
             libraries=confinement.libraries(),
             limits=confinement.LIMITS,
             landlock=rules,
@@ -104,12 +122,15 @@ class Session:
         beside = os.path.dirname(job.file)
         start = Path(beside if os.path.isdir(beside) else job.folder)
         process = self.process = Process(
-            self.scratch, start, self.method, self.hidden, self.output, self.user
+            self.scratch, start, self.bounds.method, self.hidden, self.output, self.bounds.user
         )
+        process.deadline = self.bounds.deadline
         process.send(job)
         try:
             process.receive(START_SECONDS, wire.Started)
         except (OutOfTime, Died) as error:
+            self.stop()
+            self.require_time()
             output = self.output.decode(errors="replace")
             cause = say("Python did not start ({error}): {output}", error=error, output=output)
             raise MachineFault(cause) from None
@@ -131,13 +152,40 @@ class Session:
                 if isinstance(reply, wire.Running):
                     running = reply
                 elif isinstance(reply, wire.Raised):
-                    self.note(say("Top-level code raised {what}", what=f"{reply.what} ({reply.where})"))
+                    self.raised_at_top(reply)
                 elif isinstance(reply, wire.Loaded):
                     self.names = reply.names
                     return
         except (OutOfTime, Died) as error:
             self.stop()
+            self.require_time()
             self.leave_out(running.place, error)
+
+    def diagnose(self, raised: wire.Raised) -> Text | None:
+        """Raises if the machine is to blame. Gives the refusal if it is a forbidden import."""
+        if raised.errno in (errno.ENOSPC, errno.EDQUOT, errno.EIO):
+            raise MachineFault(say("its disk is full or failing ({error})", error=raised.what))
+        package = (raised.module or "").partition(".")[0]
+        if raised.kind == "ModuleNotFoundError" and package and package not in self.exam.packages:
+            if package in self.exam.assignment.needs and package == raised.module:
+                raise MachineFault(say("it lacks the package {name}", name=package))
+            if package == raised.module:
+                self.missing.add(package)
+        if raised.kind == "ForbiddenImport":
+            return say("This assignment does not allow importing {name}.", name=raised.module)
+        return None
+
+    def raised_at_top(self, raised: wire.Raised) -> None:
+        if refusal := self.diagnose(raised):
+            self.refused[raised.where] = refusal
+            self.note(say("{refusal} This was left out: {where}", refusal=refusal, where=raised.where))
+        else:
+            self.note(say("Top-level code raised {what}", what=f"{raised.what} ({raised.where})"))
+
+    def require_room(self) -> None:
+        """On a full disk, code fails in many ways that name no cause."""
+        if self.scratch.is_absolute() and shutil.disk_usage(self.scratch).free < NEARLY_FULL:
+            raise MachineFault(say("its disk is full or failing ({error})", error=self.scratch.parent))
 
     def leave_out(self, place: wire.Place, error: OutOfTime | Died) -> None:
         units = self.program.units
@@ -155,12 +203,19 @@ class Session:
         if len(self.skip) >= MAX_SKIPS:
             self.refusal = note
 
+    def require_time(self) -> None:
+        if self.bounds.deadline and time.monotonic() > self.bounds.deadline:
+            raise Fatal(
+                Failure(say("The time for the whole submission ran out before this check had ended."))
+            )
+
     def ready(self) -> Process:
         while not self.process:
             if self.fault:
                 raise self.fault
             if self.refusal:
                 raise Fatal(Failure(self.refusal))
+            self.require_time()
             try:
                 self.load()
             except MachineFault as fault:  # Every check would wait for the same.
@@ -180,12 +235,20 @@ class Session:
         if self.process:
             self.process.send(wire.Forget())
 
-    def request(self, subject: str, label: str, order: wire.Request | wire.Use | wire.Paste) -> wire.Returned:
+    def request(
+        self, subject: str, label: str, order: wire.Request | wire.Unfold | wire.Paste
+    ) -> wire.Returned:
         """Raises a Failure that shows `label` as the input, if the submission gives no result."""
         reply = self.exchange(subject, label, order)
         if isinstance(reply, wire.Returned):
             return reply
         assert isinstance(reply, wire.Raised)
+        refusal = self.diagnose(reply)
+        if reply.kind == "NameError" and (name := re.search(r"'(\w+)'", reply.message)):
+            lines = self.refused.items()
+            refusal = next((text for line, text in lines if re.search(rf"\b{name[1]}\b|\*", line)), None)
+        if refusal:
+            raise ForbiddenImport(refusal, label, where=reply.where)
         if reply.kind == "NotImplementedError" and reply.depth <= 1:
             raise Unwritten(subject, where=reply.where)
         if reply.kind == "MemoryError":
@@ -199,14 +262,18 @@ class Session:
         self.hopeless[subject] = failure
         return Fatal(failure)
 
-    def exchange(self, subject: str, label: str, order: wire.Request | wire.Use | wire.Paste) -> wire.Reply:
+    def exchange(
+        self, subject: str, label: str, order: wire.Request | wire.Unfold | wire.Paste
+    ) -> wire.Reply:
         if self.spent > self.allowance:
             raise Fatal(Failure(say("The submission used up its {limit}.", limit=f"{self.allowance:g} s")))
+        self.require_time()
         process = self.require(subject)
         process.send(order)
         try:
             return process.receive(self.timeout, wire.Returned, wire.Raised)
         except OutOfTime as error:
+            self.require_time()
             limit = f"{self.timeout:g} s"
             if error.asleep:
                 cause = say("It waited past the time limit of {limit}: a sleep, or a lock?", limit=limit)

@@ -1,28 +1,16 @@
 """A student's file as Python: a module, a notebook, or a notebook exported as a module."""
 
 import importlib.util
-import re
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from ...language.messages import say
 from ...language.text import Text
 from ...system.errors import InputError
+from ...system.magics import without_magics
 from ...system.notebook import joined, parse_notebook
-from ...system.syntax import parse
+from .syntax_errors import syntax_error
 from .unpack import Refused
-
-MAX_MAGICS = 200  # In one module or cell. Each costs a parse.
-TIMED = re.compile(r"([ \t]*)%time +(.*)")
-MAGIC = re.compile(
-    r"""(?P<indent>[ \t]*)
-    (?: [%!?](?!=).*        # %matplotlib inline, !pip install x, ?len
-      | \w+\ *=\ *[%!].*    # files = !ls
-      | [\w.]+\?+\s*        # len?
-      | pip\ +install\ .*   # IPython supplies the %
-    )""",
-    re.VERBOSE,
-)
 
 
 class Unreadable(Refused):
@@ -37,37 +25,6 @@ class Code(NamedTuple):
 def is_notebook(name: str, content: bytes) -> bool:
     opens_as_json = content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
     return name.lower().endswith(".ipynb") or (opens_as_json and b'"cell_type"' in content)
-
-
-def without_magics(code: str) -> str | SyntaxError:
-    """Leaves out IPython's own lines, and keeps the numbers of the others.
-
-    Only a line that Python rejects is looked at: `% 2` may go on from the line above, or stand in a string.
-    """
-    lines = code.split("\n")
-    for _ in range(MAX_MAGICS):
-        error = parse(code)
-        if not isinstance(error, SyntaxError):
-            return code
-        place = min(error.lineno or 1, len(lines)) - 1
-        if timed := TIMED.fullmatch(lines[place]):
-            lines[place] = timed[1] + timed[2]
-        elif magic := MAGIC.fullmatch(lines[place]):
-            last = place
-            while lines[last].endswith("\\") and last + 1 < len(lines):
-                last += 1
-            lines[place : last + 1] = [f"{magic['indent']}pass", *[""] * (last - place)]
-        else:
-            return error
-        code = "\n".join(lines)
-    return SyntaxError(f"more than {MAX_MAGICS} lines for IPython")
-
-
-def syntax_error(name: str, error: SyntaxError) -> Text:
-    where = f"{name}:{error.lineno or 1}: {error.msg}"
-    if line := (error.text or "").strip():
-        where += f": {line}"
-    return say("Syntax error at {where}", where=where)
 
 
 def read_module(name: str, content: bytes) -> Code:

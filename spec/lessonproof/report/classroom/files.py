@@ -8,8 +8,8 @@ from typing import Any, get_args
 
 from ...grading.classroom.attention import Attention, Concern, Graded, ignored
 from ...grading.classroom.roster import Student
-from ...grading.exam.grader import Terms
 from ...grading.exam.results import Grade, as_json
+from ...grading.exam.terms import Terms
 from ..feedback import UNCONFINED
 from .gradebook import Gradebook
 from .moodle_zip import feedback_zip, moodle_folders

@@ -9,8 +9,8 @@ from statistics import median
 
 from ...grading.classroom.attention import Attention
 from ...grading.classroom.names import folded
-from ...grading.exam.grader import Terms
 from ...grading.exam.results import Grade, Outcome
+from ...grading.exam.terms import Terms
 from ...language.text import printable
 from ..feedback import FAULTY, protection_line, unusable
 from ..templating import render

@@ -11,11 +11,23 @@ import pickle
 import sys
 import traceback
 import types
+from functools import partial
 from typing import Any
 
 from ....system.orphan import exit_with_parent
-from . import lent, wire
-from .values import objects, plain
+from . import wire
+from .imports import ImportGuard
+from .values import as_data, encoded
+
+# These work on an object that lacks the method, or say what a student would be told.
+BUILT_IN: dict[str | None, Any] = {"__iter__": iter, "__next__": next, "__len__": len}
+objects: dict[int, Any] = {}  # By their handles.
+
+
+class OrderReader(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        is_handle = module.endswith(".child.wire") and name == wire.Handle.__name__
+        return objects.get if is_handle else super().find_class(module, name)
 
 
 class Channel:
@@ -27,7 +39,7 @@ class Channel:
         os.dup2(2, 1)  # The submission's prints go where the parent keeps a little of them.
 
     def receive(self) -> Any:
-        kind, fields = pickle.load(self.orders)
+        kind, fields = OrderReader(self.orders).load()
         return wire.ORDERS[kind](*fields)
 
     def send(self, reply: wire.Reply) -> None:
@@ -67,7 +79,15 @@ def describe(error: BaseException, job: wire.Job, where: str = "") -> wire.Raise
         elif frame.filename.startswith(job.folder):
             own.append(f"{os.path.basename(frame.filename)}:{frame.lineno}: {frame.line}")
     classes = [base.__name__ for base in type(error).__mro__ if base.__module__ == "builtins"]
-    return wire.Raised(type(error).__name__, str(error)[:300], own[-1] if own else where, len(own), classes)
+    return wire.Raised(
+        kind=type(error).__name__,
+        message=str(error)[:300],
+        where=own[-1] if own else where,
+        depth=len(own),
+        classes=classes,
+        module=error.name if isinstance(error, ImportError) else None,
+        errno=error.errno if isinstance(error, OSError) and isinstance(error.errno, int) else None,
+    )
 
 
 def runs_code(statement: ast.stmt) -> bool:
@@ -124,19 +144,25 @@ def load_file(title: str, file: str, units: range, job: wire.Job, channel: Chann
     return module
 
 
-def answer(module: types.ModuleType, order: wire.Request | wire.Use | wire.Paste) -> wire.Returned:
-    if isinstance(order, wire.Use):
-        return lent.use(module, order)
+def answer(module: types.ModuleType, order: wire.Request | wire.Unfold | wire.Paste) -> wire.Returned:
     if isinstance(order, wire.Paste):
         exec(order.source, vars(module))
         return wire.Returned(None, [])
     target: Any = module if order.handle is None else objects[order.handle]
-    if order.name:
+    if isinstance(order, wire.Unfold):
+        return wire.Returned(encoded(as_data(target)), [])
+    if order.name in BUILT_IN:
+        target = partial(BUILT_IN[order.name], target)
+    elif order.name:
         target = getattr(target, order.name)
     if order.arguments is None:
-        return wire.Returned(plain(target), [])
-    value = plain(target(*order.arguments))
-    return wire.Returned(value, [plain(order.arguments[place]) for place in order.watch])
+        return wire.Returned(encoded(target, objects), [])
+    given = [*order.arguments, *order.keywords.values()]
+    # As text, since NaN does not equal itself.
+    before = [repr(encoded(given[place])) for place in order.watch]
+    value = encoded(target(*order.arguments, **order.keywords), objects)
+    after = [encoded(given[place]) for place in order.watch]
+    return wire.Returned(value, [None if repr(new) == old else new for old, new in zip(before, after)])
 
 
 def main() -> None:
@@ -147,6 +173,8 @@ def main() -> None:
     sys.path[:] = [os.getcwd(), job.folder, *sys.path[1:], *job.libraries]
     sys.modules.update(dict.fromkeys(job.private))  # type: ignore[arg-type]  # None blocks an import.
     vars(builtins)["display"] = display
+    if job.forbidden:
+        ImportGuard(job.forbidden, job.libraries).install()
     channel.send(wire.Started())
     module = load(job, channel)
     channel.send(wire.Loaded([name for name in vars(module) if isinstance(name, str)]))

@@ -1,43 +1,62 @@
-"""A submission's results as plain JSON data. Anything else stays here, behind a handle."""
+"""A submission's values as JSON. An object stays here, behind a handle; data goes along with its handle."""
 
 import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
-HANDLE = "$handle"
-MAX_DEPTH = 6
+MAX_DEPTH = 50
+MAX_YIELDED = 10_000  # A generator may never end.
 PLAIN = (type(None), bool, int, float, str)
-objects: dict[int, Any] = {}
 
 
-def may_be_data(value: Any, path: tuple[int, ...]) -> bool:
-    """A function or a model is no data, even if it is also a dict; nor is what holds itself."""
-    if callable(value) or hasattr(type(value), "fit"):
-        return False
-    return len(path) < MAX_DEPTH and id(value) not in path
+def scalar(value: Any) -> Any:
+    """NumPy's and other kinds of number or text as Python's. Anything else stays as it is."""
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    if isinstance(value, numbers.Real | Decimal):  # Before tolist, which leaves a longdouble as it is.
+        return float(value)
+    if hasattr(type(value), "tolist") and getattr(value, "ndim", 1) == 0:
+        return value.tolist()
+    return None if type(value).__name__ == "NAType" else value
 
 
-def plain(value: Any, path: tuple[int, ...] = ()) -> Any:
-    """`path` holds the ids of the containers round the value."""
+def encoded(value: Any, objects: dict[int, Any] | None = None, path: tuple[int, ...] = ()) -> Any:
+    """With `objects`, each container and object is kept there, and gets its handle and type."""
     kind = type(value)
     if kind in PLAIN:
         return value
-    if may_be_data(value, path):
-        inner = (*path, id(value))
+    if kind not in (list, dict) and type(simple := scalar(value)) in PLAIN:
+        return simple
+    described: dict[str, Any] = {}
+    inner = (*path, id(value))
+    # A function or a model is no data, even if it is also a dict; nor is what holds itself.
+    if len(path) < MAX_DEPTH and id(value) not in path and not callable(value) and not hasattr(kind, "fit"):
         if isinstance(value, Mapping):
-            return {str(key): plain(item, inner) for key, item in value.items()}
-        if isinstance(value, str):
-            return str(value)
-        if isinstance(value, Sequence) and not isinstance(value, bytes):
-            return [plain(item, inner) for item in value]
-        if isinstance(value, numbers.Integral):
-            return int(value)
-        if isinstance(value, numbers.Real | Decimal):  # Before tolist, which leaves a longdouble as it is.
-            return float(value)
-        if hasattr(kind, "tolist"):  # NumPy's arrays and booleans, and pandas' Series, by position.
-            return plain(value.tolist(), inner)
-        if kind.__name__ == "NAType":
-            return None
-    objects[id(value)] = value
-    return {HANDLE: id(value), "type": kind.__name__}
+            described["pairs"] = [encoded(one, objects, inner) for pair in value.items() for one in pair]
+        elif isinstance(value, Set):
+            described["members"] = [encoded(item, objects, inner) for item in value]
+        elif isinstance(value, Sequence) and not isinstance(value, bytes):
+            described["items"] = [encoded(item, objects, inner) for item in value]
+        elif hasattr(kind, "tolist") and getattr(value, "ndim", 1) > 0:  # An array, or a Series by position.
+            described["items"] = [encoded(item, objects, inner) for item in value.tolist()]
+    if objects is not None:
+        objects[id(value)] = value
+        described |= {"handle": id(value), "type": kind.__name__}
+        if isinstance(value, tuple) and hasattr(kind, "_fields"):
+            described["fields"] = kind._fields
+    return described
+
+
+def as_data(value: Any) -> Any:
+    """What a generator yields, or a DataFrame's columns."""
+    if isinstance(value, Iterator):
+        return list(islice(value, MAX_YIELDED))
+    if type(value).__name__ == "DataFrame":
+        return {column: value[column].to_numpy() for column in value.columns}
+    if type(value).__name__ == "dict_values":
+        return list(value)
+    return value

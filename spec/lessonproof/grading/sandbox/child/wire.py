@@ -3,7 +3,7 @@
 Orders go as pickles. Replies come as lines of JSON, since the grader must not trust them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 
@@ -34,9 +34,20 @@ class Job(NamedTuple):
     skip: list[tuple[int, ...]]  # The places of statements to leave out.
     cautious_from: tuple[int, ...] | None  # Past this place, statements that run code are left out.
     private: list[str]
+    forbidden: list[str]
     libraries: list[str]
     limits: dict[str, int]
     landlock: dict[str, list[str]] | None
+
+
+class Handle:
+    """In an order, it stands for an object that the child holds. The child unpickles it as that object."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        return Handle, (self.number,)
 
 
 class Request(NamedTuple):
@@ -44,17 +55,15 @@ class Request(NamedTuple):
 
     handle: int | None
     name: str | None
-    arguments: list[Any] | None
-    watch: list[int]  # The arguments to send back as they are after the call.
+    arguments: Sequence[Any] | None = None
+    keywords: Mapping[str, Any] = {}
+    watch: Sequence[int] = ()  # The arguments to send back if the call changes them. Keywords count last.
 
 
-class Use(NamedTuple):
-    """As `Request`, for a course's own check. The values go as `lent` describes."""
+class Unfold(NamedTuple):
+    """Asks for the data in a generator or a DataFrame."""
 
-    handle: int | None
-    name: str | None
-    arguments: Sequence[Any] | None
-    keywords: dict[str, Any]
+    handle: int
 
 
 class Paste(NamedTuple):
@@ -82,7 +91,7 @@ class Loaded(NamedTuple):
 
 class Returned(NamedTuple):
     value: Any
-    watched: list[Any]
+    watched: list[Any]  # None for each that is unchanged.
 
 
 class Raised(NamedTuple):
@@ -91,15 +100,17 @@ class Raised(NamedTuple):
     where: str
     depth: int  # How many of the submission's own frames it passed.
     classes: list[str]  # The built-in classes that it is an instance of, the nearest first.
+    module: str | None  # The one that could not be imported.
+    errno: int | None
 
     @property
     def what(self) -> str:
         return f"{self.kind}: {self.message}" if self.message else self.kind
 
 
-Order = Job | Request | Use | Paste | Forget
+Order = Job | Request | Unfold | Paste | Forget
 Reply = Started | Running | Loaded | Returned | Raised
-ORDERS: dict[str, Any] = {kind.__name__: kind for kind in (Job, Request, Use, Paste, Forget)}
+ORDERS: dict[str, Any] = {kind.__name__: kind for kind in (Job, Request, Unfold, Paste, Forget)}
 REPLIES: dict[str, Any] = {kind.__name__: kind for kind in (Started, Running, Loaded, Returned, Raised)}
 
 

@@ -13,7 +13,7 @@ if [ -z "$name" ]; then  # Ubuntu 22.04 comes with Python 3.10.
   name=python3.11
 fi
 "$name" -m venv "$here/venv"
-"$here/venv/bin/python" -m pip install --quiet "$here/lessonproof" numpy pandas scikit-learn
+"$here/venv/bin/python" -m pip install --quiet "$here/lessonproof" numpy pandas scikit-learn {{ needs }}
 
 # Students' code runs as another user, who may run this Python but not read the checks or the reference.
 chmod o+x "$here" "$here/.."

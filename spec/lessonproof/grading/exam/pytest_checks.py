@@ -1,27 +1,22 @@
-"""Runs a course's own checks with pytest itself, on a copy of their files and under no one's settings."""
+"""Runs a course's `test_*` checks with pytest itself, under no one's settings."""
 
-import contextlib
-import io
 import os
-import sys
-import tempfile
-import threading
-from collections.abc import Generator, Iterator
-from pathlib import Path
+from collections.abc import Generator
 from typing import Any
 
 import pytest
 
 from ...kit import Cases
-from ...language.text import Text
+from ...language.messages import say
+from ...language.text import Message, Text
 from ...pack.assignment import OwnCheck, inside_path
-from ...pack.course_errors import CourseError
 from ...pack.exam import Exam
-from ...pack.failure import Failure
-from ..sandbox.borrowed import BorrowedModule, Borrower, Unsendable
+from ...pack.failure import BrokenCheck, Failure
+from ..sandbox.link import Link
 from ..sandbox.session import Session
+from .blame import is_slip
+from .check_files import copied
 
-ONE_AT_A_TIME = threading.Lock()  # pytest keeps its state in the process, and a Dask worker has threads.
 UNNEEDED = ("cacheprovider", "faulthandler", "threadexception", "unraisableexception")
 OPTIONS = (
     "--exitfirst",
@@ -33,11 +28,7 @@ OPTIONS = (
     *(f"-pno:{plugin}" for plugin in UNNEEDED),
 )
 # Nothing that a submission returns makes a check raise these.
-THE_CHECKS_OWN = (NameError, ImportError, SyntaxError, OSError, Unsendable, pytest.FixtureLookupError)
-
-
-class BrokenCheck(Exception):
-    pass
+THE_CHECKS_OWN = (NameError, ImportError, SyntaxError, OSError, pytest.FixtureLookupError)
 
 
 class Recorder:
@@ -47,6 +38,7 @@ class Recorder:
         self.fixtures = fixtures
         self.passed = 0
         self.failed: tuple[str, BaseException] | None = None
+        self.slipped = False  # Whether the failure owes nothing to the submission.
         self.broken: str | None = None
         self.interrupted = False
 
@@ -93,94 +85,70 @@ class Recorder:
         self.interrupted = excinfo.type is KeyboardInterrupt
 
 
-@contextlib.contextmanager
-def copied(course: Exam) -> Iterator[Path]:
-    """The assignment's files in a folder. What is imported from there is forgotten afterwards."""
-    with tempfile.TemporaryDirectory(prefix="lessonproof-", ignore_cleanup_errors=True) as name:
-        folder, known = Path(name).resolve() / "course", set(sys.modules)
-        for file, content in course.files.items():
-            (folder / file).parent.mkdir(parents=True, exist_ok=True)
-            (folder / file).write_bytes(content)
-        try:
-            yield folder
-        finally:
-            for module in set(sys.modules) - known:
-                spec = vars(sys.modules[module]).get("__spec__") if sys.modules[module] else None
-                places = [spec.origin, *(spec.submodule_search_locations or [])] if spec else []
-                if any(place and Path(place).is_relative_to(folder) for place in places):
-                    del sys.modules[module]
-
-
-def run_pytest(course: Exam, check: OwnCheck, recorder: Recorder, *options: str) -> None:
+def run_pytest(exam: Exam, check: OwnCheck, recorder: Recorder, *options: str) -> None:
     """Raises BrokenCheck if the tests cannot be collected."""
-    printed = io.StringIO()
-    with ONE_AT_A_TIME, copied(course) as folder, pytest.MonkeyPatch.context() as patch:
+    with copied(exam, check) as (folder, printed), pytest.MonkeyPatch.context() as patch:
         for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS", "CI"):
             patch.delenv(name, raising=False)
         file, settings = folder / inside_path(check.file), folder.with_name("pytest.ini")
         settings.write_text("[pytest]\n", encoding="utf-8")
         places = [f"--config-file={settings}", f"--rootdir={folder}", f"--basetemp={folder.with_name('tmp')}"]
         target = f"{file}::{check.test}" if check.test else str(file)
-        patch.setattr(sys, "path", [str(file.parent), str(folder), *sys.path])
-        with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
-            status = pytest.main([*OPTIONS, *options, *places, target], plugins=[recorder])
+        status = pytest.main([*OPTIONS, *options, *places, target], plugins=[recorder])
+        recorder.slipped = bool(recorder.failed and is_slip(recorder.failed[1], folder))
     if recorder.interrupted:
         raise KeyboardInterrupt
     if recorder.broken:
         raise BrokenCheck(recorder.broken.replace(f"{folder}{os.sep}", ""))
     if status == pytest.ExitCode.NO_TESTS_COLLECTED:
-        raise BrokenCheck(f"{check.file} holds no test; the name of one starts with `test_`")
+        cause = say(
+            "{file} holds no test; name a `try_` function with `test`, or start a name with `test_`",
+            file=check.file,
+        )
+        raise BrokenCheck(cause)
     if status == pytest.ExitCode.USAGE_ERROR and check.test:
-        raise BrokenCheck(f"{check.file} holds no test named `{check.test}`")
+        raise BrokenCheck(say("{file} holds no test named `{name}`", file=check.file, name=check.test))
     if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
         raise BrokenCheck(printed.getvalue().strip().splitlines()[-1])
 
 
-def described(test: str, error: BaseException) -> str:
+def described(test: str, error: BaseException) -> Message:
     if isinstance(error, pytest.FixtureLookupError):
-        return f"{test}: no fixture is named `{error.argname}`"
+        return say("{test}: no fixture is named `{name}`", test=test, name=error.argname)
     return f"{test}: {type(error).__name__}: {error}"
 
 
-def require_runnable(course: Exam) -> None:
-    """So that a slip in a check is the instructor's error at the start, and not a class of faults."""
-    for place, check in enumerate(course.assignment.checks):
-        recorder = Recorder({"cases": Cases(0)})
-        try:
-            run_pytest(course, check, recorder, "--setup-plan")
-            if recorder.failed:
-                raise BrokenCheck(described(*recorder.failed))
-        except BrokenCheck as error:
-            key = f"assignment.{course.name}.checks[{place}]"
-            assert course.copy
-            raise CourseError(course.copy.name, key, str(error)) from None
-
-
-def run_own_check(course: Exam, name: str, session: Session, fixtures: dict[str, Any]) -> None:
-    """Raises a Failure if the submission fails it, and any other exception if the check itself does."""
-    check, borrower = course.own_checks[name], Borrower(session)
-    # The class's cases are not shared with it: what a submission does to an input shows in the input.
-    own = {"implementation": BorrowedModule(borrower), "cases": Cases(fixtures["cases"].seed)}
-    recorder = Recorder(fixtures | own)
-    run_pytest(course, check, recorder)
-    if borrower.fault:  # Even if the check caught it.
-        raise borrower.fault
+def require_collectable(exam: Exam, check: OwnCheck) -> None:
+    recorder = Recorder({"cases": Cases(0)})
+    run_pytest(exam, check, recorder, "--setup-plan")
     if recorder.failed:
-        raise verdict_on(*recorder.failed, borrower)
+        raise BrokenCheck(described(*recorder.failed))
+
+
+def run_tests(check: OwnCheck, session: Session, seed: int, inform: Any) -> None:
+    """Raises a Failure if the submission fails them, and any other exception if the check itself does."""
+    link = Link(session, plain=False)
+    # The class's cases are not shared with it: what a submission does to an input shows in the input.
+    recorder = Recorder({"implementation": link.module, "cases": Cases(seed), "inform": inform})
+    run_pytest(session.exam, check, recorder)
+    if link.fault:  # Even if the check caught it.
+        raise link.fault
+    if recorder.failed:
+        raise verdict_on(*recorder.failed, link, recorder.slipped)
     if not recorder.passed:
-        raise BrokenCheck(f"every test of {check.label} was skipped")
-    if not borrower.used:
-        raise BrokenCheck(f"{check.label} never used `implementation`, so it cannot fail")
+        raise BrokenCheck(say("every test of {name} was skipped", name=check.label))
+    if not link.used:
+        raise BrokenCheck(say("{name} never used `implementation`, so it cannot fail", name=check.label))
 
 
-def verdict_on(test: str, error: BaseException, borrower: Borrower) -> BaseException:
+def verdict_on(test: str, error: BaseException, link: Link, slipped: bool) -> BaseException:
     if isinstance(error, Failure | BrokenCheck):
         return error
     if not isinstance(error, Exception | pytest.fail.Exception):  # The child hung or died, or we must exit.
         return error
-    if isinstance(error, THE_CHECKS_OWN) or not borrower.used:
+    asserted = isinstance(error, AssertionError | pytest.fail.Exception)
+    if isinstance(error, THE_CHECKS_OWN) or not link.used or (slipped and not asserted):
         return BrokenCheck(described(test, error))
     # Such as the TypeError of `len(None)`: under plain pytest that is a failed test too.
-    asserted = isinstance(error, AssertionError | pytest.fail.Exception)
     cause = str(error) if asserted and str(error) else f"{type(error).__name__}: {error}"
-    return Failure(Text.verbatim(cause), borrower.last_call, where=test)
+    return Failure(Text.verbatim(cause), link.last_call, where=test)

@@ -1,0 +1,124 @@
+"""`verify --course`: whether an assignment's checks pass its solution, and fail what is not one."""
+
+import contextlib
+import time
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from ..grading.exam.answer_key import as_submission
+from ..grading.exam.grader import Grader
+from ..grading.exam.mutants import mutants
+from ..grading.exam.results import Outcome
+from ..grading.exam.terms import Terms, terms_from
+from ..grading.submission.unpack import Submission
+from ..language.messages import reader_language, say
+from ..language.text import Text, printable
+from ..pack.course_errors import CourseError
+from ..pack.course_loader import open_course
+from ..report.feedback import explain
+from ..report.starter import starter
+
+SEEDS = 10
+MAX_MUTANTS = 200
+
+
+def show(text: Text, terms: Terms) -> None:
+    print(printable(text[terms.language]), flush=True)
+
+
+def first_failure(submission: Submission, terms: Terms, names: list[str]) -> Outcome | None:
+    with contextlib.closing(Grader(submission, terms)) as grader:
+        return next((one for one in map(grader.outcome, names) if one.status != "passed"), None)
+
+
+def solved_checks(terms: Terms) -> list[str]:
+    """The solution may leave out the pack's names, whose checks `verify` holds to the pack's reference."""
+    exam = terms.spec
+    names = exam.outline.definitions if exam.assignment.solution else {}
+    return [
+        check.id for _, check in exam.checks_in() if check.id in exam.own_checks or check.subject in names
+    ]
+
+
+def solution_passes(terms: Terms, names: list[str]) -> bool:
+    for seed in range(1, SEEDS + 1):
+        if outcome := first_failure(as_submission(terms.spec), replace(terms, seed=seed), names):
+            show(say("The solution fails with --seed {seed}:", seed=seed), terms)
+            print(explain(outcome, terms.spec, terms.language))
+            return False
+    show(
+        say("The solution passes {count} checks on each of {seeds} seeds.", count=len(names), seeds=SEEDS),
+        terms,
+    )
+    return True
+
+
+def starter_fails(terms: Terms) -> bool:
+    source = starter(terms.spec, terms.language).encode()
+    with contextlib.closing(Grader(Submission("starter", {"submission.py": source}), terms)) as grader:
+        outcomes = list(map(grader.outcome, grader.names))
+    wrong = [outcome for outcome in outcomes if outcome.status in ("passed", "error")]
+    for outcome in wrong:
+        if outcome.status == "passed":
+            show(say("The untouched starter passes {id}.", id=outcome.id), terms)
+        else:
+            print(explain(outcome, terms.spec, terms.language))
+    if not wrong:
+        show(say("The starter earns nothing."), terms)
+    return not wrong
+
+
+def notices_mistakes(terms: Terms, names: list[str], seconds: float) -> bool:
+    """`seconds` is what a grade of the solution takes. A mistake that takes far longer is noticed."""
+    exam, terms = terms.spec, replace(terms, timeout=min(terms.timeout, max(2 * seconds, 1)))
+    made = list(mutants(exam.outline.module))
+    tried = made[:: len(made) // MAX_MUTANTS + 1]
+    unnoticed = []
+    for mutant in tried:
+        outcome = first_failure(as_submission(exam, mutant.source.encode()), terms, names)
+        if not outcome or outcome.status == "error":
+            unnoticed.append(mutant)
+    noticed = len(tried) - len(unnoticed)
+    show(
+        say("The checks notice {noticed} of {count} small mistakes.", noticed=noticed, count=len(tried)),
+        terms,
+    )
+    if unnoticed:
+        show(say("No check notices these. Add an input that does, unless the change is harmless:"), terms)
+    for mutant in unnoticed:
+        print(printable(f"  {exam.assignment.solution}:{mutant.line}: {mutant.old}  →  {mutant.new}"))
+    return not unnoticed
+
+
+def verify_assignment(terms: Terms, strict: bool) -> bool:
+    names = solved_checks(terms)
+    if left := len(terms.check_names()) - len(names):
+        show(
+            say("{count} checks are the pack's, of names that the solution does not hold.", count=left), terms
+        )
+    if names and not terms.spec.assignment.solution:
+        show(say("It has no `solution`, so nothing shows that its checks can be passed."), terms)
+        return False
+    started = time.monotonic()
+    if names and not solution_passes(terms, names):
+        return False
+    seconds = (time.monotonic() - started) / SEEDS
+    ok = starter_fails(terms)
+    if names and not notices_mistakes(terms, names, seconds) and strict:
+        return False
+    return ok
+
+
+def run(arguments: Namespace) -> int:
+    path = Path(arguments.course)
+    names = [arguments.assignment] if arguments.assignment else list(open_course(path).table.assignments)
+    if not names:
+        raise CourseError(path, "assignment", say("there is none; add `[assignment.NAME]`"))
+    verdicts = []
+    for name in names:
+        terms = terms_from(vars(arguments) | {"assignment": name, "seed": 1, "show_hidden": True}, [])
+        verdicts.append(verify_assignment(terms, arguments.strict))
+        verdict = say("ok") if verdicts[-1] else say("FAILED")
+        print(f"{name}: {verdict[reader_language(arguments.lang)]}")
+    return 0 if all(verdicts) else 1

@@ -1,0 +1,103 @@
+"""Small mistakes in a solution, to see whether its checks notice them.
+
+mutmut and Cosmic Ray drive a project's own test command and keep their own state, and neither offers its
+mutations as a library.
+"""
+
+import ast
+import copy
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ...language.text import shorten
+
+OPERATORS: dict[type, tuple[type, ...]] = {
+    ast.Add: (ast.Sub,),
+    ast.Sub: (ast.Add,),
+    ast.Mult: (ast.Div,),
+    ast.Div: (ast.Mult, ast.FloorDiv),
+    ast.FloorDiv: (ast.Div,),
+    ast.Mod: (ast.FloorDiv,),
+    ast.Pow: (ast.Mult,),
+    ast.And: (ast.Or,),
+    ast.Or: (ast.And,),
+    ast.Lt: (ast.LtE, ast.Gt),
+    ast.LtE: (ast.Lt, ast.GtE),
+    ast.Gt: (ast.GtE, ast.Lt),
+    ast.GtE: (ast.Gt, ast.LtE),
+    ast.Eq: (ast.NotEq,),
+    ast.NotEq: (ast.Eq,),
+    ast.In: (ast.NotIn,),
+    ast.NotIn: (ast.In,),
+    ast.Is: (ast.IsNot,),
+    ast.IsNot: (ast.Is,),
+}
+PAIRS = [("min", "max"), ("any", "all"), ("argmin", "argmax"), ("floor", "ceil"), ("pstdev", "stdev")]
+OPPOSITES = dict(PAIRS) | {second: first for first, second in PAIRS}
+FORGETTABLE = ("abs", "list", "sorted", "reversed", "round", "sqrt", "set")  # Calls that are easily left out.
+
+
+class Mutant(NamedTuple):
+    line: int
+    old: str
+    new: str
+    source: str
+
+
+def changed(node: Any, **fields: Any) -> ast.AST:
+    other: ast.AST = copy.copy(node)
+    vars(other).update(fields)
+    return other
+
+
+def miscalled(call: ast.Call) -> Iterator[ast.AST]:
+    field = "attr" if isinstance(call.func, ast.Attribute) else "id"
+    name = getattr(call.func, field, "")
+    if name in OPPOSITES:
+        yield changed(call, func=changed(call.func, **{field: OPPOSITES[name]}))
+    if name in FORGETTABLE and call.args:
+        yield call.args[0]
+    if name == "copy" and isinstance(call.func, ast.Attribute) and not call.args:
+        yield call.func.value
+
+
+def slips(node: ast.AST) -> Iterator[ast.AST]:
+    """What may stand in its place."""
+    if isinstance(node, ast.BinOp | ast.BoolOp | ast.AugAssign):
+        yield from (changed(node, op=other()) for other in OPERATORS.get(type(node.op), ()))
+    if isinstance(node, ast.BoolOp):
+        yield node.values[0]
+    if isinstance(node, ast.Compare):
+        for place, operator in enumerate(node.ops):
+            for other in OPERATORS[type(operator)]:
+                yield changed(node, ops=[*node.ops[:place], other(), *node.ops[place + 1 :]])
+    if isinstance(node, ast.UnaryOp):
+        yield node.operand
+    if isinstance(node, ast.Constant) and isinstance(node.value, int | float):
+        yield ast.Constant(not node.value if isinstance(node.value, bool) else node.value + 1)
+    if isinstance(node, ast.Call):
+        yield from miscalled(node)
+    if isinstance(node, ast.IfExp):
+        yield from (node.body, node.orelse)
+    is_call = isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
+    if is_call or isinstance(node, ast.Raise | ast.Break | ast.Continue):
+        yield ast.Pass()
+
+
+class Swap(ast.NodeTransformer):
+    def __init__(self, old: ast.AST, new: ast.AST) -> None:
+        self.old, self.new = old, new
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        return self.new if node is self.old else self.generic_visit(node)
+
+
+def mutants(module: ast.Module) -> Iterator[Mutant]:
+    """Of its functions and classes, in the order of the source."""
+    definitions = [node for node in module.body if isinstance(node, ast.FunctionDef | ast.ClassDef)]
+    nodes = [node for one in definitions for node in ast.walk(one) if isinstance(node, ast.expr | ast.stmt)]
+    for node in sorted(nodes, key=lambda node: (node.lineno, node.col_offset)):
+        for slip in slips(node):
+            whole, old = copy.deepcopy((module, node))
+            source = ast.unparse(Swap(old, slip).visit(whole))
+            yield Mutant(node.lineno, shorten(ast.unparse(node), 60), shorten(ast.unparse(slip), 60), source)

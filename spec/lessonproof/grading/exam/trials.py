@@ -1,0 +1,113 @@
+"""Runs a `try_*` function on one seed, and keeps what came of it."""
+
+import contextlib
+import hashlib
+import inspect
+import random
+import re
+import sys
+import types
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ...language.messages import say
+from ...language.text import Text
+from ...pack.assignment import OwnCheck, inside_path
+from ...pack.exam import Exam
+from ...pack.failure import BrokenCheck, Failure, MachineFault
+from ..reproduce.compare import difference
+from ..reproduce.replay import Calls
+from ..sandbox.calls import Call
+from ..sandbox.child.values import encoded
+from ..sandbox.link import Exchange, Link, decoded
+from ..sandbox.session import Session
+from .check_files import copied
+
+Try = Callable[..., Any]
+PARAMETERS = ("implementation", "rng")
+REPEATED = 5  # So many trials of each check are made twice, to see that one input gives one result.
+
+
+@dataclass(frozen=True)
+class Trial:
+    returned: Any  # Encoded.
+    failure: Failure | None
+    calls: Calls
+    exchanges: list[Exchange]
+    last_call: str | None
+
+    @property
+    def changes(self) -> list[tuple[Exchange, int]]:
+        """Each argument that a call changed, by its place."""
+        return [(exchange, place) for exchange in self.exchanges for place in exchange.changed]
+
+    @property
+    def opening(self) -> list[str]:
+        """The calls up to the first that gave data. Nothing that the submission did can have shaped them."""
+        found = []
+        for exchange in self.exchanges:
+            found.append(digest(exchange.call))
+            if decoded(exchange.value) is not ...:
+                break
+        return found
+
+    def agrees_with(self, other: "Trial", tolerance: float) -> bool:
+        """Whether each call gave the same."""
+        mine, theirs = ([decoded(one.value) for one in trial.exchanges] for trial in (self, other))
+        return not difference([mine, decoded(self.returned)], [theirs, decoded(other.returned)], tolerance)
+
+
+def digest(call: Call) -> str:
+    """Floats count to six digits, as the last ones differ between machines; and a set has no order."""
+
+    def spelled(value: Any) -> str:
+        if isinstance(value, float):
+            return f"{value:.6g}"
+        if isinstance(value, dict):
+            return str(sorted(f"{spelled(key)}:{spelled(item)}" for key, item in value.items()))
+        if isinstance(value, set):
+            return str(sorted(map(spelled, value)))
+        return str(list(map(spelled, value))) if isinstance(value, list) else ascii(value)
+
+    return hashlib.sha256(spelled([call.name, decoded(encoded(call.arguments))]).encode()).hexdigest()[:8]
+
+
+@contextlib.contextmanager
+def loaded(exam: Exam, check: OwnCheck) -> Iterator[Try]:
+    with copied(exam, check) as (folder, _):
+        file = folder / inside_path(check.file)
+        module = sys.modules["lessonproof_check"] = types.ModuleType("lessonproof_check")
+        module.__file__ = str(file)
+        try:
+            exec(compile(file.read_bytes(), check.file, "exec", dont_inherit=True), vars(module))
+        except OSError:
+            raise
+        except Exception as error:
+            raise BrokenCheck(f"{check.file}: {type(error).__name__}: {error}") from error
+        function = getattr(module, str(check.test), None)
+        if not callable(function):
+            raise BrokenCheck(say("{file} holds no test named `{name}`", file=check.file, name=check.test))
+        if not set(inspect.signature(function).parameters) <= set(PARAMETERS):
+            raise BrokenCheck(say("`{name}` must take `implementation` and `rng`", name=check.test))
+        yield function
+
+
+def run_trial(function: Try, session: Session, seed: int, number: int) -> Trial:
+    session.forget()
+    link = Link(session, plain=False)
+    offered = dict(zip(PARAMETERS, (link.module, random.Random(f"{seed}/{function.__name__}/{number}"))))
+    returned, failure = None, None
+    try:
+        result = function(**{name: offered[name] for name in inspect.signature(function).parameters})
+        returned = encoded(link.settled(result))
+    except Failure as error:
+        failure = error
+    except (BrokenCheck, MachineFault, OSError):
+        raise
+    except Exception as error:  # Such as the TypeError of `len(None)`.
+        words = re.sub(r"'(Items|Pairs|StandIn)'", "'result'", f"{type(error).__name__}: {error}")
+        failure = Failure(Text.verbatim(words.removesuffix(": ")), link.last_call)
+    if link.fault:  # Even if the check caught it.
+        raise link.fault
+    return Trial(returned, failure, tuple(link.calls), link.exchanges, link.last_call)

@@ -1,0 +1,117 @@
+"""Where a result parts from the right one."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ...kit import UNSURE, Between
+
+Path = tuple[Any, ...]
+SMALL = 1e-3  # Below this, a tolerance is no longer relative: a sum that should be 0 rarely is.
+
+
+@dataclass(frozen=True)
+class Near:
+    """A value of an instructor's solution. Only a number has any room."""
+
+    value: Any
+    room: float = 0
+
+    def holds(self, got: Any) -> bool:
+        if isinstance(self.value, int | float) and isinstance(got, int | float):
+            both_nan = self.value != self.value and got != got
+            return both_nan or got == self.value or self.value - self.room <= got <= self.value + self.room
+        return bool(got == self.value)
+
+
+class WholeDict(dict[Any, Any]):
+    """A dict of an instructor's solution. A pack's answers let other keys pass; this does not."""
+
+
+@dataclass(frozen=True)
+class Differs:
+    path: Path
+    expected: Any
+
+
+@dataclass(frozen=True)
+class WrongLength:
+    path: Path
+    expected: int
+
+
+@dataclass(frozen=True)
+class WrongKeys:
+    path: Path
+    expected: list[Any]
+
+
+Difference = Differs | WrongLength | WrongKeys
+
+
+def as_expected(value: Any, tolerance: float) -> Any:
+    """Plain data as what a result must agree with. An object, `...`, leaves the result open."""
+    if value is ...:
+        return UNSURE
+    if isinstance(value, list):
+        return [as_expected(item, tolerance) for item in value]
+    if isinstance(value, dict):
+        return WholeDict({key: as_expected(item, tolerance) for key, item in value.items()})
+    if isinstance(value, float) and math.isfinite(value):
+        return Near(value, float(f"{tolerance * max(abs(value), SMALL):.1e}"))
+    if isinstance(value, int) and abs(value) < 2**53:  # A count is exact, but may come as a float.
+        return Near(value, min(tolerance, 1e-6))
+    return Near(value)
+
+
+def fits(got: Any, expected: Any) -> bool:
+    if expected is None:
+        return got is None or (isinstance(got, float) and math.isnan(got))
+    if isinstance(expected, Between | Near):
+        return expected.holds(got)
+    return bool(got == expected)
+
+
+def is_score(path: Path, expected: Any) -> bool:
+    """An item of a pack's list of scores may be a pair, with a score for each of two classes."""
+    return bool(path) and isinstance(path[-1], int) and isinstance(expected, Between | None)
+
+
+@dataclass(frozen=True)
+class Key:
+    """A step of a path into a dict. A bare number is a place in a list."""
+
+    key: Any
+
+
+def differences(got: Any, expected: Any, path: Path = ()) -> Iterator[Difference]:
+    if expected is UNSURE:
+        return
+    if isinstance(expected, WholeDict) and not (isinstance(got, dict) and got.keys() == expected.keys()):
+        yield WrongKeys(path, list(expected))
+    elif isinstance(expected, dict):
+        for key, value in expected.items():
+            yield from differences(got.get(key) if isinstance(got, dict) else None, value, (*path, Key(key)))
+    elif isinstance(expected, list | tuple):
+        if not isinstance(got, list) or len(got) != len(expected):
+            yield WrongLength(path, len(expected))
+            return
+        for place, (item, value) in enumerate(zip(got, expected)):
+            yield from differences(item, value, (*path, place))
+    elif is_score(path, expected) and isinstance(got, list) and len(got) == 2:
+        if not fits(got[1], expected):
+            yield Differs(path, expected)
+    elif not fits(got, expected):
+        yield Differs(path, expected)
+
+
+def difference(got: Any, right: Any, tolerance: float) -> Difference | None:
+    """The first one between two plain values."""
+    return next(differences(got, as_expected(right, tolerance)), None)
+
+
+def at(value: Any, path: Path) -> Any:
+    for step in path:
+        value = value[step.key if isinstance(step, Key) else step]
+    return value

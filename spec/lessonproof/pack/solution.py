@@ -1,0 +1,113 @@
+"""What students may see of an instructor's solution: the signatures and docstrings of what is checked."""
+
+import ast
+import builtins
+import copy
+from collections.abc import Collection, Iterator
+
+Definition = ast.FunctionDef | ast.ClassDef
+SHAPING = ("property", "staticmethod", "classmethod", "dataclass")  # Decorators that are part of a signature.
+SPECIAL = ("__init__", "__call__", "__len__", "__iter__", "__next__", "__getitem__")
+
+
+def names_in(*nodes: ast.AST) -> set[str]:
+    return {name.id for node in nodes for name in ast.walk(node) if isinstance(name, ast.Name)}
+
+
+def mentioned(module: ast.Module) -> set[str]:
+    """Each name that a file of checks may ask a submission for."""
+    found = {node.attr for node in ast.walk(module) if isinstance(node, ast.Attribute)}
+    return found | {str(node.value) for node in ast.walk(module) if isinstance(node, ast.Constant)}
+
+
+def bound_by(statement: ast.stmt) -> set[str]:
+    if isinstance(statement, ast.Import | ast.ImportFrom):
+        return {(one.asname or one.name).partition(".")[0] for one in statement.names}
+    if isinstance(statement, ast.Assign):
+        return names_in(*statement.targets)
+    return names_in(statement.target) if isinstance(statement, ast.AnnAssign) else set()
+
+
+def docstring_of(definition: Definition) -> list[ast.stmt]:
+    return definition.body[:1] if ast.get_docstring(definition) is not None else []
+
+
+class Outline:
+    """A name that no check mentions is the solution's own helper, and is left out."""
+
+    def __init__(self, module: ast.Module, wanted: Collection[str]) -> None:
+        self.module, self.wanted = module, wanted
+        self.definitions = {node.name: node for node in module.body if isinstance(node, Definition)}
+        self.stubs = {name: self.stub(node) for name, node in self.definitions.items() if self.shows(name)}
+
+    def shows(self, name: str) -> bool:
+        return name in self.wanted and not name.startswith("_")
+
+    def members(self, definition: ast.ClassDef) -> Iterator[ast.stmt]:
+        """With those of a base class that is left out."""
+        for base in names_in(*definition.bases) - {definition.name}:
+            if isinstance(parent := self.definitions.get(base), ast.ClassDef) and not self.shows(base):
+                yield from self.members(parent)
+        yield from definition.body
+
+    def stub(self, definition: Definition) -> Definition:
+        stub = copy.copy(definition)
+        stub.decorator_list = [one for one in definition.decorator_list if self.is_shaping(one)]
+        if isinstance(stub, ast.FunctionDef):
+            stub.body = [*docstring_of(stub), *ast.parse("raise NotImplementedError").body]
+            return stub
+        members: dict[str, ast.stmt] = {}
+        for member in self.members(stub):
+            if isinstance(member, ast.AnnAssign) and not ast.unparse(member.target).startswith("_"):
+                if not member.value or stub.decorator_list or stub.bases:  # A field, not a constant.
+                    members[ast.unparse(member.target)] = member
+            elif isinstance(member, ast.FunctionDef) and (self.shows(member.name) or member.name in SPECIAL):
+                members[member.name] = self.stub(member)
+        stub.bases = [
+            base
+            for base in stub.bases
+            if all(name not in self.definitions or self.shows(name) for name in names_in(base))
+        ]
+        stub.body = [*docstring_of(stub), *members.values()] or [ast.Pass()]
+        return stub
+
+    @staticmethod
+    def is_shaping(decorator: ast.expr) -> bool:
+        return ast.unparse(decorator).partition("(")[0].rpartition(".")[2] in SHAPING
+
+    @property
+    def preamble(self) -> list[ast.stmt]:
+        """The imports and constants that the signatures name."""
+        needed, kept = names_in(*self.stubs.values()) - set(dir(builtins)), []
+        for statement in reversed(self.module.body):
+            if getattr(statement, "module", None) == "__future__":
+                kept.append(statement)
+            if not bound_by(statement) & needed:
+                continue
+            if isinstance(statement, ast.Import | ast.ImportFrom):
+                statement = copy.copy(statement)
+                statement.names = [
+                    one for one in statement.names if (one.asname or one.name).partition(".")[0] in needed
+                ]
+            needed |= names_in(statement)
+            kept.append(statement)
+        return kept[::-1]
+
+    def builds_on(self, name: str) -> list[str]:
+        """The other checked names that its code uses, itself or through helpers."""
+        reached = {name}
+        while (
+            new := names_in(*(self.definitions[one] for one in reached)) & self.definitions.keys() - reached
+        ):
+            reached |= new
+        return [other for other in self.stubs if other in reached and other != name]
+
+
+def signature(stub: Definition) -> str:
+    """As a contract spells one: the heading, and then a line for each member."""
+    if isinstance(stub, ast.FunctionDef):
+        returns = f" -> {ast.unparse(stub.returns)}" if stub.returns else ""
+        return f"def {stub.name}({ast.unparse(stub.args)}){returns}"
+    methods = [signature(one) for one in stub.body if isinstance(one, ast.FunctionDef)]
+    fields = [ast.unparse(one) for one in stub.body if isinstance(one, ast.AnnAssign)]
+    return "\n".join([f"class {stub.name}", *fields, *methods])

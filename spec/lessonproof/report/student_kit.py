@@ -1,0 +1,127 @@
+"""The folder that students get: the starter, the visible checks with their answers, and a README."""
+
+import contextlib
+import re
+from typing import Any
+
+import msgspec
+import tomlkit
+from msgspec.structs import replace
+
+from ..grading.exam.answer_key import AnswerFile, expected_of, solution_session
+from ..grading.exam.terms import Terms
+from ..language.messages import say
+from ..language.text import Language, Text
+from ..pack.assignment import Asked, OwnCheck, inside_path
+from ..pack.course_errors import CourseError
+from ..pack.course_file import FILE_NAME, FORMAT
+from ..pack.exam import Exam
+from ..pack.exam_loader import KIT_SETTINGS, PYTEST_FILE, STARTER_FILE
+from ..pack.schema import Words, as_text
+from .starter import starter
+from .templating import render
+
+ANSWERS, README = "answers.json", "README.md"
+SEED = 314_159_265  # No one grades with it by chance, so recorded answers are no help in a grade.
+
+
+def course_language(exam: Exam) -> Language | None:
+    """Turkish, if the instructor's own words are. English words say little: they may be the pack's."""
+    table = exam.course.table
+    words = [table.title, exam.assignment.title, *(rule.statement for rule in table.rules)]
+    return "tr" if any(isinstance(one, str) and re.search("[ğışİĞŞ]", one) for one in words) else None
+
+
+def visible_checks(terms: Terms) -> dict[str, OwnCheck]:
+    exam, asked = terms.spec, terms.check_names()
+    return {name: check for name, check in exam.own_checks.items() if name in asked and not check.hidden}
+
+
+def handed_out(terms: Terms) -> dict[str, bytes]:
+    """The instructor's own files."""
+    exam = terms.spec
+    names = [file for check in visible_checks(terms).values() for file in check.paths]
+    names += map(inside_path, exam.assignment.files)
+    for place, check in enumerate(exam.assignment.checks):
+        if check.hidden and inside_path(check.file) in names:
+            cause = say("students get {file}, so put hidden checks in a file of their own", file=check.file)
+            raise CourseError(exam.file_name, f"assignment.{exam.name}.checks[{place}].file", cause)
+    for name in names:
+        if name.lower() in (FILE_NAME, STARTER_FILE, PYTEST_FILE, ANSWERS, README.lower()):
+            cause = say("a kit has its own {file}; give yours another name", file=name)
+            raise CourseError(exam.file_name, f"assignment.{exam.name}", cause)
+    return {name: exam.files[name] for name in names}
+
+
+def recorded(terms: Terms) -> AnswerFile:
+    trials = {name: check for name, check in visible_checks(terms).items() if check.is_trial}
+    with contextlib.closing(solution_session(terms.spec, terms.bounds())) as session:
+        answers = {name: expected_of(check, session, SEED, for_kit=True) for name, check in trials.items()}
+    return AnswerFile(format=1, seed=SEED, checks=answers)
+
+
+def without_empties(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: without_empties(item) for key, item in value.items() if item not in (None, "", [], {})}
+    return list(map(without_empties, value)) if isinstance(value, list) else value
+
+
+def course_file(terms: Terms, has_answers: bool) -> str:
+    """It is built anew, since the instructor's has comments, other assignments and hidden checks."""
+    exam = terms.spec
+
+    def filled(words: Words) -> Words:
+        text: Text = as_text(words).changed(lambda one: exam.words(Text.verbatim(one), "en"))
+        return text.en if text.en == text.tr else text
+
+    checks = [replace(check, statement=filled(check.statement)) for check in visible_checks(terms).values()]
+    asked = {key for _, check in exam.checks_in(terms.parts) for key in (exam.part_of(check), check.subject)}
+    assignment = replace(
+        exam.assignment,
+        title=filled(exam.assignment.title),
+        solution=None,
+        answers=ANSWERS if has_answers else None,
+        points={name: points for name, points in exam.assignment.points.items() if name in asked},
+        checks=checks,
+        asks=[Asked(signature=one.signature, builds_on=one.builds_on) for one in exam.own_subjects.values()],
+    )
+    rules = [
+        {"id": rule.id, "statement": filled(rule.statement), "title": filled(rule.title)}
+        for rule in exam.course.table.rules
+        if any(check.rule == rule.id for check in checks)
+    ]
+    table = {
+        "format": FORMAT,
+        "extends": exam.course.table.extends,
+        "rule": rules,
+        "assignment": {exam.name: assignment},
+    }
+    return tomlkit.dumps(without_empties(msgspec.to_builtins(table)))
+
+
+def student_kit(terms: Terms) -> dict[str, bytes]:
+    """By their paths. The starter is first."""
+    exam, checks = terms.spec, terms.spec.checks_in(terms.parts)
+    files = {STARTER_FILE: starter(exam, terms.language, terms.parts).encode()}
+    if not exam.name:
+        return files
+    hidden = [
+        check for _, check in checks if check.id in exam.own_checks and exam.own_checks[check.id].hidden
+    ]
+    files |= handed_out(terms)
+    files[README] = render(
+        "kit.md",
+        terms.language,
+        exam=exam,
+        file=STARTER_FILE,
+        names=[subject.name for subject in exam.subjects_in(terms.parts)],
+        visible=sum(check.points for _, check in checks if check not in hidden),
+        hidden=sum(check.points for check in hidden),
+    ).encode()
+    if len(hidden) < len(checks):
+        has_answers = any(check.is_trial for check in visible_checks(terms).values())
+        files[FILE_NAME] = course_file(terms, has_answers).encode()
+        files[PYTEST_FILE] = KIT_SETTINGS.encode()
+        if has_answers:
+            files[ANSWERS] = recorded(terms).as_bytes()
+    return files
