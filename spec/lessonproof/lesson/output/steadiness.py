@@ -18,6 +18,7 @@ TIMING = re.compile(r"CPU times:|Wall time:|The slowest run took|.* per loop\b")
 # Runs on one machine may agree on these by chance, and a run on another will not.
 DURATION = re.compile(
     r"(?<![\w.])\d+(?:\.\d+)?(?:e-\d+)? ?(?:[nµμum]?s|secs?|seconds?|sn|saniye)\b|\b\d+:\d\d:\d\d\S*"
+    r"|\b(?:datetime|timedelta)\([^()]*\)"
 )
 BRACKETED = re.compile(r"\[[^\[\]]*\]")
 
@@ -106,7 +107,7 @@ def unsteady_spans(lesson: Lesson, index: int, first: Result, others: list[Resul
     text = without_timings(block, first.text)
     spans = {span for other in others for span in differences(text, without_timings(block, other.text))}
     sources = {cause.what for cause in causes_of(lesson)[index]}
-    if spans and NO_SEED in sources:
+    if spans and (NO_SEED in sources or THE_CLOCK not in sources):
         spans = with_peers(text, spans)
     if THE_CLOCK in sources:
         spans |= {*dates_in(text), *(found.span() for found in DURATION.finditer(text))}
