@@ -146,6 +146,26 @@ def test_what_is_not_surely_output_needs_a_person(check_text, tmp_path, name, co
     assert (tmp_path / name).read_text(encoding="utf-8") == content
 
 
+def test_a_refreshed_cell_gets_its_new_pictures_and_its_widget_is_named():
+    def saved(figure, pictures, model):
+        drawn = [{"image/png": one} for one in pictures] + [
+            {"application/vnd.jupyter.widget-view+json": model}
+        ]
+        outputs = [{"data": data, "metadata": {}, "output_type": "display_data"} for data in drawn]
+        return [{"name": "stdout", "output_type": "stream", "text": [figure]}, *outputs]
+
+    content = json.dumps(
+        {"cells": [{"cell_type": "code", "source": "f()", "outputs": saved("1", ["AA=="], "a")}]}
+    )
+    stale = read_lesson(Path("a.ipynb"), content.encode())
+    run = Run((Result(tuple(Output(**output) for output in saved("2", ["BB==", "CC=="], "b"))),))
+    report = collect("a.ipynb", judge_run(stale, run), strict=False)
+    assert json.loads(fixed_lesson(report, stale).content)["cells"][0]["outputs"] == saved(
+        "2", ["BB==", "CC=="], "a"
+    )
+    assert ["widget is out of date" in str(task.message) for task in report.tasks] == [True]
+
+
 def test_a_shown_log_line_stays_where_it_is(check_text, tmp_path):
     text = lesson(
         "import sys\nprint(1)\nprint('took 3', file=sys.stderr)\nprint(2)", "```text\n1\ntook 8\n{}\n```"

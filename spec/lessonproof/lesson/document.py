@@ -121,6 +121,7 @@ class Lesson:
     stored_with: str | None = None  # The version of Python.
     executable: bool = False  # Its format is one that is run to build the page, or to make its output.
     turned_off_by: Path | None = None  # The file that says that its code is not to be run.
+    runs_in: Path | None = None  # The folder in which its code is run, if that is not its own.
     includes: tuple[Path, ...] = ()  # The files that it takes text or code from.
     flaws: tuple[Flaw, ...] = ()
 

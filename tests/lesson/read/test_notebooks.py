@@ -61,6 +61,12 @@ CASES = {
         shown("<IPython.core.display.HTML object>", **{"text/html": "<i>6</i>"}),
         ["error"],
     ),
+    "a formula with its picture": (
+        "2 + 2",
+        shown("5", **{"text/latex": "$5$", "image/png": "AA=="}),
+        ["error"],
+    ),
+    "a picture that is gone": ("x = 1", shown("<Figure>", **{"image/png": "AA=="}), ["warning"]),
     "semicolon": ("2 + 2;", [], []),
 }
 

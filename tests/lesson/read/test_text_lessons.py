@@ -157,11 +157,12 @@ def test_a_locale_without_utf8_changes_nothing(tmp_path):
 def test_lessons_are_pytest_items_on_request(tmp_path):
     for name, output in (("right.md", "1"), ("stale.md", "2")):
         (tmp_path / name).write_text(markdown("print(1)", output), encoding="utf-8")
-    (tmp_path / "README.md").write_text("Notes.")
+    (tmp_path / "README.md").write_text("```python\n1 / 0\n```")
+    (tmp_path / "test_own.py").write_text("# %%\ndef test_it(): pass")
     ran = subprocess.run(
         [sys.executable, "-m", "pytest", "--check-lessons"], cwd=tmp_path, capture_output=True, text=True
     )
-    assert "1 failed, 1 passed" in ran.stdout and "written 2, computed 1" in ran.stdout
+    assert "1 failed, 2 passed" in ran.stdout and "written 2, computed 1" in ran.stdout
 
 
 @pytest.mark.parametrize(

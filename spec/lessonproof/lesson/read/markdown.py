@@ -142,6 +142,7 @@ def read(path: Path, content: bytes, text: str) -> Lesson:
         kernel=executable or any(map(has_magics, sources)),
         executable=executable or "kernelspec:" in front,
         turned_off_by=switches.turned_off_by(code),
+        runs_in=switches.runs_in,
         includes=tuple(includes.paths),
         flaws=tuple(includes.flaws),
     )

@@ -72,6 +72,7 @@ def read(path: Path, content: bytes, text: str) -> Lesson:
         stored_with=notebook.metadata.language_info.version,
         executable=True,
         turned_off_by=switches.turned_off_by(block.code for block in blocks),
+        runs_in=switches.runs_in,
         includes=tuple(includes.paths),
         flaws=tuple(includes.flaws),
     )

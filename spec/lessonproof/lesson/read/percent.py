@@ -93,6 +93,7 @@ def read(path: Path, content: bytes, text: str) -> Lesson:
         kernel=True,
         executable=bool(SIGN_OF_LESSON.search("\n".join(Lines(text).rows))),
         turned_off_by=switches.turned_off_by(region for region in regions if region.kind == "code"),
+        runs_in=switches.runs_in,
         includes=tuple(includes.paths),
         flaws=tuple(includes.flaws),
     )

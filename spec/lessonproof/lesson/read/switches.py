@@ -57,7 +57,9 @@ EXCLUDING_KEYS = (
     "nb_execution_excludepatterns",
     "execution_excludepatterns",
 )
-MAY_MATTER = re.compile(r"\b(?:eval|error|engine|metadata-files|kernelspec|\w*execut\w*)[\"']? *[:=]")
+MAY_MATTER = re.compile(
+    r"\b(?:eval|error|engine|execute-dir|metadata-files|kernelspec|\w*execut\w*)[\"']? *[:=]"
+)
 Settings = tuple[Path, object]  # A file, and what it holds.
 
 
@@ -66,6 +68,7 @@ class Switches:
     disabled_by: Path | None = None
     skipped_by: Path | None = None  # A cell may still ask to be run.
     allows_errors: bool = False
+    runs_in: Path | None = None
 
     def applied(self, code: Region) -> Region:
         traits: set[Trait] = set()
@@ -175,9 +178,13 @@ def positions_in(lesson: Path, settings: object) -> dict[Switch, bool]:
 def switches_for(lesson: Path, own: Iterable[Settings], in_project: bool = True) -> Switches:
     """`own` is the lesson's front matter, which overrules its project."""
     project = list(project_settings(lesson)) if in_project else []
+    runs_in = next(
+        (path.parent for path, one in project if value_at(one, "project.execute-dir") == "project"), None
+    )
     if project and settings_for(lesson).force:
         project = []
     off_by: dict[Switch, Path | None] = {}
     for path, settings in with_metadata_files([*project, *own]):
         off_by |= {switch: None if on else path for switch, on in positions_in(lesson, settings).items()}
-    return Switches(off_by.get("enabled"), off_by.get("eval"), "error" in off_by and not off_by["error"])
+    allows_errors = "error" in off_by and not off_by["error"]
+    return Switches(off_by.get("enabled"), off_by.get("eval"), allows_errors, runs_in)

@@ -19,7 +19,7 @@ def job_for(lesson: Lesson, plan: Plan, sources: Sequence[str] | None = None) ->
         Code(source, block.raises is not None or "raises" in block.traits)
         for block, source in zip(lesson.blocks, sources_of(lesson) if sources is None else sources)
     ]
-    return Job(str(lesson.path.absolute().parent.resolve()), blocks, lesson.kernel, plan)
+    return Job(str((lesson.runs_in or lesson.path.absolute().parent).resolve()), blocks, lesson.kernel, plan)
 
 
 def needs_kernel(job: Job) -> bool:
