@@ -77,6 +77,13 @@ def test_a_file_that_shows_no_output_is_run_only_if_its_format_is_or_it_is_named
     assert (name in chosen("."), name in chosen(name, hook=True), chosen(name)) == (is_run, is_run, [name])
 
 
+def test_a_folder_that_is_also_linked_is_walked_once_under_its_own_name(chosen):
+    write({"scripts/a.md": LESSON, "book/b.md": LESSON})
+    Path("book/scripts").symlink_to("../scripts")
+    Path("book/up").symlink_to("..")
+    assert chosen(".") == ["book/b.md", "scripts/a.md"]
+
+
 def test_an_included_file_is_checked_within_its_lesson_only(chosen):
     write({"a.md": "```{include} part.md\n```", "part.md": LESSON})
     assert chosen(".") == ["a.md"]

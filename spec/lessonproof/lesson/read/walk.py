@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections import deque
 from pathlib import Path
 
 BUILT = {"_build", "_site", "_book", "_freeze", "_extensions", "jupyter_execute", "build", "dist"}
@@ -34,20 +35,22 @@ def ignored_by_git(folder: Path) -> set[Path]:
 
 
 def walk_below(folder: Path) -> list[Path]:
+    """Links to folders are followed last, so that a file has its own name if it has one here."""
     found, visited = [], set()
     ignored: set[Path] = set()
-    for name, folders, files in os.walk(folder, followlinks=True):
-        parent = Path(name)
+    waiting = deque([folder])
+    while waiting:
+        parent = waiting.popleft()
         if os.path.realpath(parent) in visited:
-            folders.clear()
             continue
         visited.add(os.path.realpath(parent))
+        _, folders, files = next(os.walk(parent), ("", [], []))
         if parent == folder or ".git" in folders + files:
             ignored |= ignored_by_git(parent)
-        folders[:] = sorted(
-            one for one in folders if parent / one not in ignored and not is_foreign(parent / one)
-        )
-        paths = (parent / one for one in files if not is_hidden(one))
+        for child in (parent / name for name in sorted(folders)):
+            if child not in ignored and not is_foreign(child):
+                waiting.insert(len(waiting) if child.is_symlink() else 0, child)
+        paths = (parent / name for name in files if not is_hidden(name))
         found += [path for path in paths if path not in ignored and path.is_file()]
     return sorted(found)
 
