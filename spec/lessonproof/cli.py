@@ -29,7 +29,7 @@ def build_parser() -> Parser:
         own.add_argument(
             "--lang",
             choices=["tr", "en"],
-            help="the language of the report (default: the locale's) and of the prose (default: guessed)",
+            help="the language of the report (default: the locale's)",
         )
         own.add_argument(
             "--timeout",
@@ -44,6 +44,22 @@ def build_parser() -> Parser:
         )
         own.add_argument("--confinement", **GRADING["--confinement"])
 
+    def checks_lessons(own: argparse.ArgumentParser) -> None:
+        own.add_argument(
+            "paths",
+            nargs="*",
+            metavar="FILE",
+            help=".md, .qmd, .ipynb, .py or .txt files, or folders of them (default: those of course.toml)",
+        )
+        runs_lessons(own)
+        own.add_argument(
+            "--ledger", metavar="FILE", help="default: the one beside the lesson, or found by its title"
+        )
+        own.add_argument("--strict", action="store_true", help="fail on known errata and other warnings")
+        own.add_argument(
+            "--since", metavar="REV", help="take the old figures from the lesson as git has it at REV"
+        )
+
     verify = command(
         "verify",
         "recompute a pack's figures and run its checks; or with --course, try out a homework's checks",
@@ -56,22 +72,9 @@ def build_parser() -> Parser:
     )
 
     check = command("check", "check the output, prose and rules of lessons", *SPEC)
-    check.add_argument(
-        "paths",
-        nargs="*",
-        metavar="FILE",
-        help=".md, .qmd, .ipynb, .py or .txt files, or folders of them (default: those of course.toml)",
-    )
-    runs_lessons(check)
-    check.add_argument(
-        "--ledger", metavar="FILE", help="default: the one beside the lesson, or found by its title"
-    )
-    check.add_argument("--strict", action="store_true", help="fail on known errata and other warnings")
-    check.add_argument("--fix", action="store_true", help="rewrite stale output and prose numbers in place")
+    checks_lessons(check)
+    check.add_argument("--fix", action="store_true", help="rewrite stale output, and confirmed prose numbers")
     check.add_argument("--diff", action="store_true", help="show what --fix would change, and write nothing")
-    check.add_argument(
-        "--since", metavar="REV", help="take the old figures from the lesson as git has it at REV"
-    )
     check.add_argument("--watch", action="store_true", help="check again on each save")
     check.add_argument(
         "--skip-others",
@@ -84,7 +87,12 @@ def build_parser() -> Parser:
     check.add_argument("--json", metavar="FILE", help="write the results as JSON")
     check.add_argument("--html", metavar="FILE", help="write the lessons with every number marked")
 
-    adopt = command("adopt", "draft the ledger of a new lesson, beside it", "--pack")
+    review = command("review", "say what the numbers of the prose mean, sentence by sentence", *SPEC)
+    checks_lessons(review)
+    review.add_argument("--answers", metavar="FILE", help="take the answers from JSON, by the questions' ids")
+    review.add_argument("--yes", action="store_true", help="write each first choice, and record nothing")
+
+    adopt = command("adopt", "start a ledger that lists every number, with suggestions", "--pack")
     adopt.add_argument("path", metavar="FILE")
     runs_lessons(adopt)
     existing = adopt.add_mutually_exclusive_group()

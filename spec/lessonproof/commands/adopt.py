@@ -1,4 +1,3 @@
-import tomllib
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
@@ -7,72 +6,55 @@ import msgspec
 import tomlkit
 
 from ..language.messages import reader_language, say
-from ..language.text import Language
-from ..lesson.check import Checker, Opened, Options, language_of
-from ..lesson.document import Lesson
-from ..lesson.findings import collect
+from ..lesson.check import Checker, Options
+from ..lesson.findings import Report
 from ..lesson.leaks.record import record_dependence
-from ..lesson.ledgers import Source, beside, find_ledger
-from ..lesson.output.judge import judge_run
-from ..lesson.prose.adopt import empty_ledger, extend_ledger
-from ..lesson.prose.printed import own_figures
-from ..lesson.prose.tied import Prose
-from ..lesson.read.files import read_lesson
-from ..lesson.run.runner import Runner
-from ..pack.course_file import find_course
-from ..pack.course_loader import open_course
-from ..pack.ledger import Ledger
-from ..pack.loader import Pack, installed, load_pack
+from ..lesson.ledgers import Source, beside
+from ..lesson.numbers.answers import suggested
+from ..lesson.numbers.ledger.writing import empty_ledger, with_outcomes
+from ..lesson.saving import copy_of
+from ..lesson.sentences import language_of
+from ..pack.ledger import parse_ledger
+from ..pack.loader import load_pack
 from ..report.lesson_text import finding_line
 from ..system.errors import InputError
-from ..system.files import decode, read_bytes, write_atomically
+from ..system.files import write_atomically
 from .check import tell
 from .running import runner_for
 
 
-def name_of(pack: Pack) -> str:
-    return next((name for name, module in installed().items() if module == pack.module), pack.module)
-
-
-def new_source(lesson: Lesson, arguments: Namespace) -> tuple[Source, str]:
-    course_file = find_course(lesson.path)
-    extended = open_course(course_file).table.extends if course_file else None
-    pack = load_pack(arguments.pack or extended)
-    text = empty_ledger(lesson, language_of(lesson, arguments.lang), name_of(pack))
-    return Source(beside(lesson.path), msgspec.convert(tomllib.loads(text), Ledger), pack), text
-
-
-def text_of(source: Source, target: Path) -> str:
-    """A copy of an installed ledger must say which pack it came from."""
-    text = decode(read_bytes(source.path, 50), source.path)
-    if source.path == target or source.ledger.pack:
-        return text
-    document = tomlkit.parse(text)
-    document["pack"] = name_of(source.pack)
-    return tomlkit.dumps(document)
+def is_ready(report: Report) -> bool:
+    """Whether its code runs, and prints what it shows."""
+    about_prose = ("question", "stale-number", "claim")
+    errors = (one for one in report.findings if one.severity == "error" and not one.rule)
+    return report.usable and all(one.kind in about_prose for one in errors)
 
 
 def run(arguments: Namespace) -> int:
     with runner_for(arguments) as runner:
-        return adopt(runner, arguments)
+        return adopt(Checker(runner, Options(pack=arguments.pack)), arguments)
 
 
-def adopt(runner: Runner, arguments: Namespace) -> int:
-    language: Language = reader_language(arguments.lang)
-    lesson = read_lesson(Path(arguments.path))
-    target = beside(lesson.path)
+def adopt(checker: Checker, arguments: Namespace) -> int:
+    language, target = reader_language(arguments.lang), beside(Path(arguments.path))
     if target.exists() and not (arguments.force or arguments.update):
-        message = say("{path} is already there; --update extends it, and --force replaces it", path=target)
-        raise InputError(message[language])
-    found = find_ledger(lesson, None, arguments.pack) if arguments.update else None
-    source, text = (found, text_of(found, target)) if found else new_source(lesson, arguments)
-    source.lint(None)
+        raise InputError(
+            say("{path} is already there; --update extends it, and --force replaces it", path=target)
+        )
+    opened = checker.open(arguments.path)
+    lesson, source = opened.lesson, opened.source if arguments.update else None
+    if opened.fault and (lesson is None or not arguments.force):
+        raise opened.fault
+    assert lesson
+    if source is None:
+        keys = {"complete": True} | ({"pack": arguments.pack} if arguments.pack else {})
+        text = empty_ledger(language_of(lesson, None)) + tomlkit.dumps(keys)
+        source = Source(target, parse_ledger(text, target), load_pack(arguments.pack), None, text)
+    text = copy_of(source) if source.text is None else source.text
     # The prose needs none of the further runs that the rules take.
-    unobserved = replace(source, ledger=msgspec.structs.replace(source.ledger, observe=None))
-    ran = Checker(runner, Options()).run(Opened(arguments.path, lesson, unobserved), lesson)
-    own, lost = own_figures(ran, source.ledger)
-    report = collect(arguments.path, [*judge_run(lesson, ran), *lost], strict=False)
-    if not report.ok or not ran.observation or own is None:
+    plain = replace(source, ledger=msgspec.structs.replace(source.ledger, observe=None, complete=False))
+    report = checker.judge(replace(opened, source=plain, fault=None))
+    if not is_ready(report):
         for finding in report.findings:
             print(finding_line(report.path, finding, language))
         tell(
@@ -80,34 +62,24 @@ def adopt(runner: Runner, arguments: Namespace) -> int:
             language,
         )
         return 1
-    lookup = source.pack.lookup(own=own)
-    source.lint(lookup)
-    reserved = {name.partition(".")[0] for name in (*source.pack.parameters, *source.pack.manifest.figures)}
-    prose = Prose(lesson, language_of(lesson, arguments.lang, source.ledger.language))
-    adopted = extend_ledger(text, source.ledger, lookup, reserved, lesson, ran, prose)
-    recorded = record_dependence(runner, lesson, source, adopted.text)
-    if recorded.text != text or not found or found.path != target:
+    questions = {question.mention: question for question in report.questions}
+    outcomes = [suggested(one, questions.get(one.mention), source.ledger) for one in report.outcomes]
+    recorded = record_dependence(
+        checker.runner, lesson, source, with_outcomes(text, outcomes, keeps_spare=True)
+    )
+    if recorded.text != source.text or not target.exists() or arguments.force:
         write_atomically(target, recorded.text)
-    facts = {"path": target, "proposed": adopted.proposed, "added": adopted.added}
-    if adopted.added or not found:
-        tell(
-            say(
-                "{path}: proposed bindings for {proposed} of {added} prose numbers. "
-                "Read them, then delete `draft`.",
-                **facts,
-            ),
-            language,
+    added = [one for one in outcomes if one.home is None and (one.entry.maybe or not one.mention.word)]
+    message = say("{path}: it lists every number of the lesson", path=target)
+    if added:
+        message = say(
+            "{path}: suggested sources for {suggested} of {added} prose numbers. "
+            "`lessonproof review` confirms them.",
+            path=target,
+            suggested=sum(bool(one.entry.maybe) for one in added),
+            added=len(added),
         )
-    else:
-        tell(say("{path}: it lists every number of the lesson", path=target), language)
-    if adopted.spare:
-        tell(
-            say(
-                "Entries that stand for no number of the lesson, and were kept: {count}", count=adopted.spare
-            ),
-            language,
-        )
-    for line in recorded.summary:
+    for line in (message, *recorded.summary):
         tell(line, language)
     for finding in recorded.findings:
         print(finding_line(report.path, finding, language))

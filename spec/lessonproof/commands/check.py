@@ -1,6 +1,7 @@
 import difflib
 import sys
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from ..language.messages import reader_language, say
@@ -8,15 +9,14 @@ from ..language.text import Language, Message, in_language, printable
 from ..lesson.check import Checker, Options
 from ..lesson.document import Lesson
 from ..lesson.findings import Report, Task
-from ..lesson.fix import Unsafe, fixed_lesson, moved, with_tasks
+from ..lesson.fix import fixed_lesson, moved, with_tasks
 from ..lesson.folder import orphans
-from ..lesson.prose.pending import read_pending, write_pending
-from ..lesson.read.files import MAX_MEGABYTES
+from ..lesson.saving import Files
 from ..lesson.selection import course_folder, select_lessons
 from ..report.annotations import annotations, inert, under_github
 from ..report.lesson_text import as_json, describe
 from ..system.errors import InputError
-from ..system.files import read_bytes, require_replaceable, write_atomically, write_json
+from ..system.files import require_replaceable, write_atomically, write_json
 from .running import runner_for
 
 
@@ -30,33 +30,21 @@ def show_diff(name: str, lesson: Lesson, fixed: Lesson) -> None:
         print(inert("\t".join(map(printable, line.split("\t")))))
 
 
-def save(report: Report, lesson: Lesson, fixed: Lesson) -> None:
-    """What is left for a person is written down first, as the fix takes away the evidence for it."""
-    if read_bytes(lesson.path, MAX_MEGABYTES) != lesson.content:
-        raise InputError(
-            say("{path}: it changed while it was being checked, so it was left alone", path=report.path)
-        )
-    if list(report.questions) != read_pending(lesson.path):
-        write_pending(lesson.path, report.questions)
-    if fixed.content != lesson.content:
-        write_atomically(lesson.path, fixed.content)
-
-
 def fix(report: Report, write: bool, language: Language) -> tuple[list[Task], bool]:
-    """The tasks that are left, and whether the file has changed. A fault does not stop other lessons."""
+    """The tasks that are left, and whether a file has changed. A fault does not stop other lessons."""
     lesson = report.lesson
     if lesson is None or not report.usable:
         return [], False
     try:
-        fixed = fixed_lesson(report, lesson)
+        fixed, files = fixed_lesson(report, lesson), Files(report, lesson)
         if write:
-            save(report, lesson, fixed)
+            files.save(report.outcomes)
         else:
             show_diff(report.path, lesson, fixed)
-    except (Unsafe, InputError) as error:
+    except InputError as error:
         return [Task(error.args[0])], False
     if not write or fixed.content == lesson.content:
-        return [], False
+        return [], files.text != (report.source and report.source.text)
     tell(say("{path}: fixed", path=report.path), language)
     return [moved(task, lesson, fixed) for task in report.tasks], True
 
@@ -64,9 +52,13 @@ def fix(report: Report, write: bool, language: Language) -> tuple[list[Task], bo
 def fix_all(checker: Checker, reports: list[Report], write: bool, language: Language) -> list[Report]:
     """All are fixed before any is checked again, as they may quote each other."""
     outcomes = [fix(report, write, language) for report in reports]
+    changed = [
+        checker.open(report.path) for report, (_, has_changed) in zip(reports, outcomes) if has_changed
+    ]
+    again = {report.path: report for report in checker.check_all(changed)}
     return [
-        with_tasks(checker.check(report.path) if changed else report, *tasks)
-        for report, (tasks, changed) in zip(reports, outcomes)
+        with_tasks(replace(again[report.path], before=report) if has_changed else report, *tasks)
+        for report, (tasks, has_changed) in zip(reports, outcomes)
     ]
 
 
@@ -79,6 +71,26 @@ def publish(reports: list[Report], arguments: Namespace) -> None:
         write_atomically(Path(arguments.html), lesson_page(reports, reader_language(arguments.lang)))
 
 
+def print_reports(reports: list[Report], language: Language) -> None:
+    for report in reports:
+        if report.usable:
+            print(inert(describe(report, language)))
+        else:
+            cause = in_language(report.findings[0].message, language)
+            print(inert(printable(f"lessonproof: {cause}")), file=sys.stderr)
+
+
+def status_of(reports: list[Report]) -> int:
+    if not all(report.usable for report in reports):
+        return 2
+    return 0 if all(report.ok for report in reports) else 1
+
+
+def options_of(arguments: Namespace) -> Options:
+    ledger, course = (Path(name) if name else None for name in (arguments.ledger, arguments.course))
+    return Options(ledger, arguments.pack, arguments.strict, course, arguments.since)
+
+
 def check(checker: Checker, paths: list[str], arguments: Namespace, language: Language) -> list[Report]:
     selection = select_lessons(paths, checker.open, checker.options.course, arguments.skip_others)
     reports = checker.check_all(selection.lessons)
@@ -87,12 +99,7 @@ def check(checker: Checker, paths: list[str], arguments: Namespace, language: La
     for name, why in sorted(selection.passed_over.items()):
         tell(say("{path}: skipped: {cause}", path=name, cause=why), language)
     reports += orphans(paths, used={report.ledger for report in reports if report.ledger})
-    for report in reports:
-        if report.usable:
-            print(inert(describe(report, language)))
-        else:
-            cause = in_language(report.findings[0].message, language)
-            print(inert(printable(f"lessonproof: {cause}")), file=sys.stderr)
+    print_reports(reports, language)
     for line in annotations(reports, language) if under_github() else ():
         print(line)
     return reports
@@ -125,15 +132,12 @@ def run(arguments: Namespace) -> int:
         require_replaceable(Path(arguments.json), "lessons")
     if arguments.html:
         require_replaceable(Path(arguments.html), "html")
-    ledger, course = (Path(name) if name else None for name in (arguments.ledger, arguments.course))
-    arguments.paths = arguments.paths or [course_folder(course)]
-    options = Options(ledger, arguments.pack, arguments.lang, arguments.strict, course, arguments.since)
+    options = options_of(arguments)
+    arguments.paths = arguments.paths or [course_folder(options.course)]
     with runner_for(arguments) as runner:
         if arguments.watch:
             keep_checking(Checker(runner, options), arguments, language)
             return 0
         reports = check(Checker(runner, options), arguments.paths, arguments, language)
     publish(reports, arguments)
-    if not all(report.usable for report in reports):
-        return 2
-    return 0 if all(report.ok for report in reports) else 1
+    return status_of(reports)

@@ -1,15 +1,15 @@
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 
-from ..language.messages import reader_language
-from ..language.text import in_language, printable
-from ..lesson.check import language_of
-from ..lesson.ledgers import find_ledger
-from ..lesson.read.files import read_lesson
+from ..language.messages import reader_language, say
+from ..language.text import Text, printable
+from ..lesson.check import Checker, Options
 from ..lesson.seeds.of_lesson import survey_lesson
 from ..lesson.seeds.of_pack import survey_pack
 from ..lesson.seeds.survey import Survey
+from ..lesson.selection import select_lessons
 from ..pack.loader import load_pack
 from ..report.seeds import print_survey, seeds_page
 from ..system.errors import InputError
@@ -17,15 +17,19 @@ from ..system.files import require_replaceable, write_atomically
 from .running import runner_for
 
 
-def survey_file(name: str, arguments: Namespace) -> Survey:
-    lesson = read_lesson(Path(name))
-    source = find_ledger(lesson, None, arguments.pack, Path(arguments.course) if arguments.course else None)
-    if source:
-        source.lint(None)
-    # `--lang` is the reader's alone, so that a Turkish report can be had of an English lesson.
-    language = language_of(lesson, source.ledger.language if source else None)
+def survey_files(arguments: Namespace) -> Iterator[Survey | Text]:
+    """For each lesson its survey, or why there is none."""
+    options = Options(pack=arguments.pack, course=Path(arguments.course) if arguments.course else None)
     with runner_for(arguments) as runner:
-        return survey_lesson(runner, lesson, source, language, arguments.seed_name, arguments.count)
+        checker = Checker(runner, options)
+        lessons = select_lessons(arguments.paths, checker.open, options.course, skip_others=False).lessons
+        for report in checker.check_all(lessons):
+            try:
+                if not report.usable:
+                    raise InputError(report.findings[0].message)
+                yield survey_lesson(runner, report, arguments.seed_name, arguments.count)
+            except InputError as error:
+                yield say("{path}: {cause}", path=report.path, cause=error.args[0])
 
 
 def run(arguments: Namespace) -> int:
@@ -35,11 +39,11 @@ def run(arguments: Namespace) -> int:
     surveys, status = [], 0
     if not arguments.paths:
         surveys.append(survey_pack(load_pack(arguments.pack), arguments.count, arguments.jobs))
-    for name in arguments.paths:
-        try:
-            surveys.append(survey_file(name, arguments))
-        except InputError as error:
-            print(printable(f"{name}: {in_language(error.args[0], language)}"), file=sys.stderr)
+    for found in survey_files(arguments) if arguments.paths else ():
+        if isinstance(found, Survey):
+            surveys.append(found)
+        else:
+            print(printable(found[language]), file=sys.stderr)
             status = 2
     if arguments.html and surveys:
         write_atomically(Path(arguments.html), seeds_page(surveys, language))

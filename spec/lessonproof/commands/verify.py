@@ -3,8 +3,8 @@ from argparse import Namespace
 from ..grading.exam.results import Outcome
 from ..language.numerals import Spelling
 from ..lesson.findings import KINDS, Finding, Kind, Mark, Step, collect
-from ..lesson.prose.binding import bind
-from ..lesson.prose.claims import judge_claim
+from ..lesson.numbers.ledger.binding import bind
+from ..lesson.numbers.ledger.claims import judge_claim
 from ..pack.exam_loader import load_exam, require_one_spec
 from ..pack.expressions import show
 from ..pack.ledger import Ledger, Passage

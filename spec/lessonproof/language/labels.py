@@ -81,3 +81,8 @@ def likeness(label: str, word: str) -> float:
     if shared == shorter or shared >= max(shorter - 1, STEM + 2):  # The last letter may soften.
         return 1
     return 0.6 if shared > STEM or shared >= shorter - 2 >= STEM else 0
+
+
+def words(listed: str) -> re.Pattern[str]:
+    """A pattern for any of these plain words. `_` stands for a space."""
+    return re.compile(r"\b(?:" + "|".join(part.replace("_", " ") for part in listed.split()) + r")\b")

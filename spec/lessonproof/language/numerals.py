@@ -11,6 +11,7 @@ from typing import Literal
 Spelling = Literal["en", "tr", "code"]
 MARKS = {"en": (",", "."), "tr": (".", ","), "code": (",", ".")}  # Between thousands, before decimals.
 WORD = r"[^\W\d_][\w\u0300-\u036f]*"
+LARGEST = 1e300  # Arithmetic with a larger number would overflow.
 DIGITS = r"[0-9]{1,300}"
 # An en dash also sets off an aside, so it is a minus only before a decimal.
 SIGN = r"(?:(?<![\w)\]%+−-])(?:[+−-]|–(?=[0-9]+[.,{]+[0-9}])))?"
@@ -46,7 +47,10 @@ class Numeral:
         if re.search("[0-9][eE]", self.text):
             places = len(re.split("[eE]", self.text)[0].partition(self.mark)[2])
             return sign + f"{abs(float(value)):.{places}e}".replace(".", self.mark)
-        whole, part = divmod(int(abs(Fraction(value)) * 10**self.places + Fraction(1, 2)), 10**self.places)
+        steps = abs(Fraction(value)) * 10**self.places
+        if steps.denominator == 2:  # An exact half goes the way that Python prints it.
+            steps = abs(Fraction(float(value))) * 10**self.places
+        whole, part = divmod(round(steps), 10**self.places)
         digits = f"{whole:,}".replace(",", "." if self.mark == "," else ",") if self.grouped else str(whole)
         text = sign + digits + (f"{self.mark}{part:0{self.places}}" if self.places else "")
         return text.replace(",", "{,}") if "{" in self.text else text

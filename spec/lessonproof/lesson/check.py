@@ -1,76 +1,47 @@
-"""Checks lessons from end to end: read, run, compare, tie the prose, judge, and collect."""
+"""Checks lessons from end to end: read, run, compare the output, judge the rules and the prose, collect."""
 
 import contextlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cache, partial
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from ..language.messages import say
 from ..language.text import Language
-from ..language.words import guess_language
 from ..pack.course_file import settings_for
+from ..pack.ledger import Ledger
+from ..pack.loader import load_pack
 from ..system.errors import InputError
 from .document import Lesson
-from .findings import Finding, Mark, Report, Step, collect, finding_at
+from .findings import Finding, Found, Report, Step, collect
 from .folder import stray_ledgers
 from .leaks.fits import judge_fits
 from .leaks.observed import judge_rules, plan_for
 from .ledgers import Source, find_ledger, lookalike
+from .neighbours import Folder
+from .numbers.figures.addresses import Figures
+from .numbers.figures.history import History, aligned, history_of
+from .numbers.figures.stages import blocks_reached, stages_of
+from .numbers.judge import Evidence, Past, judge_numbers, with_addresses
+from .numbers.ledger.outputs import displaced_names, judge_figures, judge_own_figures, lookup_for, own_figures
 from .output.coverage import judge_coverage, judge_turned_off
 from .output.judge import judge_run
-from .prose.listed import judge_prose
-from .prose.pending import read_pending
-from .prose.printed import judge_figures, own_figures
-from .prose.tied import Prose, Ties
 from .read.files import read_lesson
 from .repeats import start_first_repeat, with_repeats
+from .revisions import lesson_at
 from .run.attempts import with_attempts
 from .run.runner import Run, Runner
 from .run.wire import Plan
-from .tying import Tying
+from .sentences import find_sentences, language_of
 
 
 @dataclass(frozen=True)
 class Options:
     ledger: Path | None = None
     pack: str | None = None
-    language: Language | None = None
     strict: bool = False
     course: Path | None = None
     since: str | None = None  # A revision of git.
-
-
-def language_of(lesson: Lesson, *stated: Language | None) -> Language:
-    return next(filter(None, stated), None) or guess_language(" ".join(one.text for one in lesson.prose))
-
-
-def judge_with_ledger(
-    lesson: Lesson, run: Run, source: Source, prose: Prose, ties: Callable[[], Ties]
-) -> Step:
-    ledger, pack, observation = source.ledger, source.pack, run.observation
-    if observation and ledger.observe:
-        yield from judge_rules(lesson, run, observation, ledger.observe, pack)
-    for name, answer in observation.variables.items() if observation else ():
-        if answer.changes_in is not None:
-            message = say(
-                "this code changes the ledger's variable `{name}`, which keeps its first value", name=name
-            )
-            yield finding_at("note", message, lesson.blocks[answer.changes_in].code)
-    own, lost = own_figures(run, ledger)
-    yield from lost
-    if own is None:
-        yield from read_pending(lesson.path)  # They stay open, though they cannot be looked at now.
-        detail = say("its figure could not be computed")
-        for mention in prose.mentions:
-            if not mention.word:
-                yield Mark("numerals", "unchecked", detail, *prose.place(mention), mention.numeral.end)
-        return
-    lookup = pack.lookup(own=own)
-    source.lint(lookup)
-    if observation:
-        yield from judge_figures(lesson, run, ledger, lookup)
-    yield from judge_prose(lesson, ledger, lookup, prose, ties)
 
 
 def hints_of_a_ledger(lesson: Lesson, pack: str | None) -> Step:
@@ -82,9 +53,13 @@ def hints_of_a_ledger(lesson: Lesson, pack: str | None) -> Step:
             name=path.stem,
             path=path,
         )
-        yield Finding("warning", message)
+        yield Finding("warning", message, kind="orphan-ledger")
     for path in stray_ledgers(lesson.path):
-        yield Finding("warning", say("{path} has no lesson; if it is this one's, rename it", path=path))
+        yield Finding(
+            "warning",
+            say("{path} has no lesson; if it is this one's, rename it", path=path),
+            kind="orphan-ledger",
+        )
 
 
 @dataclass(frozen=True)
@@ -100,20 +75,26 @@ class Opened:
     def plan(self) -> Plan:
         return plan_for(self.source.ledger, self.source.pack.settings) if self.source else Plan()
 
-    @property
-    def ledger_name(self) -> str | None:
-        return str(self.source.path) if self.source else None
+
+@dataclass(frozen=True)
+class Compared:
+    """A lesson that has been run, with what comparing its output found."""
+
+    opened: Opened
+    run: Run = field(default_factory=Run)
+    output: Sequence[Found] = ()
+    history: History | None = None
 
 
 def refused(opened: Opened, error: InputError) -> Report:
     findings = (Finding("error", error.args[0], kind="unreadable"),)
-    return Report(opened.name, opened.lesson, opened.ledger_name, usable=False, findings=findings)
+    return Report(opened.name, opened.lesson, opened.source, usable=False, findings=findings)
 
 
 class Checker:
     def __init__(self, runner: Runner, options: Options) -> None:
         self.runner, self.options = runner, options
-        self.tying = Tying(runner, options.since)
+        self.folder = Folder(options.since)
 
     def open(self, name: str, content: bytes | None = None) -> Opened:
         lesson = source = None
@@ -140,43 +121,82 @@ class Checker:
         run = with_attempts(self.runner, lesson, opened.plan).as_shown_in(lesson)
         return with_repeats(self.runner, lesson, run)
 
-    def steps(self, opened: Opened, lesson: Lesson, run: Run) -> Step:
+    def past(self, lesson: Lesson, present: Figures, language: Language) -> Past | None:
+        """The lesson at the revision of `--since`. If it stores no output, its old code is run."""
+        old = None if self.options.since is None else lesson_at(self.options.since, lesson.path)
+        if old is None:
+            return None
+        run = Run()
+        if old.blocks and not old.stores_output and not old.turned_off_by:
+            run = self.runner.further(old).result().as_shown_in(old)
+        if run.refused:
+            raise InputError(say("at {revision}: {cause}", revision=self.options.since, cause=run.refused))
+        history = history_of(present, aligned(stages_of(old, run, ())[1], present.stages), knows_code=True)
+        return Past(find_sentences(old, language), history, partial(self.folder.beside, lesson.path, True))
+
+    def prose(self, opened: Opened, lesson: Lesson, run: Run, history: History) -> Step:
         source = opened.source
-        prose = Prose(
-            lesson, language_of(lesson, self.options.language, source.ledger.language if source else None)
+        ledger = source.ledger if source else Ledger()
+        own = own_figures(run, ledger)
+        lookup = with_addresses(
+            lookup_for(ledger, source.pack if source else load_pack(self.options.pack), own), history.present
         )
-        ties = cache(lambda: self.tying.ties(prose, lesson, run))
-        yield from judge_run(lesson, run)
+        if source:
+            source.lint(lookup)
+        yield from judge_own_figures(lesson, run, ledger, own)
+        if run.observation:
+            yield from judge_figures(lesson, run, ledger, lookup)
+        language = language_of(lesson, ledger.language)
+        evidence = Evidence(
+            history,
+            blocks_reached(lesson, run),
+            partial(self.folder.beside, lesson.path, False),
+            self.past(lesson, history.present, language),
+            unsure_names=displaced_names(run, ledger, history),
+        )
+        yield from judge_numbers(lesson, find_sentences(lesson, language), ledger, lookup, evidence)
+
+    def compare(self, opened: Opened) -> Compared:
+        lesson = opened.lesson
+        if opened.fault or lesson is None:
+            return Compared(opened)
+        try:
+            run = self.run(opened, lesson)
+        except InputError as error:
+            return Compared(replace(opened, fault=error))
+        output = list(judge_turned_off(lesson) if lesson.turned_off_by else judge_run(lesson, run))
+        return Compared(opened, run, output, self.folder.note(lesson, run, output))
+
+    def steps(self, compared: Compared, lesson: Lesson, history: History) -> Step:
+        opened, run, source = compared.opened, compared.run, compared.opened.source
         if run.unrepeated:
             message = say(
                 "whether this output varies from run to run was not checked: {cause}", cause=run.unrepeated
             )
             yield Finding("warning", message, kind="not-repeated")
         yield from judge_fits(lesson, run, source)
-        if source:
-            yield from judge_with_ledger(lesson, run, source, prose, ties)
-            return
-        for mention in prose.mentions:
-            yield from ties().judge(mention)
-        yield from ties().judge_wording()
-        yield from hints_of_a_ledger(lesson, self.options.pack)
+        if source and run.observation and source.ledger.observe:
+            yield from judge_rules(lesson, run, run.observation, source.ledger.observe, source.pack)
+        yield from self.prose(opened, lesson, run, history)
+        if not source:
+            yield from hints_of_a_ledger(lesson, self.options.pack)
 
-    def judge(self, opened: Opened) -> Report:
-        lesson = opened.lesson
+    def conclude(self, compared: Compared) -> Report:
+        opened, lesson, found = compared.opened, compared.opened.lesson, list(compared.output)
         try:
             if opened.fault:
                 raise opened.fault
-            assert lesson, "a file is either read or refused"
-            run = self.run(opened, lesson)
-            if lesson.turned_off_by:
-                found = list(judge_turned_off(lesson))
-            else:
-                found = list(self.steps(opened, lesson, run))
-                found += judge_coverage(lesson, run, tuple(found))
+            assert lesson and compared.history, "a file is either read or refused"
+            if not lesson.turned_off_by:
+                found += self.steps(compared, lesson, compared.history)
+                found += judge_coverage(lesson, compared.run, tuple(found))
             severities = settings_for(lesson.path, self.options.course).severity
         except InputError as error:
             return refused(opened, error)
-        return collect(opened.name, found, self.options.strict, lesson, opened.ledger_name, severities)
+        return collect(opened.name, found, self.options.strict, lesson, opened.source, severities)
+
+    def judge(self, opened: Opened) -> Report:
+        return self.conclude(self.compare(opened))
 
     def check(self, name: str, content: bytes | None = None) -> Report:
         return self.judge(self.open(name, content))
@@ -184,10 +204,10 @@ class Checker:
     def check_all(self, lessons: Sequence[Opened]) -> list[Report]:
         for opened in lessons:
             self.start(opened)
-        self.tying.along |= {Path(opened.name).resolve(): partial(self.run, opened) for opened in lessons}
         # The reference computes its figures while the lessons run.
         for source in {opened.source.path: opened.source for opened in lessons if opened.source}.values():
             if source.ledger.stands_alone:
                 with contextlib.suppress(InputError):
                     source.lint(source.pack.lookup(own=source.ledger.carried_names))
-        return [self.judge(opened) for opened in lessons]
+        # All output is compared before any prose, as lessons quote each other.
+        return [self.conclude(compared) for compared in [self.compare(opened) for opened in lessons]]

@@ -24,14 +24,18 @@ ATTRIBUTE = (
     r"""|[a-zA-Z][a-zA-Z:-]*(?:\s*=\s*(?:"[^"]*"|'[^']*'))?"""
 )
 TAG = rf"</?[a-zA-Z][a-zA-Z0-9-]*(?:\s+(?:{ATTRIBUTE}))*\s*/?>"
+ATTRIBUTES = r"(?<![\w}^_\\])\{:? ?(?:[#.][a-zA-Z][\w-]*|[a-z][\w-]+=)[^{}\n]*\}|\{\{<.*?>\}\}"  # {width=85%}
 # Not prose: list and section numbers, labels, link targets, addresses, footnote marks, tags and entities.
 MARKUP = re.compile(
     rf"\A[\s>#*•-]*(?:[0-9]{{1,2}}[.)])+(?=\s)|\A#+ (?=[0-9]+\.){SECTION}"
     rf"|{LABEL}|{unicodedata.normalize('NFD', LABEL)}"
-    r"|\]\([^)\s]*\)|https?://\S+|\[\^\w+\]|<!--.*?-->|<style\b.*?</style>|<script\b.*?</script>"
-    rf"|{TAG}|&#?\w+;",
+    r"|\]\([^)\s]*(?: +\"[^\"]*\")?\)|\]\[[^\]]*\]|(?m:^ {0,3}\[[^\]^]+\]: +\S+$)"
+    r"|https?://\S+|\[\^\w+\]|<!--.*?-->|<style\b.*?</style>|<script\b.*?</script>"
+    rf"|{TAG}|&#?\w+;|{ATTRIBUTES}",
     re.DOTALL,
 )
+# With the name of its role, as in {eval}`scores[15]`.
+INLINE_CODE = re.compile(r"(?:\{[\w:-]+\})?(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
 
 RegionKind = Literal["heading", "prose", "code", "output"]
 Trait = Literal[
@@ -53,6 +57,10 @@ Trait = Literal[
 ]
 
 
+def blank(found: re.Match[str]) -> str:
+    return " " * len(found[0])
+
+
 @dataclass(frozen=True, eq=False)
 class Region:
     """Whole lines of a file, or of a notebook's cell. `text` has plain line ends."""
@@ -71,9 +79,14 @@ class Region:
         return [found.start() for found in re.finditer("\n", self.text)]
 
     @cached_property
-    def readable(self) -> str:
+    def visible(self) -> str:
         """The text with its markup blanked, so that positions stay."""
-        return MARKUP.sub(lambda found: " " * len(found[0]), self.text)
+        return MARKUP.sub(blank, self.text)
+
+    @cached_property
+    def readable(self) -> str:
+        """With its inline code blanked too."""
+        return INLINE_CODE.sub(blank, self.visible)
 
     def line_at(self, position: int) -> int:
         return self.line + bisect_left(self.breaks, position)

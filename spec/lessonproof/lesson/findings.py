@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from ..language.text import Message
-from ..pack.ledger import Question
 from ..pack.lesson_settings import Level
 from .document import Lesson, Refresh, Region, Rewrite
+from .ledgers import Source
+from .questions import Outcome, Question
 
 Severity = Literal["error", "warning", "note"]
 State = Literal["verified", "wrong", "errata", "carried", "traced", "unchecked"]
@@ -82,7 +83,7 @@ class Task:
         return self.region.cell if self.region else None
 
 
-Found = Finding | Mark | Rewrite | Refresh | Task | Question
+Found = Finding | Mark | Outcome | Refresh | Task | Question
 Step = Iterator[Found]
 
 
@@ -90,15 +91,29 @@ Step = Iterator[Found]
 class Report:
     path: str
     lesson: Lesson | None = None  # None if it could not be read.
-    ledger: str | None = None
+    source: Source | None = None
     usable: bool = True  # False if the lesson or its ledger could not be read.
     findings: tuple[Finding, ...] = ()
     marks: tuple[Mark, ...] = ()
-    rewrites: tuple[Rewrite, ...] = ()
+    outcomes: tuple[Outcome, ...] = ()
     refreshes: tuple[Refresh, ...] = ()
     tasks: tuple[Task, ...] = ()
-    questions: tuple[Question, ...] = ()  # What a fix must keep in mind for the next check.
+    questions: tuple[Question, ...] = ()
     fixing: bool = False  # A fix was asked for, so a task that is left is a failure.
+    before: "Report | None" = None  # The check whose fix was written.
+
+    @property
+    def ledger(self) -> str | None:
+        return str(self.source.path) if self.source else None
+
+    @property
+    def open_questions(self) -> tuple[Question, ...]:
+        return tuple(question for question in self.questions if question.is_open)
+
+    @property
+    def rewrites(self) -> list[Rewrite]:
+        numbers = ((one.mention, one.written) for one in self.outcomes if one.written)
+        return [Rewrite(one.region, one.numeral.start, one.end, written) for one, written in numbers]
 
     @property
     def ok(self) -> bool:
@@ -134,7 +149,7 @@ def collect(
     found: Iterable[Found],
     strict: bool,
     lesson: Lesson | None = None,
-    ledger: str | None = None,
+    source: Source | None = None,
     severities: Mapping[str, Level] | None = None,
 ) -> Report:
     items = list(found)
@@ -143,11 +158,11 @@ def collect(
     return Report(
         path,
         lesson,
-        ledger,
+        source,
         findings=tuple(weighed(findings, severities or {}, strict)),
         marks=one_mark_a_number(item for item in items if isinstance(item, Mark)),
-        rewrites=tuple(item for item in items if isinstance(item, Rewrite)),
+        outcomes=tuple(item for item in items if isinstance(item, Outcome)),
         refreshes=tuple(item for item in items if isinstance(item, Refresh)),
         tasks=tuple(item for item in items if isinstance(item, Task)),
-        questions=tuple(dict.fromkeys(item for item in items if isinstance(item, Question))),
+        questions=tuple(item for item in items if isinstance(item, Question)),
     )

@@ -11,7 +11,7 @@ from .output.lines import tokens
 from .read.files import patched, read_lesson
 
 
-class Unsafe(Exception):
+class Unsafe(InputError):
     """The edits were not applied. Its one argument says why."""
 
 
@@ -28,8 +28,7 @@ def reads_back(report: Report, old: Lesson, new: Lesson) -> bool:
 
 
 def fixed_lesson(report: Report, lesson: Lesson) -> Lesson:
-    """What stands in an included file is left: it is not this file's text."""
-    rewrites = [rewrite for rewrite in report.rewrites if not rewrite.region.included]
+    rewrites = report.rewrites
     if not rewrites and not report.refreshes:
         return lesson
     if cause := broken_fence(lesson):

@@ -1,14 +1,12 @@
 """What a lesson's folder has to do with it: the other lessons, and files that have lost their lesson."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..language.messages import say
 from ..pack.course_file import settings_for
-from .figures.figure import Figure, Stage, printed_figures
 from .findings import Finding, Report, weighed
-from .prose.pending import SUFFIX as PENDING
+from .numbers.ledger.pending import SUFFIX as PENDING
 from .read.files import SUFFIXES
 from .read.walk import is_hidden, walk_below
 
@@ -26,11 +24,6 @@ def lessons_beside(lesson: Path) -> list[Path]:
     return [path for path in others if path.is_file() and not is_hidden(path.name)][:MOST_LESSONS]
 
 
-def quotable_figures(name: str, stages: Sequence[Stage]) -> list[Figure]:
-    printed = (figure for block, stage in enumerate(stages) for figure in printed_figures(stage, block))
-    return [replace(one, origin="elsewhere", lesson=name, block=0, row=None, group=None) for one in printed]
-
-
 def orphans(paths: Iterable[str], used: set[str]) -> Iterator[Report]:
     """A ledger whose lesson is gone or renamed guards nothing, and would not be missed."""
     given = {Path(name).resolve() for name in used}
@@ -45,7 +38,7 @@ def orphans(paths: Iterable[str], used: set[str]) -> Iterator[Report]:
                 message = say("its lesson is gone: rename this file with the lesson, or delete it")
                 finding = Finding("error", message, kind="orphan-ledger")
                 findings = weighed([finding], settings_for(path).severity, strict=False)
-                yield Report(str(path), ledger=str(path), findings=tuple(findings))
+                yield Report(str(path), findings=tuple(findings))
 
 
 def stray_ledgers(lesson: Path) -> list[Path]:

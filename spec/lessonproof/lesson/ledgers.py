@@ -8,14 +8,14 @@ from pathlib import Path
 
 from ..language.numerals import find_numerals
 from ..pack.course import Course
+from ..pack.course_errors import CourseError
 from ..pack.course_file import find_course
 from ..pack.course_loader import open_course
 from ..pack.expressions import Lookup
-from ..pack.ledger import Ledger
-from ..pack.lint import ledger_faults, located
+from ..pack.ledger import Ledger, parse_ledger
+from ..pack.lint import ledger_faults
 from ..pack.loader import Pack, installed, load_pack
-from ..pack.toml import read_toml
-from ..system.errors import InputError
+from ..pack.toml import toml_text
 from .document import Lesson
 
 TITLE_WITHIN = 5  # Paragraphs from the top; a course name or a date may stand above the title.
@@ -27,11 +27,12 @@ class Source:
     ledger: Ledger
     pack: Pack
     course: Course | None = None  # Its rules may be cited too.
+    text: str | None = None  # As it was read. None for one that is installed with its pack.
 
     def lint(self, lookup: Lookup | None) -> None:
         rules = self.pack.rules | (self.course.rules if self.course else {})
-        for fault in located(self.path, ledger_faults(self.ledger, rules, lookup)):
-            raise InputError(fault)
+        for key, cause in ledger_faults(self.ledger, rules, lookup):
+            raise CourseError(self.path, key, cause)
 
 
 def beside(lesson: Path) -> Path:
@@ -57,8 +58,11 @@ def find_ledger(
         pack_name = pack_name or course.table.extends
     path = given or beside(lesson.path)
     if given or path.exists():
-        ledger = read_toml(path, Ledger)
-        return Source(path, ledger, load_pack(ledger.pack or pack_name), course)
+        text = toml_text(path)
+        ledger = parse_ledger(text, path)
+        pack = load_pack(ledger.pack or pack_name)
+        is_installed = path.resolve().is_relative_to(pack.folder.resolve())
+        return Source(path, ledger, pack, course, None if is_installed else text)
     top = [region.text for region in lesson.prose[:TITLE_WITHIN]]
     titles = {letters(title) for text in top for title in (text, *text.split("\n"))} - {""}
     return next((source for source in in_packs(pack_name) if letters(source.ledger.title) in titles), None)

@@ -11,14 +11,27 @@ from typing import Any
 
 import simpleeval
 
+from ..language.messages import say
+
 Lookup = Callable[[str], Any]
 FUNCTIONS = {function.__name__: function for function in (abs, ceil, floor, len, max, min, round, sum)}
 OPERATORS = simpleeval.DEFAULT_OPERATORS | {ast.Div: lambda top, bottom: Fraction(top) / bottom}
 PLACEHOLDER = re.compile(r"\$\{([^}]+)\}")
+# A call of one of these names a figure of the lesson. Its text is handed to the lookup, as a name is.
+ORIGINS = ("printed", "key", "greatest", "least", "total", "rows", "variable", "constant")
+ADDRESS = re.compile(rf"""\b(?:{"|".join(ORIGINS)})\((?:"(?:\\.|[^"\\])*"|'[^']*'|[^"'()])*\)""")
 
 
 class ExpressionError(Exception):
     pass
+
+
+class Unfound(ExpressionError):
+    """The expression is sound, but this run does not give its figure."""
+
+
+class Blocked(Unfound):
+    """For a cause that is an error by itself, such as a crash."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +47,9 @@ class Derivation:
     def __str__(self) -> str:
         """The arithmetic, as in `a.x - a.y = 0.75 - 0.5 = 0.25`."""
         filled = re.sub(
-            r"[^\W\d][\w.]*", lambda name: show(self.inputs.get(name[0], name[0])), self.expression
+            rf"{ADDRESS.pattern}|[^\W\d][\w.]*",
+            lambda name: show(self.inputs.get(name[0], name[0])),
+            self.expression,
         )
         return " = ".join(dict.fromkeys([self.expression, filled, show(self.value)]))
 
@@ -72,14 +87,18 @@ def evaluate(expression: str, lookup: Lookup) -> Derivation:
 
     def resolve(node: ast.AST) -> Any:
         name = dotted(node)
+        if isinstance(node, ast.Call):
+            name = str(ast.get_source_segment(expression.strip(), node))
         try:
             inputs[name] = exact(lookup(name))
         except KeyError:
-            raise ExpressionError(f"unknown name `{name}`") from None
+            raise ExpressionError(say("unknown name `{name}`", name=name)) from None
         return inputs[name]
 
     evaluator = simpleeval.SimpleEval(operators=OPERATORS, functions=FUNCTIONS, names={})
+    call = evaluator.nodes[ast.Call]
     evaluator.nodes |= {
+        ast.Call: lambda node: resolve(node) if dotted(node.func) in ORIGINS else call(node),
         ast.Name: resolve,
         ast.Attribute: resolve,
         ast.Constant: lambda node: exact(node.value),
@@ -97,21 +116,22 @@ def evaluate(expression: str, lookup: Lookup) -> Derivation:
         TypeError,
         ValueError,
     ) as error:
-        raise ExpressionError(f"`{expression}` cannot be computed: {error}") from error
+        message = say("`{expression}` cannot be computed: {error}", expression=expression, error=error)
+        raise ExpressionError(message) from error
     return Derivation(expression, value, inputs)
 
 
 def evaluate_number(expression: str, lookup: Lookup) -> Derivation:
     derivation = evaluate(expression, lookup)
     if not isinstance(derivation.value, int | float | Fraction):
-        raise ExpressionError(f"`{expression}` is not a number")
+        raise ExpressionError(say("`{expression}` is not a number", expression=expression))
     return derivation
 
 
 def evaluate_claim(expression: str, lookup: Lookup) -> Derivation:
     derivation = evaluate(expression, lookup)
     if not isinstance(derivation.value, bool):
-        raise ExpressionError(f"`{expression}` is neither true nor false")
+        raise ExpressionError(say("`{expression}` is neither true nor false", expression=expression))
     return derivation
 
 

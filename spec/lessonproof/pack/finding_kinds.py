@@ -26,6 +26,15 @@ FINDING_KINDS = (
     "no-output",
     "nothing-compared",
     # Its prose and its ledger
+    "stale-number",
+    "question",
+    "no-source",
+    "direction",
+    "suffix",
+    "claim",
+    "erratum",
+    "ledger-figure",
+    "spare-entry",
     "orphan-ledger",
     # Its rules
     "broken-rule",

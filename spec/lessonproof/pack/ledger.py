@@ -1,29 +1,55 @@
 """What a lesson's ledger may hold."""
 
-from typing import Literal
+import tomllib
+from collections.abc import Mapping, MutableMapping
+from pathlib import Path
+from typing import Any, Literal
 
 import msgspec
 
 from ..language.text import Language, Text
+from .course_errors import CourseError, converted, toml_cause
+from .expressions import ADDRESS
 from .observe import Observe
 from .schema import Name, Table
 
+FORMAT = 2
+NO_RESULT = "no result"  # Among the suggestions for a number: that it should stay as it is.
 
-class Entry(Table, frozen=True):
+
+class Entry(Table, frozen=True, omit_defaults=True):
     """One number of a lesson, and what it stands for."""
 
     says: str | None = None
     word: int | None = None
     of: str | None = None
-    expression: str | None = msgspec.field(default=None, name="is")
+    expression: str | list[str] | None = msgspec.field(default=None, name="is")
     defines: str | None = None
     erratum: Text | None = None
     result: bool = True  # False for a number that is only a number.
-    draft: bool = False  # Its expression is a proposal.
+    output: str | None = None  # For a result with no source: a digest of the output that it was true of.
+    ask: bool = False  # It is an open question.
+    maybe: list[str] = []  # Suggestions that nobody has confirmed, the best first.
 
     def __post_init__(self) -> None:
         if (self.says is None) == (self.word is None):
             raise ValueError("A number needs one of `says` and `word`")
+
+    @property
+    def sources(self) -> list[str]:
+        """The expressions that its author has confirmed. It follows them while they agree."""
+        return [self.expression] if isinstance(self.expression, str) else self.expression or []
+
+    @property
+    def is_bare(self) -> bool:
+        return self.result and not (self.sources or self.output or self.ask or self.maybe)
+
+
+class Worded(Table, frozen=True):
+    """A sentence, known by its words."""
+
+    text: str
+    numbers: list[Entry]
 
 
 class Passage(Table, frozen=True):
@@ -45,16 +71,16 @@ class Claim(Table, frozen=True):
 
 
 class Ledger(Table, frozen=True):
-    format: Literal[1] = 1
+    format: Literal[2] = 2
     title: str = ""
     language: Language | None = None
     pack: str | None = None
-    draft: bool = False
-    partial: bool = False  # It need not list every numeral.
+    complete: bool = False  # It must list every numeral.
     carried: dict[str, int | float] = {}
     variables: dict[str, str] = {}
     outputs: list[Passage] = msgspec.field(default_factory=list, name="output")
     paragraphs: list[Passage] = msgspec.field(default_factory=list, name="paragraph")
+    sentences: list[Worded] = msgspec.field(default_factory=list, name="sentence")
     claims: list[Claim] = msgspec.field(default_factory=list, name="claim")
     observe: Observe | None = None
 
@@ -65,18 +91,38 @@ class Ledger(Table, frozen=True):
     @property
     def stands_alone(self) -> bool:
         """Whether its figures can be computed without running the lesson."""
-        return not (self.variables or any(entry.defines for block in self.outputs for entry in block.numbers))
+        entries = [entry for passage in (*self.outputs, *self.paragraphs) for entry in passage.numbers]
+        expressions = [claim.holds for claim in self.claims]
+        expressions += [source for entry in entries for source in entry.sources]
+        has_addresses = any(map(ADDRESS.search, expressions))
+        return not (self.variables or has_addresses or any(entry.defines for entry in entries))
 
 
-class Question(Table, frozen=True, kw_only=True, omit_defaults=True):
-    """A number that `--fix` left for a person, or without `says` the wording of its sentence."""
+def migrate(raw: MutableMapping[str, Any]) -> None:
+    """From format 1, in place, so that a parsed file keeps its comments. A draft becomes a suggestion."""
+    if raw.get("format", 1) != 1:
+        return
+    raw["format"] = FORMAT
+    is_draft, is_partial = raw.pop("draft", False), raw.pop("partial", False)
+    paragraphs = tables_in(raw, "paragraph")
+    if paragraphs and not is_partial:
+        raw.setdefault("complete", True)
+    for entry in (entry for table in paragraphs for entry in tables_in(table, "numbers")):
+        if (entry.pop("draft", False) or is_draft) and "is" in entry:
+            entry["maybe"] = [entry.pop("is")]
 
-    says: str | None = None
-    sentence: str
-    severity: Literal["error", "warning", "note"]
-    why: Text
+
+def tables_in(raw: Mapping[str, Any], key: str) -> list[Any]:
+    """What is of the wrong type is left for the schema to name."""
+    found = raw.get(key)
+    return [one for one in found if isinstance(one, Mapping)] if isinstance(found, list) else []
 
 
-class Pending(Table, frozen=True):
-    format: Literal[1] = 1
-    questions: list[Question] = msgspec.field(default_factory=list, name="question")
+def parse_ledger(text: str, path: Path) -> Ledger:
+    try:
+        raw = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise CourseError(path, "", toml_cause(error)) from error
+    migrate(raw)
+    ledger: Ledger = converted(raw, Ledger, path, "")
+    return ledger

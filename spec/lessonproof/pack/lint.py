@@ -3,15 +3,16 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
+from typing import cast
 
 from ..language.messages import say
 from ..language.numerals import parse_numeral
 from ..language.text import Text
 from ..system.errors import InputError
 from .course_errors import Faults
-from .expressions import ExpressionError, Lookup, evaluate, evaluate_claim, evaluate_number, fill
+from .expressions import ExpressionError, Lookup, Unfound, evaluate, evaluate_claim, evaluate_number, fill
 from .holds import holds_faults
-from .ledger import Ledger
+from .ledger import Ledger, Passage, Worded
 from .loader import Pack
 from .observe import Observe
 from .schema import Rule
@@ -38,6 +39,8 @@ def failing(
     for text in (source.en, source.tr) if isinstance(source, Text) else [source]:
         try:
             compute(text, lookup)
+        except Unfound:
+            return
         except ExpressionError as error:
             yield key, error.args[0]
             return
@@ -90,17 +93,18 @@ def observe_faults(observe: Observe, known: Collection[str]) -> Faults:
 
 def ledger_faults(ledger: Ledger, rules: Collection[str], lookup: Lookup | None) -> Faults:
     """Without a lookup, the expressions are left for later."""
-    for kind, passages in (("output", ledger.outputs), ("paragraph", ledger.paragraphs)):
-        yield from repeated(f"{kind}.id", [passage.id for passage in passages])
-        for place, passage in enumerate(passages):
+    yield from repeated("output.id", [passage.id for passage in ledger.outputs])
+    yield from repeated("paragraph.id", [passage.id for passage in ledger.paragraphs])
+    tables = {"output": ledger.outputs, "paragraph": ledger.paragraphs, "sentence": ledger.sentences}
+    for kind, passages in tables.items():
+        for place, passage in enumerate(cast(list[Passage | Worded], passages)):
             for order, entry in enumerate(passage.numbers):
-                key = f"{kind}[{place}].numbers[{order}]"
-                if entry.says is not None and parse_numeral(entry.says, "en") is parse_numeral(
-                    entry.says, "tr"
-                ):
-                    yield f"{key}.says", f"`{entry.says}` is not a numeral"
-                if lookup:
-                    yield from failing(f"{key}.is", evaluate_number, entry.expression, lookup)
+                key, says = f"{kind}[{place}].numbers[{order}]", entry.says
+                if says is not None and not (parse_numeral(says, "en") or parse_numeral(says, "tr")):
+                    yield f"{key}.says", say("`{says}` is not a numeral", says=says)
+                # A sentence's source that cannot be computed is a question, which `review` can mend.
+                for source in entry.sources if kind != "sentence" else ():
+                    yield from failing(f"{key}.is", evaluate_number, source, lookup) if lookup else ()
     yield from repeated("claim.id", [claim.id for claim in ledger.claims])
     paragraphs = [paragraph.id for paragraph in ledger.paragraphs]
     for place, claim in enumerate(ledger.claims):

@@ -14,9 +14,9 @@ import msgspec
 from ..language.messages import say
 from ..system.errors import InputError
 from .expressions import Lookup
-from .ledger import Ledger
+from .ledger import Ledger, parse_ledger
 from .schema import Algorithm, Algorithms, Check, Contract, Manifest, Rule, Subject
-from .toml import flatten, read_toml
+from .toml import flatten, read_toml, toml_text
 
 
 def natural_order(path: Path) -> list[str]:
@@ -53,7 +53,8 @@ class Pack:
 
     @cached_property
     def ledgers(self) -> dict[Path, Ledger]:
-        return {path: read_toml(path, Ledger) for path in sorted(self.folder.glob("lessons/*.toml"))}
+        paths = sorted(self.folder.glob("lessons/*.toml"))
+        return {path: parse_ledger(toml_text(path), path) for path in paths}
 
     @cached_property
     def contract(self) -> Contract:

@@ -22,9 +22,13 @@ def flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
+def toml_text(path: Path) -> str:
+    return decode(read_bytes(path, MAX_MEGABYTES), path)
+
+
 def read_toml(path: Path, schema: type[T]) -> T:
     try:
-        raw = tomllib.loads(decode(read_bytes(path, MAX_MEGABYTES), path))
+        raw = tomllib.loads(toml_text(path))
         value = msgspec.convert(raw, schema)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise InputError(f"{path}: {error}") from error

@@ -5,6 +5,8 @@ from typing import Any
 from ..language.messages import say
 from ..language.text import Language, Message, Text, in_language, printable, shorten
 from ..lesson.findings import KINDS, Finding, Kind, Report, Severity, State, Task
+from ..lesson.numbers.spelling import says
+from ..lesson.questions import Question
 
 SCHEMA = 1
 MAX_LINES = 60
@@ -71,12 +73,31 @@ def describe(report: Report, language: Language = "en") -> str:
         lines.append(say("... and {count} more; --json and --html have them all", count=left_out)[language])
     if report.fixing:
         lines += [task_line(report.path, task, language) for task in report.tasks]
+    if sentences := len({question.mention.sentence for question in report.open_questions}):
+        advice = say(
+            "{path}: sentences to review: {count}; run `lessonproof review`",
+            path=report.path,
+            count=sentences,
+        )
+        lines.append(printable(advice[language]))
     if report.lesson is None:  # A file that has lost its lesson.
         return "\n".join(lines)
     summary = f"{report.path}: {verdict(report)[language]}: {tally(report, None, language)}"
     if not report.ledger:
         summary += " " + say("(no ledger)")[language]
     return "\n".join([*lines, printable(summary)])
+
+
+def question_json(question: Question) -> dict[str, Any]:
+    mention = question.mention
+    return {
+        "id": question.id,
+        "line": mention.region.line_at(mention.numeral.start),
+        "cell": mention.region.cell,
+        "says": says(mention),
+        "sentence": str(mention.sentence),
+        "choices": [{"text": one.text, "source": " or ".join(one.sources)} for one in question.choices],
+    }
 
 
 def lesson_json(report: Report) -> dict[str, Any]:
@@ -99,11 +120,15 @@ def lesson_json(report: Report) -> dict[str, Any]:
         "counts": report.counts(),
         "counts_by_kind": {kind: report.counts(kind) for kind in KINDS},
         "findings": findings,
+        "questions": [question_json(one) for one in report.questions if one.is_open],
+        "unconfirmed": [question_json(one) for one in report.questions if not one.is_open],
     }
     if report.fixing:
-        result["tasks"] = [
-            {"line": one.line, "cell": one.cell, "message": str(one.message)} for one in report.tasks
-        ]
+        asked = (
+            Task(one.why, one.mention.region, one.mention.numeral.start) for one in report.open_questions
+        )
+        tasks = [*report.tasks, *asked]
+        result["tasks"] = [{"line": one.line, "cell": one.cell, "message": str(one.message)} for one in tasks]
     return result
 
 

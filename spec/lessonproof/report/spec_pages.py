@@ -16,15 +16,16 @@ from .templating import render
 LANGUAGES: dict[Language, str] = {"en": "English", "tr": "Türkçe"}
 
 
-def spellings(pack: Pack) -> dict[str | None, list[str]]:
+def spellings(pack: Pack) -> dict[str, list[str]]:
     """What the lessons write for each figure."""
-    written: dict[str | None, list[str]] = defaultdict(list)
+    written: dict[str, list[str]] = defaultdict(list)
     for ledger in pack.ledgers.values():
         for passage in ledger.outputs + ledger.paragraphs:
             for entry in passage.numbers:
                 spelled = entry.says or str(entry.word)
-                if spelled not in written[entry.expression]:
-                    written[entry.expression].append(spelled)
+                for source in entry.sources:
+                    if spelled not in written[source]:
+                        written[source].append(spelled)
     return written
 
 

@@ -1,60 +1,72 @@
-"""`python -m bench.prose [course | tuned | unseen | blind | speed]...`"""
+"""`python -m bench.prose [tuned | unseen | course | speed]...`"""
 
 import contextlib
 import sys
 import tempfile
-from collections import Counter
-from itertools import permutations
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from lessonproof.lesson.run.runner import Runner
 
-from . import course, speed, templates
-from .accuracy import after_a_new_seed, with_no_history
-
-SEEDS = [11, 12, 13]
+from . import course, speed
+from .accuracy import Trial, after_an_edit, quoting_printed, with_no_history
+from .templates import SEEDS, edits_of, render
 
 
 def lessons_of(group):
-    """Each lesson's file name, its versions for several seeds, and the changes of seed to try."""
+    """Each lesson's file name and language, its versions for three seeds, and its edited versions for any."""
     if group == "course":
         for path in course.lessons():
-            versions = [course.render(path, seed) for seed in course.SEEDS]
-            yield path.name, versions, [(0, new) for new in range(1, len(versions))]
+            yield path.name, "tr", [course.render(path, seed) for seed in course.SEEDS], {}
     for path in sorted(Path(__file__).with_name(group).glob("*.template")):
-        versions = [templates.render(path, seed) for seed in SEEDS]
-        yield path.stem, versions, list(permutations(range(len(SEEDS)), 2))
+        edited = {edit: [render(path, seed, edit) for seed in SEEDS[:2]] for edit in edits_of(path)}
+        yield path.stem, path.name.split(".")[1], [render(path, seed) for seed in SEEDS], edited
+
+
+def measure_lesson(runner, path, language, seeded, edited):
+    totals = defaultdict(Counter)
+    printed = quoting_printed(seeded, language)
+    for kind, (first, _) in edited.items():
+        totals[f"no ledger, {kind}"] = after_an_edit(Trial(runner, path, seeded[0]), first)[0]
+    for kind, new in {"seed": seeded[2], **{kind: second for kind, (_, second) in edited.items()}}.items():
+        trial = Trial(runner, path, seeded[0])
+        totals["no ledger, seed"], report = after_an_edit(trial, seeded[1])
+        trial.review(report)
+        totals[f"reviewed, {kind}"] = after_an_edit(trial, new, printed)[0]
+    totals["no history"] = with_no_history(Trial(runner, path, seeded[0]), seeded[1:])
+    return totals
 
 
 def share(counts, part, whole):
     return f"{counts[part]} of {counts[whole]} ({100 * counts[part] / max(counts[whole], 1):.1f}%)"
 
 
+def describe(name, counts):
+    if name == "no history":
+        warnings, typos = share(counts, "warnings", "numerals"), share(counts, "typos caught", "typos")
+        return f"warnings {warnings}, typos caught {typos}"
+    shown = ["silent", "first", "offered"] if name.startswith("no ledger") else ["silent", "followed"]
+    parts = [f"{part} {share(counts, part, 'stale')}" for part in shown]
+    if name.startswith("reviewed"):
+        parts.append(f"printed ones followed {share(counts, 'printed followed', 'printed stale')}")
+    parts.append(f"words silent {share(counts, 'word silent', 'word stale')}")
+    return ", ".join([*parts, *(f"{part} {counts[part]}" for part in ("questions", "written", "wrong"))])
+
+
 def measure(group, runner, scratch):
-    totals = {"--fix": Counter(), "--fix --since": Counter(), "no history": Counter()}
-    for name, versions, changes in lessons_of(group):
+    totals = defaultdict(Counter)
+    for name, *lesson in lessons_of(group):
         path = Path(scratch, f"{group}-{name}", name)
         path.parent.mkdir()
-        for old, new in changes:
-            for mode in ("--fix", "--fix --since"):
-                counts = after_a_new_seed(runner, path, versions[old], versions[new], "--since" in mode)
-                totals[mode] += counts
-            print(f"  {name}, {old} to {new}: {share(counts, 'fixed', 'stale')}", flush=True)
-        totals["no history"] += with_no_history(runner, path, versions[0], versions[1:])
-    for mode in ("--fix", "--fix --since"):
-        counts = totals[mode]
-        fixed, missed = share(counts, "fixed", "stale"), share(counts, "missed", "stale")
-        words = f"{share(counts, 'words fixed', 'words stale')}, missed {counts['words missed']}"
-        print(f"{group}, {mode}: fixed {fixed}, missed {missed}; words {words}; wrong {counts['wrong']}")
-    counts = totals["no history"]
-    print(
-        f"{group}, no history: warnings {share(counts, 'warnings', 'numerals')}, "
-        f"typos {share(counts, 'typos caught', 'typos')}, swaps {share(counts, 'swaps caught', 'swaps')}",
-        flush=True,
-    )
+        for kind, counts in measure_lesson(runner, path, *lesson).items():
+            totals[kind].update(counts)
+            if kind.startswith("no ledger"):
+                totals["no ledger, all"].update(counts)
+    for kind, counts in sorted(totals.items()):
+        print(f"{group}, {kind}: {describe(kind, counts)}", flush=True)
 
 
 if __name__ == "__main__":
     with contextlib.closing(Runner()) as runner, tempfile.TemporaryDirectory() as scratch:
-        for group in sys.argv[1:] or ["course", "tuned", "unseen", "blind", "fresh", "speed"]:
+        for group in sys.argv[1:] or ["tuned", "unseen", "course", "speed"]:
             speed.measure(Path(scratch)) if group == "speed" else measure(group, runner, scratch)

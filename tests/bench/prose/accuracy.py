@@ -1,105 +1,165 @@
-"""How many stale numbers `--fix` makes right, and how many wrong ones a check with no history finds."""
+"""What `--fix` and `review` make of stale numbers, and how many wrong ones a check with no history finds."""
 
 import contextlib
 import io
 import json
 import random
 import re
-import subprocess
 from collections import Counter
 from dataclasses import replace
 
 from lessonproof.commands.check import fix_all
+from lessonproof.commands.review import apply_choices, choices_from
 from lessonproof.lesson.check import Checker, Options
+from lessonproof.lesson.numbers.spelling import forms_of
 
-from .templates import Code, Result, as_file, prose_of
+from .templates import Code, Result, as_file, prose_of, results
 
-ANY_NUMBER = r"([-+]?[\w.,’]*\w(?: \w+)??)"
-
-
-def located(path, parts):
-    """What stands in the place of each result, with its cell and line. Any other change is a fault."""
-    content = path.read_text("utf-8")
-    cells = (
-        ["".join(cell["source"]) for cell in json.loads(content)["cells"]]
-        if path.suffix == ".ipynb"
-        else None
-    )
-    position = 0
-    for cell, part in enumerate(parts, start=1):
-        if isinstance(part, Code):
-            continue
-        text, position = (cells[cell - 1], 0) if cells else (content, position)
-        pattern = "".join(ANY_NUMBER if isinstance(piece, Result) else re.escape(piece) for piece in part)
-        found = re.compile(pattern + "$", re.MULTILINE).search(text, position)
-        if found is None:
-            print(f"  WRONG in {path.name}: other text has changed in: {prose_of(part)[:60]}")
-            yield from (None for piece in part if isinstance(piece, Result))
-            continue
-        position = found.end()
-        for group, written in enumerate(found.groups(), start=1):
-            yield written, cell if cells else None, text.count("\n", 0, found.start(group)) + 1
+ANY_NUMBER = r"([-+]?[\w.,’]*\w(?:[ -]\w+)*?)"
 
 
-def results(parts):
-    return [
-        piece for part in parts if not isinstance(part, Code) for piece in part if isinstance(piece, Result)
-    ]
+class Trial:
+    """One lesson in a folder of its own, as its author edits it."""
+
+    def __init__(self, runner, path, parts):
+        self.checker, self.path, self.parts = Checker(runner, Options()), path, parts
+        path.with_suffix(".ledger.toml").unlink(missing_ok=True)
+        self.save(parts)
+
+    def save(self, parts):
+        self.path.write_text(as_file(parts, self.path.suffix[1:]), "utf-8")
+
+    def check(self):
+        return self.checker.check(str(self.path))
+
+    def fix(self):
+        with contextlib.redirect_stdout(io.StringIO()):
+            return fix_all(self.checker, [self.check()], True, "en")[0]
+
+    def edit_code(self, new):
+        """The prose and the output stay as they are now."""
+        texts = iter(self.found())
+
+        def piece(one):
+            return replace(one, text=next(texts)[0]) if isinstance(one, Result) else one
+
+        self.save(
+            [
+                replace(then, source=now.source) if isinstance(then, Code) else list(map(piece, then))
+                for then, now in zip(self.parts, new)
+            ]
+        )
+        self.parts = new
+
+    def found(self):
+        """What stands in the place of each result, with its cell and offset. Other text must not change."""
+        content = self.path.read_text("utf-8")
+        is_notebook = self.path.suffix == ".ipynb"
+        cells = ["".join(cell["source"]) for cell in json.loads(content)["cells"]] if is_notebook else None
+        places, position = [], 0
+        for cell, part in enumerate(self.parts, start=1):
+            if isinstance(part, Code):
+                continue
+            text, position = (cells[cell - 1], 0) if cells else (content, position)
+            pieces = (
+                re.escape(one) if isinstance(one, str) else "(.+?)" if one.style == "s" else ANY_NUMBER
+                for one in part
+            )
+            found = re.compile("".join(pieces) + "$", re.MULTILINE).search(text, position)
+            assert found, f"{self.path.name}: other text has changed in: {prose_of(part)[:60]}"
+            position = found.end()
+            places += [
+                (one, (cell if cells else None, found.start(group)))
+                for group, one in enumerate(found.groups(), 1)
+            ]
+        return places
+
+    def review(self, report):
+        """A script that knows the truth answers the open questions by value."""
+        truths = {place: one for (_, place), one in zip(self.found(), results(self.parts))}
+        answers = {}
+        for question in filter(lambda one: one.is_open, report.questions):
+            truth = truths.get(place_of(question.mention))
+            if truth is None or truth.is_planted or truth.style == "s":
+                answers[question.id] = None
+            else:
+                answers[question.id] = right_form(question, truth.text) or truth.text.rstrip("’?")
+        apply_choices(report, choices_from(answers, [report]))
 
 
-def is_named(report, written, cell, line):
-    quoted = re.compile(rf"(?<![\w.,]){re.escape(written.partition('’')[0])}(?![.,]?\d)")
-    return any(
-        (finding.cell, finding.line) == (cell, line)
-        and quoted.search(str(finding.message).partition(": ")[0])
-        for finding in report.findings
-        if finding.severity != "note"
-    )
+def place_of(mention):
+    return mention.region.cell, mention.region.offset_of(mention.numeral.start)
 
 
 def is_right(written, truth):
     """A `?` stands for any suffix, before which a last letter may soften."""
-    return written == truth or (truth.endswith("?") and written.lower().startswith(truth[:-2]))
+    written, truth = (
+        one.lower().replace("-0", "0") if float_is_zero(one) else one.lower() for one in (written, truth)
+    )
+    return written == truth or (truth.endswith("?") and written.startswith(truth[:-2]))
 
 
-def commit(path):
-    for command in (
-        "init -q",
-        "add -A",
-        "-c user.name=bench -c user.email=bench@example.org commit -qm old --allow-empty",
+def float_is_zero(text):
+    return not re.search("[1-9]", text)
+
+
+def right_form(question, truth, choices=None):
+    forms = (form for one in choices or question.choices for form in forms_of(question.mention, one.text))
+    return next((form for form in forms if is_right(form, truth)), None)
+
+
+def tally(trial, before, report, printed=frozenset()):
+    """`before` is what stood in the place of each result before the fix."""
+    counts, asked = Counter(), {place_of(one.mention): one for one in report.questions if one.is_open}
+    counts["questions"] = len(asked)
+    for slot, (old, (text, place), truth) in enumerate(
+        zip(before, trial.found(), results(trial.parts), strict=True)
     ):
-        subprocess.run(["git", *command.split()], cwd=path.parent, check=True)
-
-
-def after_a_new_seed(runner, path, old, new, with_git):
-    """The prose is the old seed's and the code the new one's. With git the output is the new one's too."""
-    suffix = path.suffix[1:]
-    path.with_name(f"{path.name}.pending.toml").unlink(missing_ok=True)
-    if with_git:
-        path.write_text(as_file(old, suffix), "utf-8")
-        commit(path)
-    edited = [
-        (now if with_git else replace(then, source=now.source)) if isinstance(then, Code) else then
-        for then, now in zip(old, new)
-    ]
-    path.write_text(as_file(edited, suffix), "utf-8")
-    checker = Checker(runner, Options(since="HEAD" if with_git else None))
-    with contextlib.redirect_stdout(io.StringIO()):
-        fix_all(checker, [checker.check(str(path))], True, "en")
-    report = Checker(runner, Options()).check(str(path))  # What is left must still be named without history.
-    counts = Counter()
-    for then, now, place in zip(results(old), results(new), located(path, old), strict=True):
-        if now.style == "s":
-            continue
-        kind = "words " if now.style == "w" else ""
-        counts[f"{kind}stale"] += then.text != now.text
-        if place is None or (place[0] != then.text and not is_right(place[0], now.text)):
+        if text != old and not is_right(text, truth.text):
             counts["wrong"] += 1
-            print(f"  WRONG in {path.name}: {then.text} became {place}, not {now.text}")
-        elif then.text != now.text:
-            outcome = "fixed" if place[0] != then.text else "named" if is_named(report, *place) else "missed"
-            counts[kind + outcome] += 1
+            print(f"  WRONG in {trial.path.name}: {old} became {text}, not {truth.text}")
+        counts["written"] += text != old
+        if truth.style == "s" or is_right(old, truth.text):
+            continue
+        question = asked.get(place)
+        outcomes = {
+            "stale": True,
+            "followed": text != old and not question,
+            "silent": text == old and not question,
+            "first": question and question.choices and right_form(question, truth.text, question.choices[:1]),
+            "offered": question and right_form(question, truth.text),
+        }
+        kinds = ["word "] if truth.style == "w" else ["", "printed "] if slot in printed else [""]
+        counts.update(kind + name for kind in kinds for name, holds in outcomes.items() if holds)
     return counts
+
+
+def after_an_edit(trial, new, printed=frozenset()):
+    before = [text for text, _ in trial.found()]
+    trial.edit_code(new)
+    report = trial.fix()
+    return tally(trial, before, report, printed), report
+
+
+def quoting_printed(versions, language):
+    """The results that say the number in one place of the output, in every version."""
+
+    def places(parts, result):
+        text = result.text.partition("’")[0]
+        text = text.replace(".", "").replace(",", ".") if language == "tr" else text.replace(",", "")
+        if not re.fullmatch(r"[-+]?[0-9.]+", text):
+            return set()
+        output = " ".join(one.printed + one.displayed for one in parts if isinstance(one, Code))
+        reach = 0.55 * 10 ** -len(text.partition(".")[2])
+        numbers = enumerate(map(float, re.findall(r"-?[0-9]+(?:\.[0-9]+)?", output)))
+        return {
+            place
+            for place, one in numbers
+            if min(abs(one * scale - float(text)) for scale in (1, 100)) <= reach
+        }
+
+    slots = zip(*map(results, versions))
+    return {slot for slot, own in enumerate(slots) if set.intersection(*map(places, versions, own))}
 
 
 def mistyped(text, chance):
@@ -110,44 +170,28 @@ def mistyped(text, chance):
     return text[:place] + chance.choice(digits.replace(text[place], "")) + text[place + 1 :]
 
 
-def swapped(text, others, chance):
-    alike = [
-        other for other in others if other != text and re.sub(r"\d", "0", other) == re.sub(r"\d", "0", text)
-    ]
-    return chance.choice(alike) if alike else None
+def doubted(report):
+    asked = (one for one in report.questions if one.is_open or str(one.why).count("has no source"))
+    return {place_of(one.mention) for one in asked}
 
 
-def with_no_history(runner, path, parts, others):
+def with_no_history(trial, others):
     """`others` are the lesson for other seeds: a number that is the same in all of them is no result."""
-
-    def check(parts):
-        path.write_text(as_file(parts, path.suffix[1:]), "utf-8")
-        return Checker(runner, Options()).check(str(path))
-
-    path.with_name(f"{path.name}.pending.toml").unlink(missing_ok=True)
-    report, chance = check(parts), random.Random(1)
-    false = [one for one in report.findings if one.severity != "note" and one.line]
-    counts = Counter(numerals=sum(report.counts("numerals").values()), warnings=len(false))
-    varying = [
-        (place, result)
-        for place, (result, *rest) in enumerate(zip(results(parts), *map(results, others)))
-        if result.style not in "sw" and any(other.text != result.text for other in rest)
+    parts, report, chance = trial.parts, trial.check(), random.Random(1)
+    warnings = [
+        one for one in report.findings if one.kind in ("no-source", "suffix", "direction", "question")
     ]
-    numerals = [result.text.partition("’")[0] for _, result in varying]
-    for (place, result), numeral in zip(varying, numerals):
-        for kind, wrong in (
-            ("typos", mistyped(numeral, chance)),
-            ("swaps", swapped(numeral, numerals, chance)),
-        ):
-            if wrong:
-                # The suffix is left out, as a misfit would give the number away.
-                changed = [
-                    part
-                    if isinstance(part, Code)
-                    else [Result(wrong, "0") if one is result else one for one in part]
+    counts = Counter(numerals=sum(report.counts("numerals").values()), warnings=len(warnings))
+    for slot, (result, *rest) in enumerate(zip(results(parts), *map(results, others))):
+        if result.style not in "sw" and any(other.text != result.text for other in rest):
+            # The suffix is left out, as a misfit would give the number away.
+            wrong = Result(mistyped(result.text.partition("’")[0], chance), "0")
+            trial.save(
+                [
+                    part if isinstance(part, Code) else [wrong if one is result else one for one in part]
                     for part in parts
                 ]
-                report = check(changed)
-                counts[kind] += 1
-                counts[f"{kind} caught"] += is_named(report, *list(located(path, changed))[place])
+            )
+            counts["typos"] += 1
+            counts["typos caught"] += trial.found()[slot][1] in doubted(trial.check())
     return counts

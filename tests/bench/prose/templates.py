@@ -3,20 +3,30 @@
 A template is Markdown named `NAME.LANGUAGE.FORMAT.template`.
 In its prose, `«expression|style|suffix»` is a result.
 The style is a count of decimals, `g` for grouped thousands, `w` for words or `s` for a string.
+`‹expression|style|suffix›` is no result: it equals one in the first version, and never changes.
+In its code, `⟦kind:before¦after⟧` is an edit of one of the `EDITS`.
 Nothing here uses the checker's own spelling.
 """
 
 import ast
+import builtins
 import contextlib
 import io
 import json
 import re
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from unittest import mock
 
 from num2words import num2words
 
-SLOT = re.compile(r"«(.*?)(?:\|(\w+))?(?:\|(\w+))?»")
+from lessonproof.lesson.run.values import NOTE, Values
+
+SEEDS = [11, 12, 13]
+EDITS = ["setting", "bug", "prints"]
+SLOT = re.compile(r"([«‹])(.*?)(?:\|(\w+))?(?:\|(\w+))?[»›]")
+EDIT = re.compile(r"⟦(\w+):(.*?)¦(.*?)⟧", re.DOTALL)
 FENCE = re.compile(r"```python\n(.*?)```\n", re.DOTALL)
 CASES = ["dir", "e", "de", "den", "lik", "si"]
 FORMS = {
@@ -39,6 +49,7 @@ TURKISH = {word: dict(zip(CASES, forms.split())) for words, forms in FORMS.items
 class Result:
     text: str  # With its suffix.
     style: str
+    is_planted: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,6 +57,8 @@ class Code:
     source: str
     printed: str
     displayed: str
+    unrounded: tuple = ()
+    variables: tuple = ()
 
 
 def turkish_words(number):
@@ -73,26 +86,46 @@ def spell(value, style, case, language):
 
 
 def execute(source, namespace):
-    tree = ast.parse(source)
+    """It notes the values behind the output as a check's run does, so that fitting needs no processes."""
+    values = Values(namespace)
+    tree = values.visit(ast.parse(source))
     last = tree.body.pop().value if isinstance(tree.body[-1], ast.Expr) else ast.Constant(None)
-    with contextlib.redirect_stdout(io.StringIO()) as printed:
+    with (
+        contextlib.redirect_stdout(io.StringIO()) as printed,
+        mock.patch.dict(vars(builtins), {NOTE: values.note}),
+    ):
         exec(compile(tree, "lesson", "exec"), namespace)
         value = eval(ast.unparse(last), namespace)
-    return Code(source, printed.getvalue(), "" if value is None else repr(value))
+    return Code(source, printed.getvalue(), "" if value is None else repr(value), *map(tuple, values.take()))
 
 
-def render(template: Path, seed):
+def edits_of(template):
+    return [kind for kind in EDITS if f"⟦{kind}:" in template.read_text("utf-8")]
+
+
+def results(parts):
+    return [one for part in parts if not isinstance(part, Code) for one in part if isinstance(one, Result)]
+
+
+@cache
+def render(template: Path, seed, edit=None):
     """The lesson's parts: each a `Code`, or prose as a list of strings and `Result`s."""
     language, namespace, parts = template.name.split(".")[1], {}, []
-    for place, chunk in enumerate(FENCE.split(template.read_text("utf-8"))):
+    content = EDIT.sub(lambda found: found[3 if found[1] == edit else 2], template.read_text("utf-8"))
+    is_first = (seed, edit) == (SEEDS[0], None)
+    for place, chunk in enumerate(FENCE.split(content)):
         if place % 2:
             parts.append(execute(chunk.replace("SEED = 0", f"SEED = {seed}"), namespace))
         elif chunk.strip():
             first, *rest = SLOT.split(chunk.strip())
             parts.append([first])
-            for expression, style, case, following in zip(*[iter(rest)] * 4):
-                text = spell(eval(expression, namespace), style or "0", case, language)
-                parts[-1] += [Result(text, style or "0"), following]
+            for mark, expression, style, case, following in zip(*[iter(rest)] * 5):
+                if mark == "‹" and not is_first:
+                    result = results(render(template, SEEDS[0]))[len(results(parts))]
+                else:
+                    text = spell(eval(expression, namespace), style or "0", case, language)
+                    result = Result(text, style or "0", mark == "‹")
+                parts[-1] += [result, following]
     return parts
 
 

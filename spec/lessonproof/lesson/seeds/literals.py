@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from ...system.syntax import parse
-from ..figures.constants import Signatures, named_children
+from ..numbers.figures.constants import Signatures, named_children
 
 SEED = re.compile(
     r"(?i:(?:\w*_)?(?:seed|tohum|tohumu|random_?state)(?:_?\d*))|\w*[a-z]Seed"

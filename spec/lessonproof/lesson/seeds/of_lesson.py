@@ -1,28 +1,31 @@
 """Runs a lesson with other seeds, each time in a copy of its folder."""
 
-import math
-import re
+import contextlib
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from concurrent.futures import Future
+from typing import Any
 
 from ...language.messages import say
-from ...language.text import Language, Message, shorten
-from ...pack.expressions import ExpressionError, evaluate
+from ...language.numerals import find_numerals
+from ...language.text import Message
+from ...pack.expressions import ExpressionError, Lookup, Unfound, evaluate
 from ...system.errors import InputError
 from ..document import Lesson, Region
-from ..figures.figure import Figure, Stage, find_figures, printed_figures
-from ..figures.index import Index
+from ..findings import Report
 from ..ledgers import Source
-from ..prose.printed import own_figures
-from ..prose.tied import Prose
+from ..numbers.figures.addresses import Figures, words_of
+from ..numbers.figures.figure import Figure, Stage, Unrounded
+from ..numbers.figures.stages import blocks_reached
+from ..numbers.judge import with_addresses
+from ..numbers.ledger.outputs import own_figures, printed_entries
 from ..run.job import sources_of
 from ..run.runner import Run, Runner
 from ..run.wire import Plan
-from ..ties.rank import tie_mentions
-from ..wording.mentions import Mention
+from .claims import find_comparisons
 from .literals import Seed, find_seeds, reseeded
-from .sentences import Values, find_comparisons
-from .survey import STRIDE, Share, Spread, Survey, kind_of, share_of
+from .survey import STRIDE, Share, Spread, Survey, share_of
+
+STALE = ("stale-output", "stale-number", "question", "ledger-figure")
 
 
 def place_in(region: Region, line: int) -> Message:
@@ -60,84 +63,89 @@ def run_seeds(runner: Runner, lesson: Lesson, plan: Plan, seeds: Sequence[Seed],
     return [run.result().as_shown_in(lesson) for run in started]
 
 
-def stages_between(lesson: Lesson, own: Run, other: Run) -> list[Stage]:
-    """Of the blocks that the other run finished."""
-    finished = other.results if other.observation or other.stopped else other.results[:-1]
-    return [
-        Stage(block.code.text, old.text, block.code.text, new.text, new.unrounded, new.variables)
-        for block, old, new in zip(lesson.blocks, own.results, finished)
-    ]
+def figures_of(lesson: Lesson, run: Run) -> Figures:
+    """Of the blocks that it finished."""
+    finished = zip(lesson.blocks[: blocks_reached(lesson, run)], run.results)
+    return Figures(
+        [Stage(block.code.text, one.text, one.unrounded, one.variables) for block, one in finished]
+    )
 
 
-def values_in(stages: Sequence[Stage], printed: Sequence[Figure]) -> Values:
-    """A block's old figures come first and in their order, whatever the new ones are."""
-    now = [list(printed_figures(stage, block)) for block, stage in enumerate(stages)]
-    amounts = {one: now[one.block][one.place].new for one in printed if one.block < len(now)}
-    return {figure: amount.value for figure, amount in amounts.items() if amount}
+def printed_names(run: Run, source: Source) -> dict[str, float]:
+    """Where the ledger says that a printed number is a figure of the pack, that number stands for it."""
+    names: dict[str, float] = {}
+    for result, entries in zip(run.results, printed_entries(run, source.ledger, None)):
+        unrounded = Unrounded(result.unrounded)
+        for numeral, bound in zip(find_numerals(result.text, "code"), entries):
+            _, exact = unrounded.behind(float(numeral.value), 0.5 * 10.0**-numeral.places)
+            for name in bound.entry.sources if bound else ():
+                names.setdefault(name, float(numeral.value) if exact is None else exact)
+    return names
 
 
-def sentence_of(mention: Mention, region: Region) -> str:
-    """As it is written, with the marks at its ends."""
-    tokens = [token for token in mention.tokens if token.sentence == mention.token.sentence]
-    before, after = region.text[: tokens[0].start], region.text[tokens[-1].end :]
-    opening, closing = re.split(r"\s", before)[-1], re.split(r"\s", after)[0]
-    words = (opening + region.text[tokens[0].start : tokens[-1].end] + closing).split()
-    return shorten(" ".join(words), 300)
+def lookup_in(run: Run, figures: Figures, source: Source | None) -> Lookup:
+    """It knows only what this run gave. The pack's reference is never asked, as it is not the lesson."""
+    names = (
+        source.pack.parameters | printed_names(run, source) | own_figures(run, source.ledger)
+        if source
+        else {}
+    )
+
+    def value(name: str) -> Any:
+        if name not in names:
+            raise Unfound(name)
+        return names[name]
+
+    return with_addresses(value, figures)
 
 
-def sentence_shares(prose: Prose, index: Index, values: Sequence[Values]) -> Iterator[Share]:
-    ties = tie_mentions([one for one in prose.mentions if not prose.is_marked(one)], index, None)
-    for comparison in find_comparisons(ties, index):
-        region, start = prose.place(comparison.mention)
-        statement = say(
-            "[{comparison}] {sentence}",
-            comparison=comparison.wording,
-            sentence=sentence_of(comparison.mention, region),
-        )
-        yield share_of(
-            place_in(region, region.line_at(start)), statement, list(map(comparison.holds, values))
-        )
+def outcome_of(holds: str, lookup: Lookup) -> bool | None:
+    try:
+        return bool(evaluate(holds, lookup).value)
+    except ExpressionError:
+        return None
 
 
-def claim_shares(source: Source, runs: Sequence[Run], seeds: Sequence[Seed]) -> Iterator[Share]:
-    """The course's figures follow the seed only if the lesson has the course's."""
-    ledger, pack = source.ledger, source.pack
-    course_seed = next((seed.value for seed in seeds if seed.value == pack.parameters.get("seed")), None)
-    results: dict[str, list[bool | None]] = {claim.id: [] for claim in ledger.claims}
-    for step, run in enumerate(runs if ledger.claims else (), start=1):
-        own, _ = own_figures(run, ledger)
-        lookup = pack.lookup(None if course_seed is None else course_seed + step * STRIDE, own)
-        for claim in ledger.claims:
-            try:
-                holds = None if own is None else bool(evaluate(claim.holds, lookup).value)
-            except ExpressionError:
-                holds = None
-            results[claim.id].append(holds)
-    for claim in ledger.claims:
-        yield share_of(say("ledger"), claim.statement, results[claim.id], claim)
+def shares_of(report: Report, own: Lookup, others: Sequence[Lookup]) -> Iterator[Share]:
+    for claim in report.source.ledger.claims if report.source else ():
+        # One that the lesson's own run does not bear out, as where printing has rounded, cannot be tested.
+        is_testable = outcome_of(claim.holds, own) == (claim.kind != "erratum")
+        results = [outcome_of(claim.holds, lookup) if is_testable else None for lookup in others]
+        yield share_of(say("ledger"), claim.statement, results, claim)
+    for one in find_comparisons(report, own):
+        region = one.mention.region
+        place = place_in(region, region.line_at(one.mention.numeral.start))
+        yield share_of(place, one.statement, [outcome_of(one.holds, lookup) for lookup in others])
 
 
-def axis_of(figure: Figure, values: Sequence[float], index: Index) -> Hashable:
-    """A block's shares have one axis. Other figures have that of their column, or of their size."""
-    kind = kind_of(values)
-    if kind == "share":
-        return figure.block, kind
-    if len(index.group_of(figure)) > 1:
-        return figure.group
-    return figure.block, kind, round(math.log10(max(map(abs, values)) or 1))
+def axis_of(figure: Figure, figures: Figures) -> Hashable:
+    """The figures of one column share an axis, if their names end alike or are a list's."""
+    column = [one for one in figures.all if one.column == figure.column and one.origin == "printed"]
+    return figure.column if len({words_of(one.name)[-1:] for one in column}) == 1 else figure
 
 
-def spreads_of(lesson: Lesson, index: Index, values: Sequence[Values]) -> Iterator[Spread]:
-    for figure in index.figures:
-        found = [one[figure] for one in values if figure in one]
-        if figure.is_key or not figure.new or not found:
-            continue
-        decimals = min(len(figure.shown.rstrip("%").partition(".")[2]) + 2 * figure.percent, 10)
-        block = lesson.blocks[figure.block]
-        region = block.shown or block.code
-        axis = axis_of(figure, [figure.new.value, *found], index)
-        name = figure.name or figure.shown
-        yield Spread(name, figure.new.value, found, decimals, axis, place_in(region, region.line))
+def label_of(figure: Figure, figures: Figures) -> str:
+    name = figure.name or figure.code or figure.under
+    is_shared = len(figures.find("printed", figure.name, {"item": figure.item})) > 1
+    if is_shared and figure.name and (context := figure.under or figure.code):
+        name = f"{context}: {name}"
+    return name if figure.item is None else f"{name}[{figure.item}]"
+
+
+def spreads_of(lesson: Lesson, own: Figures, others: Sequence[Figures]) -> Iterator[Spread]:
+    """A figure that has no label is left out, as nothing tells which one it is in another run."""
+    for figure in own.all:
+        address = own.address_of(figure) if figure.origin == "printed" else None
+        values = []
+        for other in others if address else ():
+            with contextlib.suppress(Unfound):
+                values.append(other.at(str(address)).value)
+        if values:
+            percent = figure.text.endswith("%")
+            decimals = min(len(figure.text.rstrip("%").partition(".")[2]) + 2 * percent, 10)
+            region = lesson.blocks[figure.block].shown or lesson.blocks[figure.block].code
+            place = place_in(region, region.line)
+            yield Spread(label_of(figure, own), figure.value, values, decimals, axis_of(figure, own), place)
 
 
 def notes_on(seeds: Sequence[Seed], runs: Sequence[Run], spreads: Sequence[Spread]) -> Iterator[Message]:
@@ -158,21 +166,19 @@ def notes_on(seeds: Sequence[Seed], runs: Sequence[Run], spreads: Sequence[Sprea
         yield say("No figure moved. If the seed is another number, name it with --seed-name NAME.")
 
 
-def survey_lesson(
-    runner: Runner,
-    lesson: Lesson,
-    source: Source | None,
-    language: Language,
-    names: Collection[str],
-    count: int,
-) -> Survey:
+def survey_lesson(runner: Runner, report: Report, names: Collection[str], count: int) -> Survey:
+    """`report` is the lesson's check: a stale number is tied to no figure, so its claims would go unseen."""
+    lesson, source = report.lesson, report.source
+    assert lesson
+    if any(one.kind in STALE and one.severity == "error" for one in report.findings):
+        raise InputError(
+            say("the lesson is stale: run `lessonproof check --fix` and `lessonproof review` first")
+        )
     seeds = seeds_of(lesson, names)
     plan = Plan(variables=source.ledger.variables, spec=source.pack.settings) if source else Plan()
-    own, *runs = run_seeds(runner, lesson, plan, seeds, count)
-    index = Index(find_figures(stages_between(lesson, own, own)))
-    printed = [figure for figure in index.figures if figure.origin == "printed"]
-    values = [values_in(stages_between(lesson, own, run), printed) for run in runs]
-    shares = list(claim_shares(source, runs, seeds)) if source else []
-    shares += dict.fromkeys(sentence_shares(Prose(lesson, language), index, values))
-    spreads = list(spreads_of(lesson, index, values))
-    return Survey(str(lesson.path), list(notes_on(seeds, runs, spreads)), shares, spreads)
+    runs = run_seeds(runner, lesson, plan, seeds, count)
+    figures = [figures_of(lesson, run) for run in runs]
+    own, *others = (lookup_in(run, found, source) for run, found in zip(runs, figures))
+    spreads = list(spreads_of(lesson, figures[0], figures[1:]))
+    shares = list(shares_of(report, own, others))
+    return Survey(str(lesson.path), list(notes_on(seeds, runs[1:], spreads)), shares, spreads)

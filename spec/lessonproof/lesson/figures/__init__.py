@@ -1,1 +1,0 @@
-"""The figures that a lesson prints and holds, then and now: pure functions of text and values."""

@@ -1,0 +1,1 @@
+"""The numbers of the prose against the figures of the code."""

@@ -1,0 +1,99 @@
+"""What an author's answer to a question makes of the number and of its entry."""
+
+import re
+from dataclasses import replace
+
+from msgspec.structs import replace as changed
+
+from ...language.messages import say
+from ...pack.expressions import ExpressionError
+from ...pack.ledger import NO_RESULT, Ledger
+from ...system.errors import InputError
+from ..questions import Choice, Outcome, Question
+from .spelling import forms_of, says, spell, value_of
+from .verdicts import saying, with_sources
+
+SUFFIXED = re.compile(r"(.*[0-9])(?:['’ʼ][^\W\d_]+|st|nd|rd|th)")
+
+
+def no_result(question: Question) -> Choice:
+    return Choice(says(question.mention), (NO_RESULT,))
+
+
+def forms_for(question: Question, choice: Choice) -> list[str]:
+    return [choice.written] if choice.written else forms_of(question.mention, choice.text)
+
+
+def by_value(question: Question, typed: str) -> Choice | None:
+    """A number keeps all the sources that give it. None if the text is no number."""
+    mention, language = question.mention, question.mention.sentence.language
+    typed = typed.strip().strip("%").strip()
+    for choice in question.choices:
+        if typed != choice.text and typed in forms_of(mention, choice.text):
+            return replace(by_value(question, choice.text) or choice, written=typed)
+    suffixed = SUFFIXED.fullmatch(typed)
+    text = suffixed[1] if suffixed else typed
+    value = value_of(text, language) if text else None
+    if value is None:
+        return None
+    if value.denominator == 1 and (mention.word or not text[-1].isdigit()) and not suffixed:
+        text = spell(mention, value)
+    sourced = (one for one in question.choices if one.sources != (NO_RESULT,))
+    found = next((one for one in sourced if value_of(one.text, language) == value), Choice(text))
+    return replace(found, text=text, written=typed if suffixed else None)
+
+
+def typed_choice(question: Question, typed: str) -> Choice:
+    """From a number, or from an expression of the ledger."""
+    try:
+        return by_value(question, typed) or question.choice_for(typed.strip())
+    except ExpressionError as error:
+        raise InputError(error.args[0]) from error
+
+
+def answered(question: Question, outcome: Outcome, choice: Choice) -> Outcome:
+    """The number is written, and the ledger holds what it means."""
+    mention, forms = question.mention, forms_for(question, choice)
+    if len(forms) != 1:
+        raise InputError(
+            say(
+                "the suffix of {text} is in doubt; give the number with it: {forms}",
+                text=choice.text,
+                forms=" / ".join(forms) or mention.written,
+            )
+        )
+    entry = changed(
+        saying(outcome.entry, mention, choice.text), ask=False, maybe=[], output=None, result=True
+    )
+    if choice.sources == (NO_RESULT,):
+        entry = changed(entry, expression=None, result=False)
+    elif choice.sources:
+        entry = with_sources(entry, [*choice.sources, *choice.guards])
+    else:
+        entry = changed(entry, expression=None, output=question.output)
+    return replace(outcome, entry=entry, written=forms[0] if forms[0] != mention.written else None)
+
+
+def taken_on_trust(question: Question, outcome: Outcome) -> Outcome:
+    """The first choice is written. The ledger learns nothing, and keeps what was confirmed and still fits."""
+    choice = question.choices[0] if question.choices else None
+    forms = forms_for(question, choice) if choice else []
+    if not choice or not forms:
+        return outcome
+    entry = changed(saying(outcome.entry, question.mention, choice.text), ask=False, maybe=[])
+    kept = [source for source in entry.sources if source in choice.sources]
+    guards = choice.guards if kept == list(choice.sources) else ()
+    entry = with_sources(entry, [*kept, *guards])
+    return replace(outcome, entry=entry, written=forms[0] if forms[0] != question.mention.written else None)
+
+
+def suggested(outcome: Outcome, question: Question | None, ledger: Ledger) -> Outcome:
+    """For `adopt`: the ledger takes down the best suggestion, and the lesson stays as it is."""
+    home, entry = outcome.home, outcome.entry
+    if home and (outcome.written or entry.ask):
+        tables = ledger.paragraphs if home.key == "paragraph" else ledger.sentences
+        stored = tables[home.table].numbers[home.place]
+        entry = changed(entry, ask=False, maybe=[]) if stored.is_bare else stored
+    if entry.is_bare and question and question.choices and question.choices[0].text == says(outcome.mention):
+        entry = changed(entry, maybe=[one for one in question.choices[0].sources if one != NO_RESULT])
+    return replace(outcome, entry=entry, written=None)

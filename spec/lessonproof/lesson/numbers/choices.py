@@ -1,0 +1,122 @@
+"""Turns guesses, and the expressions of a ledger, into choices for the author."""
+
+import contextlib
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from ...language.messages import say
+from ...language.text import Message
+from ...pack.expressions import ADDRESS, ExpressionError, Lookup, evaluate_number
+from ...pack.ledger import NO_RESULT
+from ..questions import Choice
+from ..sentences import Mention
+from .figures.addresses import Figures
+from .spelling import says, spell
+from .suggest.candidates import Candidate
+from .suggest.ranker import Guess
+
+MOST_CHOICES, MOST_RIVALS = 5, 4
+FAINTEST = 0.003  # A less likely source is not shown.
+RIVAL = 0.05  # A source is kept beside a likelier one that gives the same, down to this share of its chance.
+
+
+def expression_of(candidate: Candidate, guess: Guess) -> str | None:
+    figures = guess.history_for(candidate).present
+    addresses = [figures.address_of(figure, candidate.lesson) for figure in candidate.figures]
+    if None in addresses:
+        return None
+    formula = candidate.operation.formula if candidate.operation else "{0}"
+    return candidate.reading.expression(formula.format(*addresses), is_compound=bool(candidate.operation))
+
+
+def in_short(source: str) -> Message:
+    """For a person: `100 * printed("test accuracy")` is "100 * test accuracy"."""
+
+    def name(address: str) -> str:
+        origin, _, terms = address[:-1].partition("(")
+        words = terms.replace('"', "")
+        return words if origin in ("printed", "variable", "constant") else f"{origin} {words}"
+
+    if source == NO_RESULT:
+        return say("no result")
+    return ADDRESS.sub(lambda found: name(found[0]), source)
+
+
+def described(choice: Choice) -> Message:
+    """Its sources."""
+    first, *others = [in_short(source) for source in choice.sources] or [say("no source")]
+    for other in others:
+        first = say("{first} or {second}", first=first, second=other)
+    return first
+
+
+class Chooser:
+    def __init__(self, figures: Figures, lookup: Lookup) -> None:
+        self.figures, self.lookup = figures, lookup
+
+    def twins(self, address: str) -> Iterator[str | None]:
+        """The greatest of a column is two things: that row's figure, and the greatest."""
+        if "lesson=" in address:
+            return
+        figure = self.figures.at(address)
+        if figure.cells:
+            yield self.figures.address_of(figure.cells[0])
+        for role in self.figures.roles.get(figure, ()):
+            yield self.figures.address_of(role)
+
+    def choice(self, text: str, sources: Iterable[str]) -> Choice:
+        own = tuple(sources)
+        guards = []
+        for source in own:
+            for address in (found[0] for found in ADDRESS.finditer(source)):
+                guards += [source.replace(address, twin) for twin in self.twins(address) if twin]
+        return Choice(text, own, tuple(guard for guard in dict.fromkeys(guards) if guard not in own))
+
+    def of_expression(self, mention: Mention, typed: str) -> Choice:
+        """A bare name may be a label or a variable: `errors / 400`."""
+
+        def address(name: re.Match[str]) -> str:
+            for origin in ("printed", "variable", "constant"):
+                if not name["call"] and len(found := self.figures.find(origin, name[0], {})) == 1:
+                    return self.figures.address_of(found[0]) or name[0]
+            return name[0]
+
+        source = re.sub(rf"(?P<call>{ADDRESS.pattern})|(?<![\w.])[^\W\d]\w*(?![\w.(])", address, typed)
+        return self.choice(spell(mention, evaluate_number(source, self.lookup).value), [source])
+
+    def of_ledger(self, mention: Mention, sources: Iterable[str]) -> list[Choice]:
+        """Those that can be computed, in their order."""
+        groups: dict[tuple[str, bool], list[str]] = defaultdict(list)
+        for source in dict.fromkeys(sources):
+            if source == NO_RESULT:
+                groups[says(mention), False].append(source)
+                continue
+            with contextlib.suppress(ExpressionError):
+                groups[spell(mention, evaluate_number(source, self.lookup).value), True].append(source)
+        return [self.choice(text, own) for (text, _), own in groups.items()]
+
+    def of_guess(self, guess: Guess) -> list[Choice]:
+        """Sources that give the same text are one choice."""
+        mention = guess.mention
+        groups: dict[tuple[str, bool], list[tuple[float, str | None]]] = defaultdict(list)
+        for chance, candidate in guess.candidates:
+            if chance < FAINTEST:
+                break
+            if candidate.is_unknown or not guess.history.gone.isdisjoint(candidate.figures):
+                continue
+            if not candidate.figures:
+                groups[says(mention), False].append((chance, NO_RESULT))
+            elif candidate.value is not None:
+                text, source = spell(mention, candidate.value), expression_of(candidate, guess)
+                if source is None and text == says(mention) and candidate.figures[0].origin == "constant":
+                    groups[text, False].append((chance, NO_RESULT))
+                else:
+                    groups[text, True].append((chance, source))
+        choices = []
+        for (text, _), own in sorted(groups.items(), key=lambda pair: -sum(chance for chance, _ in pair[1])):
+            rivals = dict.fromkeys(source for chance, source in own if chance >= RIVAL * own[0][0])
+            # If the likeliest has no address, a lesser one must not stand in for it.
+            sources = [source for source in rivals if source] if own[0][1] else []
+            choices.append(self.choice(text, sources[:MOST_RIVALS]))
+        return choices[:MOST_CHOICES]

@@ -1,0 +1,1 @@
+"""What the code prints and holds, and how the ledger names it."""

@@ -1,0 +1,132 @@
+"""How a ledger names a figure: by its labels, as in `printed("forest test")`, and never by its place."""
+
+import ast
+import json
+import keyword
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+from ....language.labels import plain
+from ....language.messages import say
+from ....pack.expressions import ExpressionError, Unfound, parsed
+from .figure import Figure, Origin, Stage, find_figures
+
+Terms = dict[str, Any]
+TERMS = ("under", "code", "cell", "item", "column", "lesson")
+
+
+def words_of(name: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"-?[0-9]+(?:\.[0-9]+)?%?|[^\W_]+", plain(name)))
+
+
+def name_key(figure: Figure) -> tuple[str, ...]:
+    """Printed words may come in any order, as when lines become a table."""
+    return tuple(sorted(words_of(figure.name))) if figure.is_shown else (figure.name,)
+
+
+def spelled(origin: str, name: str, terms: Terms) -> str:
+    def quoted(value: object) -> str:
+        return json.dumps(value, ensure_ascii=False)
+
+    arguments = [quoted(name)] if name else []
+    arguments += [f"{term}={quoted(value)}" for term, value in terms.items()]
+    return f"{origin}({', '.join(arguments)})"
+
+
+class Figures:
+    """A lesson's figures. `elsewhere` gives those of the other lessons in its folder, by their file names."""
+
+    def __init__(self, stages: Sequence[Stage], elsewhere: Callable[[], dict[str, "Figures"]] = dict) -> None:
+        self.stages, self.elsewhere = stages, elsewhere
+
+    @cached_property
+    def all(self) -> list[Figure]:
+        return find_figures(self.stages)
+
+    @cached_property
+    def by_name(self) -> dict[tuple[Origin, tuple[str, ...]], list[Figure]]:
+        table = defaultdict(list)
+        for figure in self.all:
+            table[figure.origin, name_key(figure)].append(figure)
+        return table
+
+    @cached_property
+    def roles(self) -> dict[Figure, list[Figure]]:
+        """For the greatest and the least of each column, the figures that name it so."""
+        table = defaultdict(list)
+        for figure in self.all:
+            if figure.cells and figure.beside is None:
+                table[figure.cells[0]].append(figure)
+        return table
+
+    @cached_property
+    def code_words(self) -> list[dict[str, None]]:
+        return [dict.fromkeys(re.findall(r"[^\W\d]\w+", stage.code)) for stage in self.stages]
+
+    def find(self, origin: Any, name: str, terms: Terms) -> list[Figure]:
+        if terms.get("lesson"):
+            other = self.elsewhere().get(terms["lesson"])
+            return other.find(origin, name, terms | {"lesson": ""}) if other else []
+
+        def meets(figure: Figure) -> bool:
+            return (
+                words_of(terms.get("column", "")) == words_of(figure.beside or "")
+                and terms.get("item") == figure.item
+                and ("under" not in terms or words_of(terms["under"]) == words_of(figure.under))
+                and ("code" not in terms or terms["code"] == figure.code)
+                and ("cell" not in terms or terms["cell"] in self.code_words[figure.block])
+            )
+
+        found = list(filter(meets, self.by_name.get((origin, name_key(Figure(origin, name, 0, 0))), [])))
+        # A confusion matrix has both "cat dog" and "dog cat".
+        return [one for one in found if words_of(one.name) == words_of(name)] or found
+
+    def further_terms(self, figure: Figure, namesakes: Sequence[Figure]) -> Iterator[tuple[str, str]]:
+        if figure.under:
+            yield "under", figure.under
+        if figure.code:
+            yield "code", figure.code
+        others = [self.code_words[block] for block in {one.block for one in namesakes} - {figure.block}]
+        for word in self.code_words[figure.block] if others else ():
+            if not keyword.iskeyword(word) and all(word not in words for words in others):
+                yield "cell", word
+                return
+
+    def address_of(self, figure: Figure, lesson: str = "") -> str | None:
+        """The shortest one that finds this figure alone. A figure with no name needs its code."""
+        terms: Terms = {"item": figure.item, "column": figure.beside}
+        terms = {term: value for term, value in terms.items() if value is not None}
+        further = list(self.further_terms(figure, self.find(figure.origin, figure.name, terms)))
+        for count in range(len(further) + 1):
+            for chosen in map(dict, combinations(further, count)):
+                is_named = figure.name or "under" in chosen or "code" in chosen
+                if is_named and self.find(figure.origin, figure.name, chosen | terms) == [figure]:
+                    return spelled(
+                        figure.origin, figure.name, chosen | terms | ({"lesson": lesson} if lesson else {})
+                    )
+        return None
+
+    def at(self, address: str) -> Figure:
+        call = parsed(address)
+        assert isinstance(call, ast.Call), "expressions hand on only their calls"
+        names = [getattr(argument, "value", None) for argument in call.args] or [""]
+        terms = {str(one.arg): getattr(one.value, "value", None) for one in call.keywords}
+        texts = [*names, *(value for term, value in terms.items() if term != "item")]
+        if len(names) > 1 or not terms.keys() <= set(TERMS) or not all(isinstance(one, str) for one in texts):
+            raise ExpressionError(
+                say(
+                    "`{address}` takes one name in quotes, and {terms}",
+                    address=address,
+                    terms=", ".join(TERMS),
+                )
+            )
+        found = self.find(ast.unparse(call.func), str(names[0]), terms)
+        if not found:
+            raise Unfound(say("the code no longer gives {address}", address=address))
+        if len({figure.value for figure in found}) > 1:
+            raise Unfound(say("{address} now fits {count} figures", address=address, count=len(found)))
+        return found[0]

@@ -1,0 +1,1 @@
+"""Finds the numbers that a ledger lists, and writes answers into it."""

@@ -1,0 +1,170 @@
+"""Finds the entry that a ledger has for each number of the prose."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+
+from ....language.labels import IGNORED, idea
+from ....language.text import Language
+from ....pack.expressions import Lookup
+from ....pack.ledger import Entry, Ledger
+from ...document import Region
+from ...questions import Home
+from ...sentences import Mention, Sentence, split_sentences
+from .binding import bind, pair_up, said_by
+from .words import match_words
+
+# The share of its words that a sentence keeps: to be the same one, and to be trusted without a question.
+REWORDED, RETOUCHED = 0.6, 0.7
+MOST_COMPARED = 200  # Sentences that a lost one is compared with.
+
+
+@dataclass(frozen=True)
+class Listed:
+    entry: Entry
+    home: Home
+    is_sure: bool = True  # False if its sentence may now mean something else.
+
+
+@dataclass
+class Listing:
+    numbers: dict[Mention, Listed] = field(default_factory=dict)
+    homes: dict[str, list[Region]] = field(default_factory=lambda: defaultdict(list))  # Of each paragraph.
+    spare: list[Listed] = field(default_factory=list)  # Entries that no number stands for.
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A sentence as the ledger has it."""
+
+    sentence: Sentence
+    entries: dict[Mention, Listed]
+
+
+def stored_sentences(ledger: Ledger, language: Language, spare: list[Listed]) -> Iterator[Stored]:
+    for table, worded in enumerate(ledger.sentences):
+        waiting = [
+            Listed(entry, Home("sentence", table, place)) for place, entry in enumerate(worded.numbers)
+        ]
+        for sentence in split_sentences(Region("prose", worded.text, 1), language):
+            entries = {}
+            for mention in sentence.mentions:
+                own = (one for one in waiting if says_it(one.entry, mention))
+                if listed := next(own, None):
+                    entries[mention] = listed
+                    waiting.remove(listed)
+            yield Stored(sentence, entries)
+        spare += waiting
+
+
+def says_it(entry: Entry, mention: Mention) -> bool:
+    is_same_form = (entry.word is None) == (mention.word is None)
+    return is_same_form and said_by(entry, mention.sentence.language).value == mention.numeral.value
+
+
+def values_of(sentence: Sentence) -> tuple[object, ...]:
+    return tuple(mention.numeral.value for mention in sentence.mentions)
+
+
+def match_by_wording(
+    stored: list[Stored], sentences: list[Sentence]
+) -> Iterator[tuple[Stored, Sentence, bool]]:
+    """Takes the pairs out of both lists. Of equal sentences, one more or fewer leaves all in doubt."""
+    for sign in (lambda one: (one.wording, values_of(one)), lambda one: one.wording):
+        ours, theirs = defaultdict(list), defaultdict(list)
+        for sentence in sentences:
+            ours[sign(sentence)].append(sentence)
+        for old in stored:
+            theirs[sign(old.sentence)].append(old)
+        taken: set[Sentence] = set()
+        for mark, olds in theirs.items():
+            for old, new in zip(olds, ours[mark]):
+                taken |= {old.sentence, new}
+                yield old, new, len(olds) == len(ours[mark])
+        stored[:] = [old for old in stored if old.sentence not in taken]
+        sentences[:] = [sentence for sentence in sentences if sentence not in taken]
+
+
+def surroundings(mention: Mention) -> tuple[list[str], bool, list[str]]:
+    """The two telling words on either side."""
+    before, after = mention.sentence.wording[: mention.place], mention.sentence.wording[mention.place + 1 :]
+    telling = [[word for word in side if word not in IGNORED] for side in (before, after)]
+    return telling[0][-2:], mention.percent, telling[1][:2]
+
+
+def match_reworded(
+    stored: Sequence[Stored], sentences: Sequence[Sentence], labels: set[str]
+) -> Iterator[tuple[Listed, Mention, bool]]:
+    """Number by number, as sentences may have been split or merged. The likeliest pairs come first."""
+    offers = []
+    for old in stored:
+        vocabulary = set(old.sentence.wording)
+        values = set(values_of(old.sentence))
+        alike = sorted(
+            sentences,
+            key=lambda one: (values.isdisjoint(values_of(one)), -len(vocabulary & set(one.wording))),
+        )
+        for sentence in alike[:MOST_COMPARED]:
+            share = SequenceMatcher(None, old.sentence.wording, sentence.wording, autojunk=False).ratio()
+            names_another = not labels.isdisjoint(map(idea, vocabulary ^ set(sentence.wording)))
+            for was, listed in old.entries.items():
+                for mention in sentence.mentions:
+                    is_same = says_it(listed.entry, mention)
+                    is_in_place = surroundings(was) == surroundings(mention)
+                    is_telling = was.digits > 1.5 or share >= REWORDED / 2
+                    if (is_same and is_telling) or (share >= REWORDED and not mention.is_doubtful):
+                        is_sure = is_same and is_in_place and share >= RETOUCHED and not names_another
+                        offers.append((-(2 * is_same + is_in_place + share), listed, mention, is_sure))
+    for _, listed, mention, is_sure in sorted(offers, key=lambda offer: offer[0]):
+        yield listed, mention, is_sure
+
+
+def list_sentences(listing: Listing, ledger: Ledger, sentences: Sequence[Sentence], labels: set[str]) -> None:
+    stored = list(stored_sentences(ledger, sentences[0].language if sentences else "en", listing.spare))
+    free = [sentence for sentence in sentences if sentence.mentions]
+    for old, new, is_sure in match_by_wording(stored, free):
+        for was, mention in zip(old.sentence.mentions, new.mentions):
+            if listed := old.entries.get(was):
+                listing.numbers[mention] = Listed(listed.entry, listed.home, is_sure)
+    placed = set()
+    for listed, mention, is_sure in match_reworded(stored, free, labels):
+        if listed.home not in placed and mention not in listing.numbers:
+            placed.add(listed.home)
+            listing.numbers[mention] = Listed(listed.entry, listed.home, is_sure)
+    listing.spare += [one for old in stored for one in old.entries.values() if one.home not in placed]
+
+
+def list_paragraphs(listing: Listing, ledger: Ledger, sentences: Sequence[Sentence], lookup: Lookup) -> None:
+    language = sentences[0].language if sentences else "en"
+    passages = [bind(paragraph, language, lookup) for paragraph in ledger.paragraphs]
+    regions: dict[Region, list[Mention]] = defaultdict(list)
+    for sentence in sentences:
+        regions[sentence.region] += [one for one in sentence.mentions if one not in listing.numbers]
+    numerals = [[one for one in mentions if not one.word] for mentions in regions.values()]
+    found = [[one.numeral for one in own] for own in numerals]
+    paired = pair_up([region.readable for region in regions], found, passages)
+    pairs = [
+        (bound, one) for own, bounds in zip(numerals, paired) for one, bound in zip(own, bounds) if bound
+    ]
+    for passage, region in dict.fromkeys((bound.passage, mention.region) for bound, mention in pairs):
+        listing.homes[passage].append(region)
+    pairs += match_words(regions, passages, listing.homes)
+    mentions = {(bound.passage, bound.place): mention for bound, mention in pairs}
+    for table, paragraph in enumerate(ledger.paragraphs):
+        for place, entry in enumerate(paragraph.numbers):
+            listed = Listed(entry, Home("paragraph", table, place))
+            if mention := mentions.get((paragraph.id, place)):
+                listing.numbers[mention] = listed
+            else:
+                listing.spare.append(listed)
+
+
+def find_listing(ledger: Ledger, sentences: Sequence[Sentence], lookup: Lookup, labels: set[str]) -> Listing:
+    """`labels` are those of the lesson's figures: a sentence that gains or loses one may mean another."""
+    listing = Listing()
+    if ledger.sentences:
+        list_sentences(listing, ledger, sentences, labels)
+    if ledger.paragraphs:
+        list_paragraphs(listing, ledger, sentences, lookup)
+    return listing

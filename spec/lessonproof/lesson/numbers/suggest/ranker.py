@@ -1,0 +1,128 @@
+"""Weighs all that a number may mean. `python -m bench.prose.fit` fits the weights."""
+
+import math
+import tomllib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+
+from ...sentences import Mention, Sentence
+from ..figures.history import History
+from .candidates import Candidate, Index, Number, numbers_of
+from .wording import Wording
+
+WEIGHTS = Path(__file__).with_name("weights.toml")
+ASK_FROM = 0.06  # The chance of being stale. A question costs a key, and a stale number the reader's trust.
+WARN_FROM = 0.3  # The chance of being wrong, where nothing has changed.
+FROM_ELSEWHERE = 0.8  # The chance that a long number with no source here quotes the lesson that prints it.
+Neighbours = Callable[[], dict[str, History]]  # The other lessons of the folder, by their file names.
+
+
+@cache
+def weights() -> dict[str, float]:
+    return tomllib.loads(WEIGHTS.read_text("utf-8"))
+
+
+def ranked(candidates: Sequence[Candidate]) -> list[tuple[float, Candidate]]:
+    """Each with its probability, the likeliest first."""
+    table = weights()
+    scores = [sum(table.get(name, 0) * value for name, value in one.features.items()) for one in candidates]
+    top = max(scores)
+    odds = [math.exp(score - top) for score in scores]
+    total = sum(odds)
+    return sorted(((odd / total, one) for odd, one in zip(odds, candidates)), key=lambda pair: -pair[0])
+
+
+@dataclass(frozen=True)
+class Guess:
+    mention: Mention
+    candidates: list[tuple[float, Candidate]]
+    history: History
+    neighbours: Neighbours
+
+    def history_for(self, candidate: Candidate) -> History:
+        return self.neighbours()[candidate.lesson] if candidate.lesson else self.history
+
+    def has_gone_stale(self, candidate: Candidate) -> bool:
+        """If the number means this, whether the change has made it untrue."""
+        history, above = self.history_for(candidate), self.mention.sentence.blocks_before
+        if candidate.is_unknown:
+            return any(block < max(above, 1) or not above for block in history.moved_blocks)
+        if not candidate.figures:
+            return False
+        if candidate.value is None or not history.gone.isdisjoint(candidate.figures):
+            return True
+        has_moved = any(history.has_moved(one) or history.may_have_moved(one) for one in candidate.figures)
+        return has_moved and not self.mention.numeral.fits(candidate.value)
+
+    @cached_property
+    def may_be_stale(self) -> bool:
+        return sum(chance for chance, one in self.candidates if self.has_gone_stale(one)) >= ASK_FROM
+
+    @cached_property
+    def may_be_wrong(self) -> bool:
+        misses = (
+            chance for chance, one in self.candidates if "no result" not in one.features and not one.fits
+        )
+        return sum(misses) >= WARN_FROM
+
+    @cached_property
+    def source(self) -> Candidate | None:
+        """The likeliest of those that it says, if it is likely to say any."""
+        fitting = [(chance, one) for chance, one in self.candidates if one.fits]
+        return fitting[0][1] if sum(chance for chance, _ in fitting) > 0.5 else None
+
+
+def wordings_of(sentences: Sequence[Sentence], skipped: Callable[[Mention], bool]) -> Iterator[Wording]:
+    for place, sentence in enumerate(sentences):
+        earlier = (
+            sentences[place - 1].tokens if place and sentences[place - 1].region is sentence.region else ()
+        )
+        for mention in sentence.mentions:
+            if not (mention.is_doubtful or skipped(mention)):
+                yield Wording(mention, earlier)
+
+
+class Ranker:
+    """It does no work until a number is asked about, as a ledger may list them all."""
+
+    def __init__(
+        self, sentences: Sequence[Sentence], history: History, neighbours: Neighbours = dict
+    ) -> None:
+        self.sentences, self.history, self.neighbours = sentences, history, neighbours
+
+    @cached_property
+    def numbers(self) -> dict[Mention, Number]:
+        wordings = list(wordings_of(self.sentences, lambda mention: mention.is_marked))
+        return {number.mention: number for number in numbers_of(wordings, self.history)}
+
+    @cached_property
+    def indexes(self) -> dict[str, Index]:
+        return {name: Index(history) for name, history in self.neighbours().items()}
+
+    def in_other_lessons(self, number: Number) -> Iterator[Candidate]:
+        """Any long number is somewhere in a whole course, so the sentence must point there too."""
+        reading = number.readings[0]
+        for name, index in self.indexes.items():
+            for figure in index.fitting(number.mention, reading):
+                if figure.origin == "printed" and (
+                    number.agreement(figure) or "elsewhere" in number.wording.cues
+                ):
+                    yield Candidate({"fits": 1}, (figure,), reading, lesson=name)
+
+    def guess(self, mention: Mention) -> Guess:
+        number = self.numbers.get(mention)
+        candidates = ranked(number.candidates()) if number else [(1.0, Candidate({"no result": 1}))]
+        guess = Guess(mention, candidates, self.history, self.neighbours)
+        if (
+            number
+            and mention.digits >= 3
+            and not guess.source
+            and (others := list(self.in_other_lessons(number)))
+        ):
+            quoted = [(FROM_ELSEWHERE / len(others), one) for one in others]
+            return replace(
+                guess, candidates=quoted + [((1 - FROM_ELSEWHERE) * p, one) for p, one in candidates]
+            )
+        return guess

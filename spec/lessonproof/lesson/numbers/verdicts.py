@@ -1,0 +1,266 @@
+"""Decides what becomes of each number. Only a source that its author has confirmed leads to a rewrite."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import combinations
+from typing import Literal
+
+from msgspec.structs import replace as changed
+
+from ...language.messages import say
+from ...language.text import Message, Text
+from ...pack.expressions import Blocked, ExpressionError, evaluate_number
+from ...pack.ledger import NO_RESULT, Entry
+from ..findings import Severity, State
+from ..questions import Choice
+from ..sentences import Mention
+from .choices import Chooser, described
+from .directions import sign
+from .ledger.binding import Bound, said_by
+from .ledger.listing import Listed
+from .ledger.writing import entry_for
+from .spelling import forms_of, says, spell, value_of
+from .suggest.ranker import Guess
+
+LEAP = 30  # A figure that grows or shrinks so many times over has probably changed its unit.
+
+
+@dataclass(frozen=True)
+class Verdict:
+    mention: Mention
+    state: State
+    detail: Message
+    entry: Entry  # What the ledger is to hold.
+    right: str | None = None  # What a fix writes, with no suffix.
+    question: Literal["open", "offered"] | None = None
+    choices: tuple[Choice, ...] = ()
+    finding: tuple[Severity, str, Message] | None = None  # With its kind.
+    doubt: Message | None = None
+
+
+def saying(entry: Entry, mention: Mention, text: str) -> Entry:
+    """The entry, for the number as it is to read."""
+    value = value_of(text, mention.sentence.language)
+    if value is not None and not text[-1].isdigit():
+        return changed(entry, says=None, word=int(value))
+    return changed(entry, says=text, word=None, of=None)
+
+
+def with_sources(entry: Entry, sources: Sequence[str]) -> Entry:
+    return changed(entry, expression=sources[0] if len(sources) == 1 else list(sources) or None)
+
+
+def listed_as_text(choices: Sequence[Choice]) -> Message:
+    first, *others = [say("{text} [{source}]", text=one.text, source=described(one)) for one in choices[:3]]
+    for other in others:
+        first = say("{first}; or {second}", first=first, second=other)
+    return first
+
+
+def asked(mention: Mention, entry: Entry, why: Message, choices: Sequence[Choice]) -> Verdict:
+    """The ledger keeps the choices, as a fix takes away the old output that led to them."""
+    suggested = [source for choice in choices for source in choice.sources if source not in entry.sources]
+    entry = changed(saying(entry, mention, says(mention)), ask=True, maybe=suggested, output=None)
+    finding: tuple[Severity, str, Message] = "error", "question", why
+    return Verdict(mention, "wrong", why, entry, None, "open", tuple(choices), finding)
+
+
+def may_be_stale(mention: Mention, entry: Entry, choices: Sequence[Choice]) -> Verdict:
+    why = say("{written} may be stale, and has no source", written=mention.written)
+    if any(choice.sources != (NO_RESULT,) for choice in choices):
+        why = say(
+            "{written} may be stale: {choices}", written=mention.written, choices=listed_as_text(choices)
+        )
+    return asked(mention, entry, why, choices)
+
+
+class Judge:
+    def __init__(self, chooser: Chooser, guess: Callable[[Mention], Guess], unsure_names: set[str]) -> None:
+        """`unsure_names` are figures that the ledger knows by their place, which may now be another's."""
+        self.chooser, self.guess, self.unsure_names = chooser, guess, unsure_names
+
+    def output_above(self, mention: Mention) -> str:
+        """A digest of its figures, in any order. For an opening paragraph, it is of the whole lesson."""
+        blocks = mention.sentence.blocks_before or len(self.chooser.figures.stages)
+        shown = (one for one in self.chooser.figures.all if one.origin == "printed" and one.block < blocks)
+        values = sorted(
+            f"{float(one.text.rstrip('%').replace('−', '-').replace('–', '-')):.8g}" for one in shown
+        )
+        return hashlib.sha256(" ".join(values).encode()).hexdigest()[:8]
+
+    def choices(self, mention: Mention, sources: Sequence[str] = ()) -> list[Choice]:
+        """The ledger's own first, then what the ranker adds."""
+        own = self.chooser.of_ledger(mention, sources)
+        known = {(choice.text, choice.sources == (NO_RESULT,)) for choice in own}
+        guessed = self.chooser.of_guess(self.guess(mention))
+        added = [one for one in guessed if (one.text, one.sources == (NO_RESULT,)) not in known]
+        return [*own, *added[: max(len(guessed) - len(own), 1)]]
+
+    def unconfirmed(self, mention: Mention, entry: Entry) -> Verdict:
+        guess = self.guess(mention)
+        if guess.may_be_stale:
+            return may_be_stale(mention, entry, self.choices(mention))
+        if guess.may_be_wrong:
+            choices = self.choices(mention)
+            why = say("{written} has no source in the code or its output", written=mention.written)
+            if others := [choice for choice in choices[:2] if choice.text != says(mention)]:
+                why = say(
+                    "{written} has no source; the code gives {figure}",
+                    written=mention.written,
+                    figure=listed_as_text(others),
+                )
+            finding: tuple[Severity, str, Message] = "warning", "no-source", why
+            return Verdict(mention, "unchecked", why, entry, None, "offered", tuple(choices), finding)
+        if guess.source is None:
+            return Verdict(mention, "unchecked", say("nothing ties it to a figure"), entry)
+        return self.suggested(mention, entry, self.choices(mention))
+
+    def suggested(self, mention: Mention, entry: Entry, choices: Sequence[Choice]) -> Verdict:
+        fitting = [one for one in choices if one.text == says(mention) and one.sources != (NO_RESULT,)]
+        choices = list(dict.fromkeys([*fitting, *choices]))
+        detail = say("from {figure}", figure=described(choices[0])) if choices else ""
+        return Verdict(mention, "traced", detail, entry, None, "offered", tuple(choices))
+
+    def with_suggestions(self, mention: Mention, entry: Entry, sources: Sequence[str]) -> Verdict:
+        """Suggestions rewrite nothing, but they are a past: each of them once gave the number."""
+        choices = self.chooser.of_ledger(mention, sources)
+        is_edited = said_by(entry, mention.sentence.language).value != mention.numeral.value
+        fitting = [source for one in choices if one.text == says(mention) for source in one.sources]
+        if set(fitting) == set(sources) or (fitting and is_edited):
+            entry = changed(saying(entry, mention, says(mention)), expression=None, maybe=fitting)
+            return self.suggested(mention, entry, self.choices(mention, fitting))
+        return may_be_stale(mention, entry, self.choices(mention, sources))
+
+    def still_open(self, mention: Mention, listed: Listed) -> Verdict:
+        """A hand edit answers a question if it gives a choice, or if there is nothing to choose from."""
+        entry = listed.entry
+        choices = self.choices(mention, [*entry.sources, *entry.maybe])
+        stored = self.chooser.of_ledger(mention, [*entry.sources, *entry.maybe])
+        sourced = [one for one in stored if one.sources != (NO_RESULT,)]
+        fitting = [source for one in sourced if one.text == says(mention) for source in one.sources]
+        is_edited = said_by(entry, mention.sentence.language).value != mention.numeral.value
+        if not is_edited or (not fitting and sourced and self.guess(mention).may_be_wrong):
+            doubt = say("it was confirmed, but its sentence may no longer hold") if entry.sources else None
+            return replace(may_be_stale(mention, entry, choices), doubt=doubt)
+        entry = changed(saying(entry, mention, says(mention)), ask=False, maybe=[], expression=None)
+        if confirmed := [source for source in listed.entry.sources if source in fitting]:
+            return self.confirmed(mention, with_sources(entry, confirmed), None)
+        return self.with_suggestions(mention, entry, fitting) if fitting else self.unconfirmed(mention, entry)
+
+    def confirmed(self, mention: Mention, entry: Entry, doubt: Text | None) -> Verdict:
+        """`doubt` is why it may not be rewritten."""
+        language, written = mention.sentence.language, mention.numeral
+        try:
+            derivations = [evaluate_number(source, self.chooser.lookup) for source in entry.sources]
+        except Blocked as error:
+            return Verdict(mention, "unchecked", error.args[0], entry)
+        except ExpressionError as error:
+            why = say("{written} cannot be checked: {cause}", written=mention.written, cause=error.args[0])
+            return asked(mention, entry, why, self.choices(mention, entry.sources))
+        bounds = [Bound("", 0, entry, said_by(entry, language), language, one) for one in derivations]
+        rulings = [bound.judge(written) for bound in bounds]
+        ruling = next((one for one in rulings if one.state == "wrong"), rulings[0])
+        found = bounds[0].finding(written, ruling)
+        if ruling.state != "wrong":
+            is_edited = written.value != bounds[0].says.value and not entry.erratum
+            kept = saying(entry, mention, says(mention)) if is_edited else entry
+            finding = found and (found[0], "erratum", found[1])
+            return Verdict(mention, ruling.state, ruling.detail, kept, finding=finding)
+        assert found, "a wrong number has a finding"
+        is_in_style = mention.word or written.places >= bounds[0].says.places
+        texts = {spell(mention, one.value) if is_in_style else ruling.right for one in derivations}
+        right = str(texts.pop())
+        if texts:
+            doubt = say("its sources disagree, or another row is now the best")
+        elif any(self.unsure_names & one.inputs.keys() for one in derivations):
+            doubt = say("the ledger knows its figure only by its place in the output")
+        elif len(forms_of(mention, right)) != 1:
+            doubt = say("its suffix is in doubt")
+        verdict = Verdict(
+            mention,
+            "wrong",
+            ruling.detail,
+            saying(entry, mention, right),
+            right,
+            finding=("error", "stale-number", found[1]),
+        )
+        return self.held_back(verdict, entry, doubt) if doubt else verdict
+
+    def held_back(self, verdict: Verdict, entry: Entry, doubt: Text) -> Verdict:
+        mention = verdict.mention
+        why = say(
+            "written {text}, {detail}", text=" ".join(mention.numeral.text.split()), detail=verdict.detail
+        )
+        choices = self.chooser.of_ledger(mention, entry.sources)
+        choices.sort(key=lambda choice: choice.text == says(mention))
+        choices = self.choices(mention, [source for choice in choices for source in choice.sources])
+        why = say("{what}; it is left, as {cause}", what=why, cause=doubt)
+        return replace(asked(mention, entry, why, choices), doubt=doubt)
+
+    def is_a_slip(self, mention: Mention, edited: int, listed: Listed) -> bool:
+        """Whether a number that was changed by hand is only mistyped, and still means what it did."""
+        scale = 100 if mention.percent else 1
+        is_a_figure = any(mention.numeral.fits(one.value * scale) for one in self.chooser.figures.all)
+        is_alone = (
+            listed.home.key == "paragraph" and sum(not one.word for one in mention.sentence.mentions) < 2
+        )
+        return edited == 1 and not is_a_figure and not is_alone
+
+    def listed(self, mention: Mention, listed: Listed, edited: int, complete: bool) -> Verdict:
+        """`edited` is how many numbers of its sentence are not as the ledger has them."""
+        entry = listed.entry
+        is_edited = said_by(entry, mention.sentence.language).value != mention.numeral.value
+        as_written = saying(entry, mention, says(mention)) if is_edited else entry
+        if not entry.result and (listed.is_sure or not is_edited):
+            return Verdict(mention, "unchecked", say("it is no result"), as_written)
+        if entry.ask:
+            return self.still_open(mention, listed)
+        if entry.sources and listed.is_sure:
+            is_meant = not is_edited or self.is_a_slip(mention, edited, listed)
+            return self.confirmed(mention, entry, None if is_meant else say("it was changed by hand"))
+        if entry.sources or entry.maybe:
+            return self.with_suggestions(mention, entry, [*entry.sources, *entry.maybe])
+        if entry.output == self.output_above(mention):
+            return Verdict(mention, "unchecked", say("it was typed by hand for this output"), as_written)
+        if entry.output:
+            why = say(
+                "{written} was typed by hand, and the output above it has changed", written=mention.written
+            )
+            return asked(mention, entry, why, self.choices(mention))
+        verdict = self.unconfirmed(mention, changed(as_written, result=True))
+        if is_edited and verdict.state == "unchecked" and (complete or listed.home.key == "paragraph"):
+            why = say(
+                "written {text}, {detail}",
+                text=mention.numeral.text,
+                detail=say(
+                    "the ledger recorded {text} here, bound to nothing", text=entry.says or entry.word
+                ),
+            )
+            return asked(mention, entry, why, self.choices(mention))
+        return verdict
+
+    def unlisted(self, mention: Mention, complete: bool) -> Verdict:
+        verdict = self.unconfirmed(mention, entry_for(mention))
+        if not complete or mention.word or verdict.question == "open":
+            return verdict
+        why = say(
+            "{text} is bound to nothing in the ledger, which must list every numeral",
+            text=mention.numeral.text,
+        )
+        choices = verdict.choices or self.choices(mention)
+        return replace(asked(mention, verdict.entry, why, choices), state="unchecked")
+
+
+def has_turned(values: Sequence[tuple[Mention, Fraction, Fraction]]) -> bool:
+    """Whether new values may make a sentence's words untrue. Each number comes with its old and new one."""
+    for mention, old, new in values:
+        if sign(old) != sign(new) or not abs(old) / LEAP <= abs(new) <= abs(old) * LEAP:
+            return True
+        if not mention.percent and not mention.whole and sign(old - 1) != sign(new - 1) and old != 1 != new:
+            return True  # "1.2 times as fast" is no longer faster.
+    return any(
+        first.is_like(second) and sign(a - b) != sign(new_a - new_b)
+        for (first, a, new_a), (second, b, new_b) in combinations(values, 2)
+    )

@@ -1,0 +1,51 @@
+"""What is asked about a number of the prose, and what the lesson and its ledger are to hold for it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from ..language.text import Message
+from ..pack.ledger import Entry
+from .sentences import Mention
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What a number may read, and the sources that give that."""
+
+    text: str  # As the prose spells it, with no suffix.
+    sources: tuple[
+        str, ...
+    ] = ()  # Expressions of a ledger; `NO_RESULT`; or none, if its figure has no address.
+    guards: tuple[str, ...] = ()  # They agree with the sources until another row is the best.
+    written: str | None = None  # The text with its suffix, if the author has given one.
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    id: str
+    mention: Mention
+    why: Message
+    doubt: Message | None  # Why a number that was confirmed is asked about again.
+    choices: tuple[Choice, ...]  # The best first.
+    is_open: bool  # False for a result that is true, and only offered to be confirmed.
+    output: str  # A digest of the output above it.
+    choice_for: Callable[[str], Choice]  # For an expression that the author types.
+
+
+class Home(NamedTuple):
+    """Where an entry stands in its ledger."""
+
+    key: Literal["paragraph", "sentence"]
+    table: int
+    place: int
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a fix or a review makes of one number."""
+
+    mention: Mention
+    entry: Entry
+    home: Home | None = None
+    written: str | None = None  # Its new text, with its suffix.

@@ -1,0 +1,58 @@
+"""A lesson as git has it at another revision."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from ..language.messages import say
+from ..system.errors import InputError
+from .document import Lesson
+from .read.files import read_lesson
+
+
+def git(folder: Path, *arguments: str) -> bytes | None:
+    # A hook is given the repository's place in a way that only holds at its top.
+    own = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_INDEX_FILE")}
+    try:
+        ran = subprocess.run(
+            ["git", *arguments], cwd=folder, env=own, capture_output=True, stdin=subprocess.DEVNULL
+        )
+    except FileNotFoundError:
+        raise InputError(say("--since needs git, which is not installed")) from None
+    return None if ran.returncode else ran.stdout
+
+
+def former_name(folder: Path, commit: str, name: str) -> str | None:
+    """What the file was called at the commit, if git sees it as renamed since."""
+    listed = git(folder, "diff", "-z", "--name-status", "--find-renames", "--diff-filter=R", commit) or b""
+    prefix = (git(folder, "rev-parse", "--show-prefix") or b"").decode(errors="replace").strip("\n")
+    fields = listed.decode(errors="replace").split("\0")
+    return dict(zip(fields[2::3], fields[1::3])).get(prefix + name)
+
+
+def lesson_at(revision: str, path: Path) -> Lesson | None:
+    """None if the file was not there yet."""
+    if not revision.strip():
+        raise InputError(say("--since was given an empty revision"))
+    real = path.resolve()
+    found = git(real.parent, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+    if found is None and revision == "HEAD" and git(real.parent, "rev-parse", "--git-dir"):
+        return None  # The first commit is being made.
+    if found is None:
+        raise InputError(
+            say(
+                "{path}: git knows no revision {revision} in its folder (--since)",
+                path=path,
+                revision=revision,
+            )
+        )
+    commit = found.decode().strip()
+    content = git(real.parent, "cat-file", "blob", f"{commit}:./{real.name}")
+    if content is None and (former := former_name(real.parent, commit, real.name)):
+        content = git(real.parent, "cat-file", "blob", f"{commit}:{former}")
+    if content is None:
+        return None
+    try:
+        return read_lesson(path, content)
+    except InputError as error:
+        raise InputError(say("at {revision}: {cause}", revision=revision, cause=error.args[0])) from error

@@ -1,0 +1,100 @@
+"""Writes a report's outcomes into the lesson and its ledger."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import tomlkit
+
+from ..language.messages import say
+from ..pack.loader import installed
+from ..pack.toml import toml_text
+from ..system.errors import InputError
+from ..system.files import read_bytes, write_atomically
+from .document import Lesson
+from .findings import Report
+from .fix import fixed_lesson
+from .ledgers import Source, beside
+from .numbers.ledger.pending import pending_path
+from .numbers.ledger.writing import empty_ledger, with_outcomes
+from .questions import Outcome
+from .read.files import MAX_MEGABYTES, SUFFIXES
+from .sentences import language_of
+
+
+def copy_of(source: Source) -> str:
+    """An installed ledger cannot be changed, so a copy goes beside the lesson. It says where it came from."""
+    document = tomlkit.parse(toml_text(source.path))
+    names = (name for name, module in installed().items() if module == source.pack.module)
+    document.setdefault("pack", next(names, source.pack.module))
+    return tomlkit.dumps(document)
+
+
+def needs_a_copy(source: Source, outcomes: Sequence[Outcome]) -> bool:
+    """Not for a question about one of its own sources, as the next check comes to that again."""
+    for outcome in outcomes:
+        home, entry = outcome.home, outcome.entry
+        if home and home.key == "paragraph":
+            stored = source.ledger.paragraphs[home.table].numbers[home.place]
+            if (entry.sources, entry.result) != (stored.sources, stored.result) or (
+                entry.ask and not entry.sources
+            ):
+                return True
+        elif not entry.is_bare:
+            return True
+    return False
+
+
+class Files:
+    """A lesson and its ledger, as they were checked. Each `save` starts from there, and may be repeated."""
+
+    def __init__(self, report: Report, lesson: Lesson) -> None:
+        self.report, self.lesson, self.source = report, lesson, report.source
+        self.content, self.text = lesson.content, self.source.text if self.source else None
+        self.ledger = self.source.path if self.source and self.text is not None else beside(lesson.path)
+        self.empty = empty_ledger(language_of(lesson, None))
+
+    def start(self) -> str:
+        if self.source is None:
+            return self.empty
+        return copy_of(self.source) if self.source.text is None else self.source.text
+
+    def ledger_text(self, outcomes: Sequence[Outcome]) -> str | None:
+        """None if there is to be no file."""
+        if self.source and self.source.text is None and not needs_a_copy(self.source, outcomes):
+            return None
+        path = self.lesson.path
+        is_shared = any(path.with_suffix(one).exists() for one in SUFFIXES if one != path.suffix.lower())
+        text = with_outcomes(self.start(), outcomes, keeps_spare=is_shared)
+        return None if text.strip() == self.empty.strip() else text
+
+    def require_unchanged(self, path: Path, is_unchanged: bool) -> None:
+        if not is_unchanged:
+            raise InputError(
+                say("{path}: it changed while it was being checked, so it was left alone", path=path)
+            )
+
+    def write_ledger(self, text: str | None) -> None:
+        self.require_unchanged(
+            self.ledger, self.text == (toml_text(self.ledger) if self.ledger.exists() else None)
+        )
+        if text is None:
+            self.ledger.unlink(missing_ok=True)
+        elif text != self.text:
+            write_atomically(self.ledger, text)
+        self.text = text
+
+    def save(self, outcomes: Sequence[Outcome]) -> None:
+        """The ledger is written first, as the fix takes away the old output that its questions rest on."""
+        fixed = fixed_lesson(replace(self.report, outcomes=tuple(outcomes)), self.lesson)
+        self.require_unchanged(self.lesson.path, read_bytes(self.lesson.path, MAX_MEGABYTES) == self.content)
+        before = self.text
+        self.write_ledger(self.ledger_text(outcomes))
+        if fixed.content != self.content:
+            try:
+                write_atomically(self.lesson.path, fixed.content)
+            except InputError:
+                self.write_ledger(before)
+                raise
+        self.content = fixed.content
+        pending_path(self.lesson.path).unlink(missing_ok=True)

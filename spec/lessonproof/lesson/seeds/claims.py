@@ -1,0 +1,88 @@
+"""What a lesson asserts of its figures, as expressions that other seeds can put to the test."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+from ...language.messages import say
+from ...language.text import Message
+from ...pack.expressions import ADDRESS, ExpressionError, Lookup, evaluate, parsed
+from ...pack.ledger import NO_RESULT
+from ..findings import Report
+from ..numbers.choices import in_short
+from ..numbers.directions import sign, stated_direction
+from ..numbers.spelling import says
+from ..numbers.suggest.wording import CUES
+from ..sentences import Mention
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Between the figures that a sentence quotes. It says nothing of the sentence's words."""
+
+    mention: Mention
+    holds: str
+    statement: Message
+
+
+def sources_in(report: Report) -> Iterator[tuple[Mention, list[str]]]:
+    """Those that the author has confirmed, or else the best suggestion."""
+    offered = {one.mention: one.choices[0] for one in report.questions if one.choices}
+    for outcome in report.outcomes:
+        sources, choice = outcome.entry.sources, offered.get(outcome.mention)
+        if not sources and choice and choice.text == says(outcome.mention):
+            sources = [*choice.sources, *choice.guards]
+        if sources and sources != [NO_RESULT] and not sources[0].startswith("key("):
+            yield outcome.mention, sources
+
+
+def order_of(mention: Mention, first: str, second: str, shown: tuple[str, str], lookup: Lookup) -> Comparison:
+    order = "<=>"[sign(evaluate(f"({first}) - ({second})", lookup).value) + 1]
+    statement = say(
+        "{first} {order} {second} (here {ours} and {theirs})",
+        first=in_short(first),
+        order=order,
+        second=in_short(second),
+        ours=shown[0],
+        theirs=shown[1],
+    )
+    return Comparison(mention, f"({first}) {order.replace('=', '==')} ({second})", statement)
+
+
+def of_one(mention: Mention, sources: list[str], lookup: Lookup) -> Iterator[Comparison]:
+    """The sign of a difference, and the best of a column where the sentence speaks of one."""
+    for node in ast.walk(parsed(sources[0])):
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub):
+            sides = [str(ast.get_source_segment(sources[0].strip(), one)) for one in (node.left, node.right)]
+            if not any(isinstance(one, ast.Constant) for one in (node.left, node.right)):
+                ours, theirs = (f"{float(evaluate(side, lookup).value):.4g}" for side in sides)
+                yield order_of(mention, sides[0], sides[1], (ours, theirs), lookup)
+            break
+    addresses = [found[0] for source in sources for found in [ADDRESS.search(source)] if found]
+    roles = [one for one in addresses if one.startswith(("greatest(", "least(")) and "column=" not in one]
+    rows = [one for one in addresses if one.startswith("printed(")]
+    if roles and rows and CUES["extreme"].search(" ".join(mention.sentence.wording)):
+        statement = say("{figure} is the greatest of its column", figure=in_short(rows[0]))
+        if roles[0].startswith("least("):
+            statement = say("{figure} is the least of its column", figure=in_short(rows[0]))
+        yield Comparison(mention, f"{rows[0]} == {roles[0]}", statement)
+
+
+def find_comparisons(report: Report, lookup: Lookup) -> Iterator[Comparison]:
+    """Two decimals side by side are taken for a comparison. Two counts seldom are one."""
+    for _, own in groupby(sources_in(report), key=lambda pair: pair[0].sentence):
+        quoted = list(own)
+        try:
+            for mention, sources in quoted:
+                yield from of_one(mention, sources, lookup)
+            for (first, ours), (second, theirs) in pairwise(quoted):
+                is_alike = first.is_like(second) and first.numeral.places == second.numeral.places
+                is_plain = not any(" - " in sources[0] for sources in (ours, theirs))
+                is_counted = first.whole and not stated_direction(first, second)
+                if is_alike and is_plain and not is_counted and ours[0] != theirs[0]:
+                    yield order_of(
+                        first, ours[0], theirs[0], (first.numeral.text, second.numeral.text), lookup
+                    )
+        except ExpressionError:
+            continue  # The lesson's own run does not give it.

@@ -1,0 +1,213 @@
+"""`python -m bench.prose.fit` fits the ranker's weights on the lessons in `tuned/`, and writes them.
+
+A candidate counts as right if it gives the number's true text in the lesson's other versions.
+`--ablate` shows what each feature is worth on lessons that were left out of the fit.
+"""
+
+import random
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import tomlkit
+from scipy import optimize, sparse
+
+from lessonproof.lesson.document import Block, Lesson, Region
+from lessonproof.lesson.numbers.choices import expression_of
+from lessonproof.lesson.numbers.figures.addresses import Figures
+from lessonproof.lesson.numbers.figures.figure import Stage
+from lessonproof.lesson.numbers.figures.history import history_of
+from lessonproof.lesson.numbers.judge import with_addresses
+from lessonproof.lesson.numbers.spelling import value_of
+from lessonproof.lesson.numbers.suggest.ranker import WEIGHTS, Guess, Ranker
+from lessonproof.lesson.sentences import find_sentences, split_sentences
+from lessonproof.pack.expressions import ExpressionError, evaluate_number
+
+from .accuracy import mistyped
+from .templates import SEEDS, Code, Result, edits_of, prose_of, render, results
+
+PENALTY, FOLDS, TYPO_ROUNDS = 0.15, 4, 5
+
+
+def stages_of(parts, stored=False):
+    stages = [
+        Stage(one.source, one.printed + one.displayed, one.unrounded, one.variables)
+        for one in parts
+        if isinstance(one, Code)
+    ]
+    return [Stage(one.code, one.output) for one in stages] if stored else stages
+
+
+def read(parts, language):
+    """The sentences, and for each number that is a result its place among the results."""
+    regions, blocks, slots = [], [], {}
+    for part in parts:
+        if isinstance(part, Code):
+            regions.append(Region("code", part.source, 1))
+            blocks.append(Block(regions[-1]))
+            continue
+        starts = [len(prose_of(part[:place])) for place, one in enumerate(part) if isinstance(one, Result)]
+        position = 0
+        for text in prose_of(part).split("\n\n"):
+            regions.append(Region("heading" if text.startswith("#") else "prose", text, 1))
+            for start in starts:
+                if position <= start < position + len(text):
+                    slots[regions[-1], start - position] = len(slots)
+            position += len(text) + 2
+    return find_sentences(Lesson(Path(), b"", tuple(regions), tuple(blocks)), language), slots
+
+
+def true_value(result, language):
+    mentions = [
+        one for own in split_sentences(Region("prose", result.text, 1), language) for one in own.mentions
+    ]
+    return mentions[0].numeral.value if mentions else value_of(result.text, language)
+
+
+def examples(written, history, others, language):
+    """For each number: its candidates' features, and which of them are right."""
+    sentences, slots = read(written, language)
+    lookups = [with_addresses({}.__getitem__, Figures(stages_of(parts))) for parts in others]
+    for mention, number in Ranker(sentences, history).numbers.items():
+        slot = slots.get((mention.region, mention.numeral.start))
+        truths = [
+            mention.numeral.value if slot is None else true_value(results(one)[slot], language)
+            for one in others
+        ]
+        if None in truths:
+            continue
+        candidates, guess = number.candidates(), Guess(mention, [], history, dict)
+
+        def is_right(candidate, mention=mention, truths=truths, guess=guess):
+            if not candidate.figures:
+                return not candidate.is_unknown and set(truths) == {mention.numeral.value}
+            styles = [replace(mention.numeral, value=truth) for truth in truths]
+            if not history.gone.isdisjoint(candidate.figures) or candidate.value is None:
+                return False
+            if not styles[0].fits(candidate.value):
+                return False
+            if (source := expression_of(candidate, guess)) is None:
+                return candidate.fits and (len(set(truths)) == 1 or truths[0] != mention.numeral.value)
+            try:
+                return all(
+                    style.fits(evaluate_number(source, own).value) for style, own in zip(styles, lookups)
+                )
+            except ExpressionError:
+                return candidate.fits and truths[0] != mention.numeral.value
+
+        right = [is_right(one) for one in candidates]
+        if not any(right):
+            right = [one.is_unknown for one in candidates]
+        yield [one.features for one in candidates], right
+
+
+def with_typos(parts, others, turn, chance):
+    varying = [
+        one
+        for one, *rest in zip(results(parts), *map(results, others))
+        if one.style not in "sw" and any(other.text != one.text for other in rest)
+    ]
+    wrong = {
+        id(one): Result(mistyped(one.text.partition("’")[0], chance), "0")
+        for one in varying[turn::TYPO_ROUNDS]
+    }
+    return [part if isinstance(part, Code) else [wrong.get(id(one), one) for one in part] for part in parts]
+
+
+def examples_of(template):
+    """The first of the other versions is always the one whose code is being checked."""
+    language, chance = template.name.split(".")[1], random.Random(1)
+    seeded = [render(template, seed) for seed in SEEDS]
+    edited = [render(template, SEEDS[0], edit) for edit in edits_of(template)]
+    for old, new in [*zip(seeded, seeded[1:] + seeded[:1]), *((seeded[0], one) for one in edited)]:
+        present = Figures(stages_of(new))
+        earlier = [
+            replace(one, code=now.code) for one, now in zip(stages_of(old, stored=True), present.stages)
+        ]
+        others = [new] + [one for one in seeded if new in seeded and one is not new]
+        yield from examples(old, history_of(present, earlier, knows_code=False), others, language)
+    for turn in range(TYPO_ROUNDS):
+        parts = seeded[turn % len(seeded)]
+        others = [parts, *(one for one in seeded if one is not parts)]
+        present = Figures(stages_of(parts))
+        history = history_of(present, present.stages, knows_code=False)
+        yield from examples(with_typos(parts, others, turn, chance), history, others, language)
+
+
+class Data:
+    def __init__(self, groups, names):
+        rows = [features for candidates, _ in groups for features in candidates]
+        columns = {name: place for place, name in enumerate(names)}
+        cells = [
+            (row, columns[name], value)
+            for row, own in enumerate(rows)
+            for name, value in own.items()
+            if name and value
+        ]
+        rows_of, columns_of, values = zip(*cells)
+        self.matrix = sparse.csr_matrix(
+            (np.array(values, float), (rows_of, columns_of)), (len(rows), len(names))
+        )
+        self.right = np.array([one for _, right in groups for one in right], float)
+        self.sizes = [len(right) for _, right in groups]
+        self.starts = np.cumsum([0, *self.sizes[:-1]])
+
+    def loss(self, weights, penalty=PENALTY):
+        """How unlikely the right candidates are, and its gradient."""
+        scores = self.matrix @ weights
+        odds = np.exp(scores - np.repeat(np.maximum.reduceat(scores, self.starts), self.sizes)) + 1e-30
+        every, right = (np.add.reduceat(one, self.starts) for one in (odds, odds * self.right))
+        pull = odds / np.repeat(every, self.sizes) - odds * self.right / np.repeat(right, self.sizes)
+        return np.log(
+            every / right
+        ).sum() + penalty * weights @ weights, self.matrix.T @ pull + 2 * penalty * weights
+
+    def fit(self, start, without=None):
+        bounds = [(0, 0) if place == without else (None, None) for place in range(len(start))]
+        return optimize.minimize(self.loss, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-6).x
+
+
+def ablate(lessons, names, weights):
+    folds = []
+    for fold in range(FOLDS):
+        sides = [
+            [one for place, own in enumerate(lessons) if (place % FOLDS == fold) == held for one in own]
+            for held in (False, True)
+        ]
+        fitted, held_out = (Data(side, names) for side in sides)
+        folds.append((fitted, held_out, fitted.fit(weights)))
+
+    def unseen_loss(without):
+        return sum(held_out.loss(fitted.fit(start, without), 0)[0] for fitted, held_out, start in folds)
+
+    whole = unseen_loss(None)
+    for place, name in enumerate(names):
+        print(f"{100 * (unseen_loss(place) / whole - 1):+6.2f}% loss without: {name}", flush=True)
+
+
+if __name__ == "__main__":
+    lessons = [
+        list(examples_of(path)) for path in sorted(Path(__file__).with_name("tuned").glob("*.template"))
+    ]
+    groups = [one for own in lessons for one in own]
+    names = sorted(
+        {
+            name
+            for candidates, _ in groups
+            for own in candidates
+            for name, value in own.items()
+            if name and value
+        }
+    )
+    data = Data(groups, names)
+    weights = data.fit(np.zeros(len(names)))
+    header = "# Written by `python -m bench.prose.fit`. The features are those of candidates.py.\n"
+    WEIGHTS.write_text(
+        header + tomlkit.dumps({name: round(float(one), 2) for name, one in zip(names, weights)}), "utf-8"
+    )
+    print(
+        f"{len(names)} weights from {len(groups)} numbers; loss {data.loss(weights, 0)[0] / len(groups):.3f}"
+    )
+    if "--ablate" in sys.argv:
+        ablate(lessons, names, weights)
