@@ -39,7 +39,7 @@ def test_both_commands_work(tmp_path, example, source):
 
 
 @downloads
-def test_a_tool_checks_a_course_in_another_environment_and_python(tmp_path, example, monkeypatch):
+def test_a_tool_checks_a_course_in_another_environment_and_python(tmp_path, monkeypatch):
     other = "3.13" if sys.version_info[:2] != (3, 13) else "3.12"
     monkeypatch.setenv("UV_TOOL_DIR", str(tmp_path / "tools"))
     monkeypatch.setenv("UV_TOOL_BIN_DIR", str(tmp_path / "bin"))
@@ -47,7 +47,7 @@ def test_a_tool_checks_a_course_in_another_environment_and_python(tmp_path, exam
     run("uv", "tool", "install", "--python", sys.executable, *tmp_path.glob("*.whl"), cwd=tmp_path)
     run("uv", "venv", "--python", other, "env", cwd=tmp_path)
     run("uv", "pip", "install", "--python", "env", "ipykernel", cwd=tmp_path)
-    (tmp_path / "lesson.md").write_text(example)
+    (tmp_path / "lesson.md").write_text("```python\nimport zmq\nprint(zmq.REQ)\n```\n```text\n3\n```\n")
     cell = "import importlib.util, sys\nsys.version[:4], importlib.util.find_spec('msgspec')"
     (tmp_path / "kernel.md").write_text(f"```{{code-cell}}\n{cell}\n```\n```text\n('{other}', None)\n```\n")
     monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path / "env"))

@@ -34,6 +34,8 @@ def runner_for(arguments: Namespace) -> Iterator[Runner]:
     course, jobs = getattr(arguments, "course", None), getattr(arguments, "jobs", None)
     confinement = arguments.confinement and choose(arguments.confinement)
     runner = Runner(arguments.timeout, jobs, arguments.python, Path(course) if course else None, confinement)
+    # The threads that talk to kernels wake often, and must not each time wait out the main one.
+    sys.setswitchinterval(0.0005)
     ended = threading.Event()
     threading.Thread(
         target=show_progress, args=(runner, reader_language(arguments.lang), ended), daemon=True

@@ -48,14 +48,6 @@ def test_condas_base_is_not_taken_for_the_courses_environment(bare, monkeypatch)
     assert interpreter.find_python(None) == interpreter.OURS
 
 
-def test_a_ledger_and_its_further_runs_need_nothing_installed(check_text, example, bare):
-    ours, theirs = check_text(example), check_text(example, "--python", bare)
-    assert theirs["status"] == 0 and (theirs["counts"], theirs["findings"]) == (
-        ours["counts"],
-        ours["findings"],
-    )
-
-
 def test_no_module_of_the_lessons_process_imports_a_library(bare):
     """Those that load only for some lessons too."""
     run = Path(interpreter.__file__).parent
@@ -66,10 +58,13 @@ def test_no_module_of_the_lessons_process_imports_a_library(bare):
     subprocess.run([bare / "bin/python", "-I", "-c", code], check=True)
 
 
-def test_seeds_and_adopt_run_there_too(cli, bare, tmp_path):
-    (tmp_path / "a.md").write_text("# Bread\n\n" + LESSON.replace("import bakery", "import bakery\nSEED = 1"))
-    assert cli("seeds", "a.md", "--count", "1", "--python", bare).status == 0
-    assert cli("adopt", "a.md", "--python", bare).status == 0
+def test_seeds_and_a_ledger_need_nothing_installed_either(cli, bare, tmp_path):
+    text = LESSON.replace("import bakery", "import bakery\nSEED = 1\nrolls = 417")
+    path = tmp_path / "a.md"
+    path.write_text(f"# Bread\n\n{text}\nIt bakes 417 rolls.\n")
+    assert cli("seeds", path, "--count", "1", "--python", bare).status == 0
+    assert cli("adopt", path, "--python", bare).status == 0
+    assert cli("check", path, "--python", bare).status == 0
 
 
 def test_a_python_that_will_not_do_is_named_with_the_cause(cli, bare, tmp_path):

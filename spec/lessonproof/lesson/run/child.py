@@ -82,6 +82,7 @@ class Child:
         self.stopped: Text | None = None
         self.refusal: Refusal | None = None
         self.received: list[Ending | Observation] = []
+        self.cells: list[list[Output]] = []  # What a kernel has shown.
         self.unread, self.reading = b"", threading.Lock()
         checker = None if setting.wrapper else os.getpid()
         launch = Launch(job, setting.copy, checker, [sys.executable, "-P", "-c", CLEAN_UP, self.mark])
@@ -108,17 +109,16 @@ class Child:
         """Until now the process has only got ready."""
         (self.scratch / "go").touch()
         self.watcher.start()
-        cells = None
         if self.job.kernel:
             try:
                 from .jupyter import outputs_of_cells  # It loads while the kernel starts.
             except ImportError as error:
                 raise InputError(say("Jupyter cannot be loaded here: {error}", error=error)) from error
-            cells = outputs_of_cells(self, self.job)
+            self.cells = outputs_of_cells(self, self.job)
         else:
             self.process.wait()
         self.close()
-        return self.outcome(cells)
+        return self.outcome()
 
     def hold_to_limits(self) -> None:
         timeout = self.setting.timeout
@@ -178,7 +178,19 @@ class Child:
             any(effects.starts_programs for effects in each),
         )
 
-    def outcome(self, cells: list[list[Output]] | None) -> Run:
+    def result_of(self, index: int) -> Result | None:
+        """None until that block has ended."""
+        if index >= len(self.received) or (self.job.kernel and index >= len(self.cells)):
+            return None
+        end = self.received[index]
+        if not isinstance(end, Ending):
+            return None
+        outputs = self.cells[index] if self.job.kernel else msgspec.convert(end.outputs, list[Output])
+        # An error in showing a value is shown without being raised.
+        shown = (Raised(output.ename, output.evalue, 1) for output in outputs if output.ename)
+        return Result(tuple(outputs), end.raised or next(shown, None), end.unrounded, end.variables)
+
+    def outcome(self) -> Run:
         results: list[Result] = []
 
         def run(observation: Observation | None = None, stopped: Text | None = None) -> Run:
@@ -190,12 +202,8 @@ class Child:
         for index, message in enumerate(self.received):
             if isinstance(message, Observation):
                 return run(message)
-            outputs = tuple(cells[index] if cells else msgspec.convert(message.outputs, list[Output]))
-            # An error in showing a value is shown without being raised.
-            shown = (Raised(output.ename, output.evalue, 1) for output in outputs if output.ename)
-            result = Result(
-                outputs, message.raised or next(shown, None), message.unrounded, message.variables
-            )
+            result = self.result_of(index)
+            assert result, "its block has ended"
             size += len(result.text)
             if size > MAX_OUTPUT:
                 return run(stopped=too_much_output())

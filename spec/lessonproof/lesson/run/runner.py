@@ -39,6 +39,7 @@ class Order:
     has_begun: threading.Event = field(default_factory=threading.Event)
     has_ended: threading.Event = field(default_factory=threading.Event)
     snapshot: Snapshot | None = None  # Of the folder, just before the own run.
+    child: Child | None = None  # While it runs.
     conduct: Conduct | None = None  # Of an own run that has ended.
 
     @property
@@ -88,7 +89,6 @@ class Runner:
         self.own_orders: dict[Path, list[Order]] = {}
         self.last_in_lane: dict[str | None, Order] = {}
         self.earlier: dict[tuple[Path, str], Order] = {}  # Of the round before, while no file has changed.
-        self.children: set[Child] = set()
         self.closed = False
 
     def own(self, lesson: Lesson, plan: Plan = NO_PLAN) -> Future[Run]:
@@ -117,6 +117,14 @@ class Runner:
             job = replace(job, kernel=needs_kernel(job))
         return self.further_order(lesson, job).run
 
+    def follow(self, lesson: Lesson) -> Iterator[Result]:
+        """Each block's result as it comes, for as long as the lesson's own run is going."""
+        order, count = self.own_order_with(lesson, job_for(lesson, NO_PLAN).blocks), 0
+        while order and not order.has_ended.wait(0.05):
+            while (child := order.child) and (result := child.result_of(count)):
+                yield result
+                count += 1
+
     def next_round(self, files_changed: bool) -> None:
         """Own runs are asked for anew. Each is kept while its code is the same and no lesson has written."""
         with self.lock:
@@ -139,8 +147,9 @@ class Runner:
         self.closed = True
         for pool in (self.own_pool, self.further_pool):
             pool.shutdown(wait=False, cancel_futures=True)
-        for child in list(self.children):
-            child.stop(say("the check was interrupted"))
+        for order in list(self.orders.values()):
+            if child := order.child:
+                child.stop(say("the check was interrupted"))
         for pool in (self.own_pool, self.further_pool):
             pool.shutdown()
 
@@ -191,13 +200,13 @@ class Runner:
     @contextmanager
     def child(self, order: Order, job: Job, setting: Setting, scratch: Path) -> Iterator[Child]:
         with closing(Child(job, setting, scratch, order.located)) as child:
-            self.children.add(child)
+            order.child = child
             try:
                 if self.closed:
                     child.stop(say("the check was interrupted"))
                 yield child
             finally:
-                self.children.discard(child)
+                order.child = None
 
     def run_in_place(self, order: Order, before: Order | None) -> Run:
         def wait_for_turn() -> None:
