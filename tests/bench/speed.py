@@ -1,4 +1,8 @@
-"""Times `verify`, `check` and `grade` beside the bare lessons and other tools, at two sizes."""
+"""Times `verify`, `check` and `grade` beside the bare lessons and other tools, at two sizes.
+
+`speed lessons` times only `check` on the two lessons. `speed course PYTHON NOTEBOOK...` times it on another
+course's notebooks, in that course's environment, which needs nbval.
+"""
 
 import contextlib
 import json
@@ -87,18 +91,40 @@ def right_and_wrong(folder):
     return timers
 
 
-if __name__ == "__main__":
-    source = Path(
-        os.environ.get("LESSONPROOF_LESSONS") or sys.exit("set LESSONPROOF_LESSONS to the lessons' folder")
+def race_on_course(python, notebooks):
+    """Neither need pass: a real course has output that varies, or that a library now spells otherwise."""
+    nbval = [python, "-m", "pytest", "--nbval", "--nbval-current-env", "-p", "no:cacheprovider"]
+    ours = [LESSONPROOF, "check", "--python", python, "--timeout", "600"]
+    timers = {"nbval": nbval, "`check`": ours}
+    race({name: timer([*start, *notebooks], cwd=".", status=(0, 1)) for name, start in timers.items()}, 1)
+
+
+def race_on_lessons(folder, with_graders):
+    source = os.environ.get("LESSONPROOF_LESSONS") or sys.exit(
+        "set LESSONPROOF_LESSONS to the lessons' folder"
     )
-    os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
-    with tempfile.TemporaryDirectory() as name, contextlib.closing(Runner(300)) as runner:
-        usual, long, checker = Path(name, "usual"), Path(name, "long"), Checker(runner, Options())
-        write_lessons(source, usual, 1)
-        write_lessons(source, long, 10)
-        starts = {"python -c ''": [sys.executable, "-c", ""], "`lessonproof --help`": [LESSONPROOF, "--help"]}
-        race({label: timer(command, cwd=name) for label, command in starts.items()}, 21)
-        race(checkers(usual) | {"`verify`": timer([LESSONPROOF, "verify"], cwd=name)} | graders(usual, 1), 5)
-        race(right_and_wrong(usual), 3)
-        race(checkers(long) | graders(long, 10), 1)
+    usual, long = folder / "usual", folder / "long"
+    write_lessons(Path(source), usual, 1)
+    write_lessons(Path(source), long, 10)
+    if not with_graders:
+        for lessons, rounds in ((usual, 3), (long, 1)):
+            race({name: checkers(lessons)[name] for name in ("nbval", "`check`")}, rounds)
+        return
+    starts = {"python -c ''": [sys.executable, "-c", ""], "`lessonproof --help`": [LESSONPROOF, "--help"]}
+    race({label: timer(command, cwd=folder) for label, command in starts.items()}, 21)
+    race(checkers(usual) | {"`verify`": timer([LESSONPROOF, "verify"], cwd=folder)} | graders(usual, 1), 5)
+    race(right_and_wrong(usual), 3)
+    race(checkers(long) | graders(long, 10), 1)
+    with contextlib.closing(Runner(300)) as runner:
+        checker = Checker(runner, Options())
         race({"own time": own_timer(checker, usual), "ten times as long": own_timer(checker, long)}, 9)
+
+
+if __name__ == "__main__":
+    os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # With it, every start would compile its libraries.
+    if sys.argv[1:2] == ["course"]:
+        race_on_course(sys.argv[2], sys.argv[3:])
+    else:
+        with tempfile.TemporaryDirectory() as name:
+            race_on_lessons(Path(name), with_graders=sys.argv[1:] != ["lessons"])

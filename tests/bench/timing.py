@@ -17,7 +17,8 @@ def timer(*commands, cwd, status=0):
         start = time.perf_counter()
         for command in commands:
             ran = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
-            assert ran.returncode == status, f"{command}\n{ran.stdout[-2000:]}{ran.stderr[-2000:]}"
+            expected = status if isinstance(status, tuple) else (status,)
+            assert ran.returncode in expected, f"{command}\n{ran.stdout[-2000:]}{ran.stderr[-2000:]}"
         return time.perf_counter() - start
 
     return seconds
