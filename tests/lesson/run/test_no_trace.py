@@ -14,6 +14,7 @@ import pytest
 from lessonproof.lesson.read.files import read_lesson
 from lessonproof.lesson.run import scratch_copy
 from lessonproof.lesson.run.runner import Runner
+from lessonproof.lesson.run.surroundings import paths_named_in
 from lessonproof.system.confinement import METHODS, choose
 from lessonproof.system.errors import InputError
 
@@ -235,3 +236,8 @@ def test_a_repeat_that_crashes_is_told_of(cli, world):
     lesson = lesson_of(world, "import os\nos.mkdir('../once')\nprint(2)")
     said = cli("check", lesson.path).out
     assert "written 1, computed 2" in said and "was not checked: in a repeat, the code raised" in said
+
+
+def test_the_words_of_code_that_may_be_paths():
+    code = "open('../a/b.csv'); rate = 1 / 2\n!cp ~/x /srv/y > /dev/null\nurl = 'https://a.org/b'"
+    assert paths_named_in(f"{code}; '{'ab/' * 999}'") == ["../a/b.csv", "~/x", "/srv/y"]

@@ -18,7 +18,8 @@ from typing import Any, NoReturn
 
 from ...system.family import bind_family
 from ...system.orphan import exit_with_parent
-from .effects import Guard, Witness
+from .effects import Witness
+from .guard import Guard
 from .observer.watch import Observer
 from .values import NOTE, Values
 from .wire import Ending, Launch, Message, Raised, Refusal, encode

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 MAX_WATCHED = 5_000
+MAX_PATH = 400  # A longer word is data.
 SCRATCH_PREFIX = "lessonproof-"
 PATH = re.compile(r"""(?<![\w.:/})\]-])(?:~|[A-Za-z]:|[\w.-]*)/[\w./-]+|(?<=["'])(?:\.\.|~)/?(?=["'])""")
 DEVICES = ("/dev", "/proc", "/sys")
@@ -57,7 +58,7 @@ def walk(folders: Iterable[Path], limit: int, follow_links: bool) -> tuple[list[
 
 def paths_named_in(code: str) -> list[str]:
     """The words that look like a path, wherever they stand: in a string, a command or a magic."""
-    words = [word for word in PATH.findall(code) if not word.startswith(DEVICES)]
+    words = [word for word in PATH.findall(code) if len(word) <= MAX_PATH and not word.startswith(DEVICES)]
     words += [".."] if re.search(r"\.parents?\b|pardir|dirname\(", code) else []
     words += ["~"] if re.search(r"\bhome\(\)|\bHOME\b", code) else []
     return list(dict.fromkeys(words))
