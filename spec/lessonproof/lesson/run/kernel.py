@@ -62,7 +62,9 @@ def main(launch: Launch, scratch: Path) -> None:
         outstream_class=f"{__name__}.Stream",
         capture_fd_output=False,
     )
+    sys.modules["debugpy"] = None  # type: ignore[assignment]  # It is slow to load, and not needed.
     app.initialize([])
+    del sys.modules["debugpy"]
     Stream.descriptor.take()  # The kernel's own greeting.
     app.kernel.reporter, app.kernel.stdout = reporter, sys.stdout
     reporter.watch(app.shell.user_ns)
