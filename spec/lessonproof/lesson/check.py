@@ -111,13 +111,13 @@ class Checker:
         """Lessons run in the order in which they are started."""
         if not opened.fault and opened.lesson and opened.lesson.blocks and not opened.lesson.turned_off_by:
             self.runner.own(opened.lesson, opened.plan)
-            start_first_repeat(self.runner, opened.lesson)
 
     def run(self, opened: Opened, lesson: Lesson) -> Run:
         """The lesson's own run, with what its further runs showed."""
         if opened.fault or not lesson.blocks or lesson.turned_off_by:
             return Run()
         self.start(replace(opened, lesson=lesson))
+        start_first_repeat(self.runner, lesson)
         run = with_attempts(self.runner, lesson, opened.plan).as_shown_in(lesson)
         return with_repeats(self.runner, lesson, run)
 
