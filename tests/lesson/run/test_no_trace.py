@@ -199,11 +199,9 @@ def commit_with_another_seed(path):
     indirect=["method"],
 )
 def test_each_command_leaves_what_one_plain_run_does(cli, world, method, every_way):
-    """`seeds` needs the author's own run only where there is no confinement."""
     is_refused = every_way and REFUSED[method]
     code = code_of(world, [way for way in WAYS if every_way or way not in REFUSED[method]])
     code += "print('score', score)"
-    untouched = contents(world)
     printed = run_plainly(world, code)
     after_one_run = contents(world)
     path = world / "course/week/l.md"
@@ -229,7 +227,7 @@ def test_each_command_leaves_what_one_plain_run_does(cli, world, method, every_w
 
     said = call("seeds", printed, "--count", "2")
     assert ("no further run was made" if is_refused else "2 other runs") in said
-    assert contents(world) == (after_one_run if method == "none" else untouched)
+    assert contents(world) == after_one_run
 
 
 def test_a_repeat_that_crashes_is_told_of(cli, world):
