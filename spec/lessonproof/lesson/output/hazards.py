@@ -11,7 +11,7 @@ from .lines import Line, split_lines
 
 ALIKE = 0.7  # The share of its shape that a line of output keeps when its words change.
 MAX_TRIED = 200  # Of the printed shapes, to find one that is alike.
-FENCE = re.compile(r"^[\s>]*(?:``|~~~|''')|``\s*$", re.MULTILINE)
+FENCE = re.compile(r"^[\s>]*(?:``|~~~|'''|´´)|``\s*$", re.MULTILINE)
 STATEMENT = re.compile(r"[A-Za-z_][\w.]*(?:\[.*\])?(?:, *\w+)* [-+*/]?= \S|>>> |#+ \w")
 
 
@@ -19,7 +19,7 @@ def broken_fence(lesson: Lesson) -> Text | None:
     """After one mistyped fence, any block of the file may end elsewhere than its author meant."""
     for flaw in lesson.flaws:
         if flaw.kind == "fence" and not flaw.region.included:
-            return say("the fence on line {line} is never closed", line=flaw.region.line)
+            return say("the fence on line {line} is not closed as it is opened", line=flaw.region.line)
     return None
 
 

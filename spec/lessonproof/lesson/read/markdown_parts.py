@@ -100,26 +100,30 @@ def language_below(lines: Lines, row: int) -> str | None:
     return found[1].lower() if found else None
 
 
-def fence_flaw(lines: Lines, token: "Token", first: int, closed: bool) -> Flaw | None:
+def fence_flaw(lines: Lines, token: "Token", first: int, closing: str | None) -> Flaw | None:
     """A mistyped fence takes in the text up to the next one, and the fences after that change roles."""
     opening = lines.region("prose", first, first + 1)
     if inner := re.search(rf"^ {{0,3}}{token.markup}", token.content, re.MULTILINE):
         line = first + 2 + token.content.count("\n", 0, inner.start())
         message = say("this fence is not closed before the next one opens, on line {line}", line=line)
         return Flaw("fence", "error", message, opening)
-    return None if closed else Flaw("fence", "warning", say("this fence is never closed"), opening)
+    if closing is None:
+        return Flaw("fence", "warning", say("this fence is never closed"), opening)
+    if token.markup + token.markup[0] in closing:
+        return Flaw("fence", "warning", say("this fence is closed by a longer one"), opening)
+    return None
 
 
 def read_fence(lines: Lines, token: "Token", first: int, end: int, depth: int) -> Iterator[Part]:
     """`first` is the row of the opening line, and `end` the row after the closing one."""
     info, content = token.info.strip(), token.content
     body_end = first + 1 + len(content.removesuffix("\n").split("\n")) if content else first + 1
-    closed = body_end < end
+    closing = lines.rows[body_end] if body_end < end else None
     directive, argument = found.groups() if (found := DIRECTIVE.match(info)) else ("", "")
     is_colons = token.type == "colon_fence"
     holds_prose = directive not in NOT_PROSE if directive else is_colons
     # Divisions may nest between colons of one length.
-    if not (is_colons and holds_prose) and (flaw := fence_flaw(lines, token, first, closed)):
+    if not (is_colons and holds_prose) and (flaw := fence_flaw(lines, token, first, closing)):
         yield flaw
     is_quarto_cell = bool(re.match(r"\{python\b", info))
     pattern = QUARTO_OPTIONS if is_quarto_cell else MYST_OPTIONS if directive else None
@@ -141,7 +145,7 @@ def read_fence(lines: Lines, token: "Token", first: int, end: int, depth: int) -
             language = "markdown"  # How Quarto shows a cell without running it.
         else:
             language = re.split(r"\W", info.strip(" {.").lower())[0] or language_below(lines, end) or ""
-        margin = re.split("[`~:]", lines.rows[body_end])[0] if closed else ""
+        margin = re.split("[`~:]", closing)[0] if closing else ""
         body = content.removesuffix("\n")
         yield Listing(lines, start, body_end, body, language, margin, info, options, is_cell)
 
