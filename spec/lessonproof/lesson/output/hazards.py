@@ -11,7 +11,7 @@ from .lines import Line, split_lines
 
 ALIKE = 0.7  # The share of its shape that a line of output keeps when its words change.
 MAX_TRIED = 200  # Of the printed shapes, to find one that is alike.
-FENCE = re.compile(r"^[\s>]*(?:``|~~~|'''|´´)|``\s*$", re.MULTILINE)
+FENCE = re.compile(r"^[\s>]*(?:``|~~~|:::|'''|´´|`\s*$)|``\s*$", re.MULTILINE)
 STATEMENT = re.compile(r"[A-Za-z_][\w.]*(?:\[.*\])?(?:, *\w+)* [-+*/]?= \S|>>> |#+ \w")
 
 
@@ -57,8 +57,12 @@ def hazard(lesson: Lesson, block: Block, shown: Region, printed: str) -> Text | 
         return say("the code prints nothing")
     if re.search(r"^\s*(?:```|~~~)", printed, re.MULTILINE):
         return say("the code prints a fence")
-    if FENCE.search(shown.text) and not FENCE.search(printed):
-        return say("it holds what may be a mistyped fence")
+    # An unnamed fence above an empty line and a sentence looks like a closing one.
+    may_close = (
+        "doubtful" in block.traits and re.match(r"[ \t]*\n", shown.text) and is_sentence(shown.text.strip())
+    )
+    if may_close or (FENCE.search(shown.text) and not FENCE.search(printed)):
+        return say("one of its fences may be mistyped")
     old, new = split_lines(shown.text), split_lines(printed)
     if not block.apart and "doubtful" not in block.traits:
         old = [line for line in old if may_be_the_authors(line, is_extra=len(old) > len(new))]

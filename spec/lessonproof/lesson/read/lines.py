@@ -26,7 +26,7 @@ SIGNS: dict[Trait, str] = {
     "skip": r"lessonproof: *skip|skip-execution|nbval[-_]skip|doctest(?::.*\+SKIP|-skip|-remote-data)"
     r"""|\| *eval *: *["']?(?:false|no|off)\b""",
     "wanted": r"\| *eval *: *true\b",
-    "volatile": r"lessonproof: *volatile|nbval[-_]ignore[-_]output",
+    "volatile": r"lessonproof: *volatile|(?:nbval|pytest_validate)[-_]ignore[-_]output",
     "raises": r"raises[-_]exception|\| *error: *true",
     "elided": r"doctest:.*\+ELLIPSIS",
 }
