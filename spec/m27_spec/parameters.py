@@ -69,6 +69,7 @@ class Unseen:
 class Parameters:
     seed: int
     threshold: float
+    sizes: list[int]
     table: Recipe
     split: Shares
     nb: NaiveBayes

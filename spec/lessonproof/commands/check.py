@@ -15,6 +15,7 @@ from ..lesson.saving import Files
 from ..lesson.selection import course_folder, select_lessons
 from ..report.annotations import annotations, inert, under_github
 from ..report.lesson_text import as_json, describe
+from ..report.rule_table import rule_table, unused_rules
 from ..system.errors import InputError
 from ..system.files import require_replaceable, write_atomically, write_json
 from .running import runner_for
@@ -99,7 +100,10 @@ def check(checker: Checker, paths: list[str], arguments: Namespace, language: La
     for name, why in sorted(selection.passed_over.items()):
         tell(say("{path}: skipped: {cause}", path=name, cause=why), language)
     reports += orphans(paths, used={report.ledger for report in reports if report.ledger})
+    reports += unused_rules(reports, paths, checker.options.course, checker.options.strict)
     print_reports(reports, language)
+    if any(Path(path).is_dir() for path in paths) and (table := rule_table(reports, language)):
+        print(inert(table))
     for line in annotations(reports, language) if under_github() else ():
         print(line)
     return reports

@@ -1,13 +1,20 @@
+import contextlib
 from argparse import Namespace
+from collections import defaultdict
 from pathlib import Path
 
+from ..lesson.read.files import read_lesson
+from ..lesson.rules.bullets import bullets_in
+from ..lesson.selection import Finder
 from ..pack.course import Course
+from ..pack.course_file import course_path
 from ..pack.course_loader import open_course
 from ..pack.exam import Exam
 from ..pack.exam_loader import copy_course, load_exam, require_one_spec
 from ..pack.lint import require_clean
 from ..pack.loader import load_pack
-from ..report.spec_pages import spec_pages
+from ..report.spec_pages import Stating, spec_pages
+from ..system.errors import InputError
 from ..system.files import write_atomically
 
 
@@ -26,8 +33,21 @@ def documented(arguments: Namespace) -> tuple[Course, list[Exam]]:
     return course, [load_exam(None, copy_course(path, name)) for name in names]
 
 
+def lessons_stating(course: Course, file: Path) -> Stating:
+    """The course's lessons are read, and not run."""
+    stating = defaultdict(list)
+    for path, _ in Finder(file, file.parent).below(file.parent):
+        with contextlib.suppress(InputError):  # `check` says what is wrong with it.
+            lesson = read_lesson(path)
+            for rule in {bullet.rule for bullet in bullets_in(lesson, course)} if lesson.blocks else ():
+                stating[rule].append(path.relative_to(file.parent).as_posix())
+    return stating
+
+
 def run(arguments: Namespace) -> int:
-    pages = spec_pages(*documented(arguments))
+    course, assignments = documented(arguments)
+    stating = lessons_stating(course, course_path(Path(arguments.course))) if arguments.course else None
+    pages = spec_pages(course, assignments, stating)
     for name, page in pages.items():
         write_atomically(Path(arguments.folder, name), page)
     print(f"{len(pages)} pages in {arguments.folder}")

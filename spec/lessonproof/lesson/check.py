@@ -15,8 +15,6 @@ from ..system.errors import InputError
 from .document import Lesson
 from .findings import Finding, Found, Report, Step, collect
 from .folder import stray_ledgers
-from .leaks.fits import judge_fits
-from .leaks.observed import judge_rules, plan_for
 from .ledgers import Source, find_ledger, lookalike
 from .neighbours import Folder
 from .numbers.figures.addresses import Figures
@@ -29,7 +27,9 @@ from .output.judge import judge_run
 from .read.files import read_lesson
 from .repeats import start_first_repeat, with_repeats
 from .revisions import lesson_at
-from .run.attempts import with_attempts
+from .rules.bullets import stated_numbers
+from .rules.judge import judge_rules, plan_for
+from .rules.spec import Rules, rules_for
 from .run.runner import Run, Runner
 from .run.wire import Plan
 from .sentences import find_sentences, language_of
@@ -70,10 +70,11 @@ class Opened:
     lesson: Lesson | None = None
     source: Source | None = None
     fault: InputError | None = None
+    rules: Rules | None = None
 
     @property
     def plan(self) -> Plan:
-        return plan_for(self.source.ledger, self.source.pack.settings) if self.source else Plan()
+        return plan_for(self.lesson, self.rules, self.source) if self.lesson and self.rules else Plan()
 
 
 @dataclass(frozen=True)
@@ -103,9 +104,10 @@ class Checker:
             source = find_ledger(lesson, self.options.ledger, self.options.pack, self.options.course)
             if source:
                 source.lint(None)
+            rules = rules_for(lesson, self.options.pack, self.options.course, source)
         except InputError as error:
             return Opened(name, lesson, source, error)
-        return Opened(name, lesson, source)
+        return Opened(name, lesson, source, rules=rules)
 
     def start(self, opened: Opened) -> None:
         """Lessons run in the order in which they are started."""
@@ -118,7 +120,7 @@ class Checker:
             return Run()
         self.start(replace(opened, lesson=lesson))
         start_first_repeat(self.runner, lesson)
-        run = with_attempts(self.runner, lesson, opened.plan).as_shown_in(lesson)
+        run = self.runner.own(lesson, opened.plan).result().as_shown_in(lesson)
         return with_repeats(self.runner, lesson, run)
 
     def past(self, lesson: Lesson, present: Figures, language: Language) -> Past | None:
@@ -147,11 +149,13 @@ class Checker:
         if run.observation:
             yield from judge_figures(lesson, run, ledger, lookup)
         language = language_of(lesson, ledger.language)
+        stated = stated_numbers(lesson, opened.rules, language) if opened.rules else ()
         evidence = Evidence(
             history,
             blocks_reached(lesson, run),
             partial(self.folder.beside, lesson.path, False),
             self.past(lesson, history.present, language),
+            stated={(one.region, one.numeral.start) for one in stated},
             unsure_names=displaced_names(run, ledger, history),
         )
         yield from judge_numbers(lesson, find_sentences(lesson, language), ledger, lookup, evidence)
@@ -174,9 +178,10 @@ class Checker:
                 "whether this output varies from run to run was not checked: {cause}", cause=run.unrepeated
             )
             yield Finding("warning", message, kind="not-repeated")
-        yield from judge_fits(lesson, run, source)
-        if source and run.observation and source.ledger.observe:
-            yield from judge_rules(lesson, run, run.observation, source.ledger.observe, source.pack)
+        if opened.rules:
+            language = language_of(lesson, source.ledger.language if source else None)
+            further = partial(self.runner.further, lesson, quick=True)
+            yield from judge_rules(lesson, run, opened.rules, source, language, further)
         yield from self.prose(opened, lesson, run, history)
         if not source:
             yield from hints_of_a_ledger(lesson, self.options.pack)

@@ -83,7 +83,16 @@ class Task:
         return self.region.cell if self.region else None
 
 
-Found = Finding | Mark | Outcome | Refresh | Task | Question
+@dataclass(frozen=True)
+class Verdict:
+    """On one rule of the course."""
+
+    rule: str
+    state: Literal["holds", "broken", "does not apply"]
+    why: Message | None = None  # Unless it holds.
+
+
+Found = Verdict | Finding | Mark | Outcome | Refresh | Task | Question
 Step = Iterator[Found]
 
 
@@ -99,6 +108,7 @@ class Report:
     refreshes: tuple[Refresh, ...] = ()
     tasks: tuple[Task, ...] = ()
     questions: tuple[Question, ...] = ()
+    verdicts: tuple[Verdict, ...] = ()
     fixing: bool = False  # A fix was asked for, so a task that is left is a failure.
     before: "Report | None" = None  # The check whose fix was written.
 
@@ -162,6 +172,7 @@ def collect(
         findings=tuple(weighed(findings, severities or {}, strict)),
         marks=one_mark_a_number(item for item in items if isinstance(item, Mark)),
         outcomes=tuple(item for item in items if isinstance(item, Outcome)),
+        verdicts=tuple(item for item in items if isinstance(item, Verdict)),
         refreshes=tuple(item for item in items if isinstance(item, Refresh)),
         tasks=tuple(item for item in items if isinstance(item, Task)),
         questions=tuple(item for item in items if isinstance(item, Question)),

@@ -9,11 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from pathspec import GitIgnoreSpec
-
 from ..language.messages import say
 from ..language.text import Text
 from ..pack.course_file import FILE_NAME, course_path, find_course, settings_for
+from ..pack.lesson_settings import matcher
 from ..system.errors import InputError
 from .check import Opened
 from .document import Lesson
@@ -32,10 +31,6 @@ ABOUT_THE_PROJECT = re.compile(r"readme|contributing|install|change(?:log|s)|ben
 
 def absolute(path: Path | str) -> Path:
     return Path(os.path.abspath(path))
-
-
-def matcher(patterns: Sequence[str]) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines(re.sub(r"^\./", "/", one.replace("\\", "/")) for one in patterns)
 
 
 class Patterns:

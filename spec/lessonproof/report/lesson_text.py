@@ -7,6 +7,7 @@ from ..language.text import Language, Message, Text, in_language, printable, sho
 from ..lesson.findings import KINDS, Finding, Kind, Report, Severity, State, Task
 from ..lesson.numbers.spelling import says
 from ..lesson.questions import Question
+from .rule_table import verdicts_json
 
 SCHEMA = 1
 MAX_LINES = 60
@@ -120,6 +121,7 @@ def lesson_json(report: Report) -> dict[str, Any]:
         "counts": report.counts(),
         "counts_by_kind": {kind: report.counts(kind) for kind in KINDS},
         "findings": findings,
+        "rules": verdicts_json(report),
         "questions": [question_json(one) for one in report.questions if one.is_open],
         "unconfirmed": [question_json(one) for one in report.questions if not one.is_open],
     }

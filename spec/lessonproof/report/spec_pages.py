@@ -1,19 +1,28 @@
 """The spec as Markdown pages, in both languages."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from ..language.text import Language, Text
 from ..pack.course import Course
 from ..pack.exam import Exam
-from ..pack.expressions import Lookup, evaluate, fill, show
+from ..pack.expressions import Lookup, evaluate, exact, fill, show
 from ..pack.loader import Pack
-from ..pack.schema import Rule, Subject
+from ..pack.schema import Subject
 from .templating import render
 
+Stating = Mapping[str, list[str]]  # For each rule, the lessons that state it.
 # Each is named in its own language, for the reader who needs it.
 LANGUAGES: dict[Language, str] = {"en": "English", "tr": "Türkçe"}
+
+
+def as_code(text: str) -> str:
+    """A code span that the text cannot end."""
+    line = " ".join(text.split())
+    ticks = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
+    return f"{ticks} {line} {ticks}" if "`" in line else f"`{line}`"
 
 
 def spellings(pack: Pack) -> dict[str, list[str]]:
@@ -29,18 +38,14 @@ def spellings(pack: Pack) -> dict[str, list[str]]:
     return written
 
 
-def cited_parameters(rule: Rule, course: Course) -> list[str]:
-    """A rule may cite a whole table of them."""
-    tables = tuple(f"{cited}." for cited in rule.parameters)
-    return [name for name in course.parameters if f"{name}.".startswith(tables)]
-
-
-def pages_in(course: Course, assignments: Sequence[Exam], language: Language) -> Iterator[tuple[str, str]]:
+def pages_in(
+    course: Course, assignments: Sequence[Exam], stating: Stating, language: Language
+) -> Iterator[tuple[str, str]]:
     def text(source: Text, lookup: Lookup | None = None) -> str:
         return fill(source[language], lookup or course.lookup())
 
     def codes(names: Iterable[str]) -> str:
-        return ", ".join(f"`{name}`" for name in names)
+        return ", ".join(map(as_code, names))
 
     parts: dict[str, list[Subject]] = defaultdict(list)
     pack = course.pack
@@ -65,9 +70,12 @@ def pages_in(course: Course, assignments: Sequence[Exam], language: Language) ->
         for name in ("contract.md", "algorithms.md", "figures.md", "errata.md"):
             yield name, page(f"spec/{name}")
     for rule in course.rules.values():
+        own = next((one for one in course.table.rules if one.id == rule.id), None)
+        parameters = {name: show(exact(value)) for name, value in course.parameters_of(rule).items()}
+        lessons = stating.get(rule.id, [])
         yield (
             f"rules/{rule.id}.md",
-            page("spec/rule.md", rule=rule, parameters=cited_parameters(rule, course)),
+            page("spec/rule.md", rule=rule, own=own, parameters=parameters, lessons=lessons),
         )
     for exam in assignments:
         yield f"assignments/{exam.name}.md", page("spec/assignment.md", exam=exam)
@@ -81,9 +89,11 @@ def with_translation(page: str, name: str, language: Language) -> str:
     return f"{heading}\n\n{' · '.join(links)}\n{body}"
 
 
-def spec_pages(course: Course, assignments: Sequence[Exam] = ()) -> dict[str, str]:
+def spec_pages(
+    course: Course, assignments: Sequence[Exam] = (), stating: Stating | None = None
+) -> dict[str, str]:
     return {
         f"{language}/{name}": with_translation(page, name, language)
         for language in LANGUAGES
-        for name, page in pages_in(course, assignments, language)
+        for name, page in pages_in(course, assignments, stating or {}, language)
     }

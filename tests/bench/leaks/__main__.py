@@ -1,11 +1,15 @@
-"""Adopts each clean lesson, makes each edit in turn, and counts the leaks that are found at their line.
+"""Makes each edit of a clean lesson in turn, and counts the leaks that are found at their line.
 
-Arguments, if any, are the files of edits to use.
+Arguments, if any, are the files of edits to use. With `--ledger`, each clean lesson is adopted first.
+
+A file has `[[leak]]` and `[[harmless]]` tables, each with a `lesson`, a `name` and `edits`: pairs of a text
+that stands once in the lesson and its replacement. A leak's `at` is text on the line to blame. The lesson is
+NAME.md beside the file, or code under `[code]`. Data files are those beside it, and texts under `[files]`.
 """
 
 import contextlib
 import io
-import re
+import shutil
 import sys
 import tempfile
 import tomllib
@@ -17,57 +21,53 @@ from lessonproof.lesson.check import Checker, Options
 from lessonproof.lesson.run.runner import Runner
 
 HERE = Path(__file__).parent
-ABOUT_LEAKS = re.compile(r"depends on|this fit|rules could not|cannot be observed|not found")
 
 
-def edited(case):
-    text = (HERE / f"{case['lesson']}.md").read_text("utf-8")
+def edited(text, case):
     for old, new in case["edits"]:
         assert text.count(old) == 1, old
         text = text.replace(old, new)
     return text
 
 
-def blamed(path, text, severity):
-    """The lines. These lessons show no output, which is an error of another kind."""
+def blamed(path, text):
+    """The line of each leak, and any reason why the check was not made."""
     with contextlib.closing(Runner()) as runner:
         findings = Checker(runner, Options()).check(str(path), text.encode()).findings
-    about_leaks = [one for one in findings if ABOUT_LEAKS.search(str(one.message))]
-    return [one.line for one in about_leaks if severity in (None, one.severity)]
+    kinds = ("leak", "leaks-unchecked", "crash", "stopped", "unreadable")
+    return [one.line if one.kind == "leak" else str(one.message) for one in findings if one.kind in kinds]
 
 
-def measure(cases, folder):
-    tally = Counter()
-
-    def count(what, case, found, expected):
+def measure(file, folder, adopts):
+    cases, tally = tomllib.loads(file.read_text("utf-8")), Counter()
+    shutil.copytree(file.parent, folder, dirs_exist_ok=True)
+    for name, text in cases.get("files", {}).items():
+        (folder / name).write_text(text, "utf-8")
+    for name, code in cases.get("code", {}).items():
+        (folder / f"{name}.md").write_text(f"```python\n{code}```\n", "utf-8")
+    clean = [
+        {"lesson": name, "name": "as it is", "edits": []}
+        for name in sorted({one["lesson"] for one in cases["leak"]})
+    ]
+    for case in clean if adopts else ():
+        with contextlib.redirect_stdout(io.StringIO()):
+            main(["adopt", str(folder / f"{case['lesson']}.md")])
+    for case in [*cases["leak"], *cases.get("harmless", []), *clean]:
+        path = folder / f"{case['lesson']}.md"
+        text = edited(path.read_text("utf-8"), case)
+        expected = [text[: text.index(case["at"])].count("\n") + 1] if "at" in case else []
+        what = "leaks found at their line" if expected else "clean lessons checked and not blamed"
+        found = blamed(path, text)
         tally[what, found == expected] += 1
         if found != expected:
-            print(f"{what}: {case['lesson']}, {case['name']}: lines {found}, not {expected}")
-
-    clean = {case["lesson"] for case in cases["leak"]}
-    for name in clean:
-        path = folder / f"{name}.md"
-        path.write_bytes((HERE / path.name).read_bytes())
-        with contextlib.redirect_stdout(io.StringIO()):
-            main(["adopt", str(path)])
-    for case in cases["leak"]:
-        text = edited(case)
-        line = text[: text.index(case["at"])].count("\n") + 1
-        count(
-            "leaks found at their line", case, blamed(folder / f"{case['lesson']}.md", text, "error"), [line]
-        )
-        if case.get("fit"):
-            count("fits found with no ledger", case, blamed(folder / "new.md", text, "warning"), [line])
-    for case in [*cases["harmless"], *({"lesson": name, "name": "as it is", "edits": []} for name in clean)]:
-        count(
-            "clean lessons not blamed", case, blamed(folder / f"{case['lesson']}.md", edited(case), None), []
-        )
+            print(f"{case['lesson']}, {case['name']}: {found}, not {expected}")
     for what in dict.fromkeys(what for what, _ in tally):
         print(f"{what}: {tally[what, True]} of {tally[what, True] + tally[what, False]}")
 
 
 if __name__ == "__main__":
-    for file in map(Path, sys.argv[1:]) if sys.argv[1:] else sorted(HERE.glob("*.toml")):
+    files = [Path(name) for name in sys.argv[1:] if name != "--ledger"]
+    for file in files or sorted(HERE.glob("*.toml")):
         print(file.name)
         with tempfile.TemporaryDirectory() as scratch:
-            measure(tomllib.loads(file.read_text("utf-8")), Path(scratch))
+            measure(file, Path(scratch), "--ledger" in sys.argv)

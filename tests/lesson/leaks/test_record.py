@@ -68,7 +68,7 @@ def test_a_leak_is_an_error_at_its_line(edited, edit, line, rule):
 
 def test_neither_fix_nor_update_clears_a_leak(edited, cli, ledger, tmp_path):
     (error,) = edited(*WHOLE)["error"]
-    assert error["line"] == 9 and "`mean` now depends on the test set" in error["message"]
+    assert error["line"] == 9 and "`mean` learns from the test set" in error["message"]
     called = cli("adopt", "lesson.md", "--update")
     assert called.status == 1 and "mend the leak first" in called.out
     assert (tmp_path / "lesson.ledger.toml").read_text("utf-8") == ledger
@@ -95,15 +95,15 @@ def test_a_harmless_edit_is_not_blamed(edited, edit):
 
 
 def test_what_an_unaltered_run_also_moves_is_not_blamed(edited):
-    result = edited("/ 60", "/ 60 + random.random() / 1e9")
+    result = edited("/ 60", "/ 60 + random.Random().random() / 1e9")
     assert result["ok"] and "`mean` differs from run to run" in result["warning"][0]["message"]
 
 
 def test_adopt_warns_of_a_leak_that_is_there_before_the_split(cli, tmp_path):
     leak = "s = sum(r['x'] for r in table)\nfor r in table: r['x'] *= s\ntrain, test ="
     (tmp_path / "a.md").write_text(LESSON.replace("train, test =", leak))
-    assert "a.md:8: warning: the training rows depend on held-out rows" in cli("adopt", "a.md").out
-    assert cli("check", "a.md").status == 0
+    assert "a.md:8: warning: `s` learns from the test set" in cli("adopt", "a.md").out
+    assert '"s"' not in (tmp_path / "a.ledger.toml").read_text("utf-8")
 
 
 def test_a_fit_is_found_under_a_magic_and_may_be_meant(check_text):
@@ -119,17 +119,16 @@ def test_a_fit_is_found_under_a_magic_and_may_be_meant(check_text):
         "nbformat_minor": 4,
     }
     (warning,) = check_text(json.dumps(notebook), name="a.ipynb")["warning"]
-    assert (warning["cell"], warning["line"]) == (2, 4) and "20 rows" in warning["message"]
+    assert (warning["cell"], warning["line"]) == (2, 4) and warning["kind"] == "leak"
 
 
 def test_sets_that_are_not_found_can_be_named(cli, tmp_path):
-    code = LESSON[: LESSON.index("print(result)")].replace(
-        "table[:60]", "table[:50]"
-    )  # Some rows are in neither.
+    code = LESSON[: LESSON.index("print(result)")].replace("table[:60]", "table[:50]")  # Some are in neither.
+    code = code.replace("train", "one_part").replace("test", "other_part")
     (tmp_path / "a.md").write_text(code + "print(1)\n```\n```text\n1\n```\n")
     assert "No held-out set was found" in cli("adopt", "a.md").out
     with (tmp_path / "a.ledger.toml").open("a") as ledger:
-        ledger.write('[observe]\nsplits = { train = "train", test = "test" }\n')
+        ledger.write('[observe]\nsplits = { train = "one_part", test = "other_part" }\n')
     assert "What depends on it: table" in cli("adopt", "a.md", "--update").out
 
 
@@ -139,10 +138,8 @@ def test_an_update_holds_a_mended_name_to_its_independence():
     assert updated(old, new) == Record(["cut", "scale"], {"test": ["gone", "result", "more"]})
 
 
-def test_a_renamed_set_is_found_again_and_a_second_split_is_told_of(edited, cli, tmp_path):
+def test_a_renamed_set_is_found_again(edited, cli, tmp_path):
     (error,) = edited("test", "later")["error"]
     assert "run `adopt --update`" in error["message"]
     lesson = tmp_path / "lesson.md"
     assert cli("adopt", lesson, "--update").status == cli("check", lesson).status == 0
-    lesson.write_text(LESSON.replace("print(result)", "print(result)\ntrain = table[30:]"))
-    assert "lesson.md:15: warning: from here on `train`" in cli("adopt", "lesson.md", "--force").out

@@ -1,1 +1,1 @@
-"""The course's rules, held against a lesson: its sets, and what may learn from them."""
+"""The leak check: which rows a lesson holds out, and what moves when they are changed."""

@@ -1,46 +1,20 @@
-"""A ledger's `[observe]`: what to watch of a lesson's runs, and the rules held against what was seen."""
+"""A ledger's `[observe]`, held against what the leak check saw."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from ...language.messages import say
 from ...language.text import Message, Text
-from ...pack.ledger import Ledger
 from ...pack.loader import Pack
-from ...pack.observe import Learned, Observe
+from ...pack.observe import Learned, Observe, Record
 from ..document import Lesson
-from ..findings import Finding, Step
-from ..run.altered import moved_learned
-from ..run.runner import Run
-from ..run.wire import Answer, Observation, Plan
-from .leaks import judge_record
+from ..findings import Finding
+from ..run.wire import Answer, Observation
+from .flow import Flow, Taint
+from .graph import Value
+from .judge import LeakCheck, is_on_purpose, unchecked
+from .search import Leak, Search, Trial
 from .wording import all_of, any_of, finding_in, set_name
-
-
-def plan_for(ledger: Ledger, settings: dict[str, Any]) -> Plan:
-    observe = ledger.observe
-    if observe is None:
-        return Plan(variables=ledger.variables, spec=settings)
-    depends = observe.record.depends if observe.record else {}
-    held_out = {}
-    for part in observe.splits:
-        allowed = [learned for learned in observe.learned if part in learned.sources]
-        is_needed = any(learned.needs == part for learned in allowed)
-        if part in depends or is_needed or allowed != observe.learned:
-            held_out[part] = [learned.key for learned in allowed] + depends.get(part, [])
-    return Plan(
-        variables=ledger.variables,
-        spec=settings,
-        table=observe.table,
-        splits=observe.variables,
-        sends_rows=observe.rule is not None,
-        follows_names=observe.record is not None,
-        calls=[learned.calls for learned in observe.learned if learned.calls],
-        values=[learned.value for learned in observe.learned if learned.value],
-        probes=[probe.holds for probe in observe.probes],
-        held_out=held_out,
-        reach=observe.before_split,
-    )
 
 
 def unlike_the_course(part: str, found: list[dict[str, Any]], pack: Pack) -> Text | None:
@@ -62,107 +36,157 @@ def unlike_the_course(part: str, found: list[dict[str, Any]], pack: Pack) -> Tex
     return None
 
 
-def judge(lesson: Lesson, rule: str | None, answer: Answer, fault: Message | None) -> Step:
+def judge(
+    lesson: Lesson, rule: str | None, answer: Answer, fault: Message | None, kind: str
+) -> Iterator[Finding]:
     if answer.error:
-        fault = say("the rule cannot be observed: {cause}", cause=answer.error)
+        fault, kind = say("the rule cannot be observed: {cause}", cause=answer.error), "broken-rule"
     if fault:
-        yield finding_in(lesson, "error", fault, answer.at or (0, 1), rule)
+        yield finding_in(lesson, "error", fault, answer.at or (0, 1), rule, kind=kind)
 
 
-def judge_sets(lesson: Lesson, seen: Observation, observe: Observe, pack: Pack) -> Step:
-    for part, answer in seen.splits.items():
+def judge_sets(lesson: Lesson, search: Search, observe: Observe, pack: Pack) -> Iterator[Finding]:
+    tables = [value for value in search.graph.values if value.event.name == observe.table]
+    for part, answer in search.own.splits.items():
         name, fault = observe.variables[part][0], None
         if observe.record and answer.error:
             cause = say("{cause}; if the set has a new name, run `adopt --update`", cause=answer.error)
-            yield Finding("error", unchecked(cause))
+            yield Finding("error", unchecked(cause), kind="leaks-unchecked")
             continue
         if observe.rule and (fault_in_rows := unlike_the_course(part, answer.value or [], pack)):
             fault = say("{name} is not the course's: {cause}", name=name, cause=fault_in_rows)
-        elif seen.located and part not in seen.located.splits:
+        elif part not in search.sets:
             names = ", ".join(observe.variables[part])
             fault = say("the {part} was not found: {names} must hold rows", part=set_name(part), names=names)
-        elif seen.located and observe.table and part in seen.located.outside and not answer.error:
+        elif observe.table and not any(search.sets[part].members & table.members for table in tables):
             message = say(
                 "the rows of {name} were not found in {table}, so a leak through {table} cannot be seen",
                 name=name,
                 table=observe.table,
             )
-            yield finding_in(lesson, "error" if observe.learned else "warning", message, answer.at or (0, 1))
-        yield from judge(lesson, observe.rule, answer, fault)
+            at = answer.at or (0, 1)
+            yield finding_in(
+                lesson, "error" if observe.learned else "warning", message, at, kind="leaks-unchecked"
+            )
+        yield from judge(lesson, observe.rule, answer, fault, "broken-rule")
 
 
-def obstacle(run: Run, part: str) -> Text | None:
-    """Why the altered run of one set shows nothing."""
-    last = run.altered[part][-1]
-    for other, is_altered in ((last.run, True), (run.control, False)):
-        if other is None or (other.observation and not other.observation.fault):
-            continue
-        cause = other.observation.fault if other.observation else other.failure
-        if is_altered:
-            return say("with the {part} changed, {cause}", part=set_name(part), cause=cause)
-        return say("in a second run, {cause}", cause=cause)
-    control = run.control.observation if run.control else None
-    if control and run.observation and control.rows != run.observation.rows:
-        return say("the sets hold other rows in each run; give the split a seed")
-    if not last.has_taken:
-        return say("the {part} could not be changed", part=set_name(part))
-    return None
+def moved_learned(own: Observation, other: Observation | None) -> set[str]:
+    return {key for key, answer in own.learned.items() if other and other.learned[key].value != answer.value}
 
 
-def unchecked(cause: Message) -> Text:
-    return say("the rules could not be checked: {cause}", cause=cause)
-
-
-def usable_runs(run: Run) -> dict[str, Observation]:
-    last = {part: attempts[-1].run.observation for part, attempts in run.altered.items()}
-    return {part: seen for part, seen in last.items() if seen and not obstacle(run, part)}
-
-
-def learned_name(learned: Learned) -> Message:
-    return learned.value or say("what {function} returns", function=learned.calls)
-
-
-def learned_faults(run: Run, seen: Observation, observe: Observe) -> Iterator[tuple[Learned, Text | None]]:
+def learned_faults(search: Search, observe: Observe) -> Iterator[tuple[Learned, Text]]:
     """What is built on a leak moves too, so only the first rule that a set leaks into is named."""
-    moved = {part: moved_learned(seen, altered) for part, altered in usable_runs(run).items()}
-    control = run.control.observation if run.control else None
-    unsteady = moved_learned(seen, control) if control else set()
+    moved = {one.split.part: moved_learned(search.own, one.seen) for one in search.trials if one.seen}
     first_rule: dict[str, str] = {}
     for learned in observe.learned:
-        name, fault = learned_name(learned), None
+        name = learned.value or say("what {function} returns", function=learned.calls)
         strays = [part for part in moved if learned.key in moved[part] and part not in learned.sources]
-        if learned.key in unsteady:
-            fault = unchecked(say("{name} differs from run to run; give it a seed", name=name))
+        if strays and learned.key in moved_learned(search.own, search.control.observation):
+            yield learned, unchecked(say("{name} differs from run to run; give it a seed", name=name))
         elif own := [part for part in strays if first_rule.setdefault(part, learned.rule) == learned.rule]:
-            fault = say(
-                "{name} moved when the {parts} changed; it may learn from the {allowed} only",
-                name=name,
-                parts=any_of(own),
-                allowed=all_of(learned.sources) if learned.sources else say("code"),
+            allowed = all_of(learned.sources) if learned.sources else say("code")
+            facts = {"name": name, "parts": any_of(own), "allowed": allowed}
+            yield (
+                learned,
+                say("{name} moved when the {parts} changed; it may learn from the {allowed} only", **facts),
             )
         elif learned.needs in moved and learned.key not in moved[learned.needs]:
-            fault = say(
-                "{name} stayed as it was when the {part} changed; it must learn from that set",
-                name=name,
-                part=set_name(learned.needs),
+            facts = {"name": name, "part": set_name(learned.needs)}
+            yield (
+                learned,
+                say("{name} stayed as it was when the {part} changed; it must learn from that set", **facts),
             )
-        yield learned, fault
 
 
-def judge_rules(lesson: Lesson, run: Run, seen: Observation, observe: Observe, pack: Pack) -> Step:
-    if seen.fault:
-        yield Finding("error", unchecked(seen.fault))
-    yield from judge_sets(lesson, seen, observe, pack)
-    for part, attempts in run.altered.items():
-        if cause := obstacle(run, part):
-            yield Finding("error", unchecked(cause))
-        elif len(attempts) > 1 and attempts[-1].reach == "nothing":
-            message = say("changing the held-out rows upsets the split, so a leak before it cannot be seen")
-            yield Finding("note", message)
-    for learned, fault in learned_faults(run, seen, observe):
-        yield from judge(lesson, learned.rule, seen.learned[learned.key], fault)
+def judge_observed(lesson: Lesson, search: Search, observe: Observe, pack: Pack) -> Iterator[Finding]:
+    """The keys that are written by hand."""
+    yield from judge_sets(lesson, search, observe, pack)
+    faults = {learned.key: fault for learned, fault in learned_faults(search, observe)}
+    for learned in observe.learned:
+        yield from judge(
+            lesson, learned.rule, search.own.learned[learned.key], faults.get(learned.key), "leak"
+        )
     for probe in observe.probes:
-        answer = seen.probes[probe.holds]
-        yield from judge(lesson, probe.rule, answer, None if answer.value else probe.otherwise)
-    if observe.record:
-        yield from judge_record(lesson, run, usable_runs(run), observe.record)
+        answer = search.own.probes[probe.holds]
+        yield from judge(lesson, probe.rule, answer, None if answer.value else probe.otherwise, "broken-rule")
+
+
+def variables_of(flow: Flow) -> list[Value]:
+    """Each value of each top-level variable."""
+    return [value for value in flow.graph.values if value.variable and not value.event.callers]
+
+
+def strays_of(trial: Trial, allowed: list[str]) -> list[Value]:
+    """The variables that moved and are not to, but for the tables that the sets are cut from."""
+    flow = trial.flow
+    if flow is None:
+        return []
+    moved = [one for one in variables_of(flow) if one.index > trial.since and flow.has_moved(one)]
+    return [
+        one for one in moved if one.variable not in allowed and one not in flow.path and one not in flow.cuts
+    ]
+
+
+def recorded_leaks(search: Search, record: Record) -> Iterator[Leak]:
+    """A name that is used anew, as for a last fit on all rows, is left to the check of what meets the set."""
+    for trial in search.trials:
+        flow, part = trial.flow, trial.split.part
+        strays = strays_of(trial, record.depends[part]) if part in record.depends else []
+        built: set[Value] = set()
+        for value in flow.graph.values if flow and strays else ():
+            assert flow
+            if not built.isdisjoint(value.parents):
+                built.add(value)  # What is built on a leak moves too, and is not named beside it.
+            elif (
+                value in strays and value.variable in record.names and value.event.key not in search.unsteady
+            ):
+                earlier = [
+                    one
+                    for one in variables_of(flow)
+                    if one.variable == value.variable and one.index < value.index
+                ]
+                if any(
+                    one in flow.trained and not one.has("looped") and not flow.has_moved(one)
+                    for one in earlier
+                ):
+                    continue
+                built.add(value)
+                taint = flow.taints.get(value)
+                chooses = part == "test" and (
+                    value.variable in record.depends.get("validation", []) or value.has("picks")
+                )
+                kind = "choosing" if chooses or (taint and taint.chooses) else "learning"
+                yield Leak(flow.line_of(taint or Taint("learned", value)), part, value.variable, kind)
+
+
+def leaks_by_record(lesson: Lesson, check: LeakCheck, record: Record) -> list[Leak]:
+    """Those of the general check that the record does not allow; or else those that it alone shows."""
+    own = [
+        leak
+        for leak in check.leaks
+        if leak.kind == "choosing" or leak.name not in record.depends.get(leak.part, [])
+    ]
+    more = {leak.at: leak for leak in reversed(list(recorded_leaks(check.search, record)))}
+    return own or [leak for leak in more.values() if not is_on_purpose(lesson, leak)]
+
+
+def judge_unrecorded(lesson: Lesson, search: Search, record: Record) -> Iterator[Finding]:
+    """A new result looks just like a new leak, so these are left to the author."""
+    for trial in search.trials:
+        strays = strays_of(trial, record.depends.get(trial.split.part, []))
+        unsteady = [one for one in strays if one.event.key in search.unsteady]
+        for value in [one for one in unsteady if one.variable in record.independent][:1]:
+            message = say(
+                "`{name}` differs from run to run, so a leak into it cannot be seen; give it a seed",
+                name=value.variable,
+            )
+            yield finding_in(lesson, "warning", message, value.event.at, kind="leaks-unchecked")
+        if new := [one for one in strays if one not in unsteady]:
+            message = say(
+                "not in the ledger's record, and dependent on the {part}: {names}. "
+                "If nothing is learned or chosen through them, run `adopt --update`",
+                part=set_name(trial.split.part),
+                names=", ".join(dict.fromkeys(f"`{value.variable}`" for value in new)),
+            )
+            yield finding_in(lesson, "note", message, new[0].event.at, kind="unrecorded")

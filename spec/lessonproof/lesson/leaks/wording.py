@@ -7,7 +7,7 @@ from ...language.messages import say
 from ...language.text import Message
 from ..document import Lesson
 from ..findings import Finding, Severity, finding_on_line
-from ..run.wire import At
+from ..run.events import At
 
 
 def set_name(part: str) -> Message:
@@ -24,7 +24,7 @@ def all_of(parts: Sequence[str]) -> Message:
 
 
 def finding_in(
-    lesson: Lesson, severity: Severity, message: Message, at: At, rule: str | None = None
+    lesson: Lesson, severity: Severity, message: Message, at: At, rule: str | None = None, *, kind: str
 ) -> Finding:
     block, line = at
-    return finding_on_line(severity, message, lesson.blocks[block].code, line, rule)
+    return finding_on_line(severity, message, lesson.blocks[block].code, line, rule, kind=kind)

@@ -9,10 +9,11 @@ from ...language.text import Text
 from ...pack.course import Course
 from ...pack.course_file import course_path, find_course
 from ...pack.course_loader import open_course
+from ...pack.lesson_settings import matcher
 from ...pack.loader import load_pack
 from ...pack.schema import Rule
 from ..document import Lesson
-from ..selection import matcher
+from ..ledgers import Source
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,14 @@ def is_listed(lesson: Path, patterns: list[str], file: Path) -> bool:
     return matcher(patterns).match_file(name)
 
 
-def rules_for(lesson: Lesson, pack_name: str | None = None, given: Path | None = None) -> Rules:
+def rules_for(
+    lesson: Lesson, pack_name: str | None = None, given: Path | None = None, source: Source | None = None
+) -> Rules:
     """A course's own rule is for all its lessons, or those that it lists; a pack's, for those citing it."""
+    if source and source.path.is_relative_to(source.pack.folder):
+        pack_name = source.pack.module  # It is one of that pack's own lessons.
     file = course_path(given) if given else find_course(lesson.path)
-    course = open_course(file) if file else Course(load_pack(pack_name))
+    course = open_course(file) if file else Course(source.pack if source else load_pack(pack_name))
     if pack_name and not course.pack:
         course = Course(load_pack(pack_name), course.table)
     cited = cited_in(lesson)

@@ -8,7 +8,6 @@ import sys
 import threading
 import time
 import uuid
-from concurrent.futures import Future
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
@@ -31,7 +30,6 @@ from .wire import (
     Ending,
     Job,
     Launch,
-    Located,
     Message,
     Observation,
     Raised,
@@ -76,8 +74,8 @@ def environment(job: Job, setting: Setting, mark: str) -> dict[str, str]:
 class Child:
     """Its output goes to files, so what a subprocess or a C library prints is caught too, in order."""
 
-    def __init__(self, job: Job, setting: Setting, scratch: Path, located: Future[Located | None]) -> None:
-        self.job, self.setting, self.scratch, self.located = job, setting, scratch, located
+    def __init__(self, job: Job, setting: Setting, scratch: Path) -> None:
+        self.job, self.setting, self.scratch = job, setting, scratch
         self.mark = uuid.uuid4().hex
         self.stopped: Text | None = None
         self.refusal: Refusal | None = None
@@ -145,10 +143,8 @@ class Child:
                 message = msgspec.convert(fields, MESSAGES[kind], str_keys=True)
                 if isinstance(message, Refusal):
                     self.refusal = message
-                elif not isinstance(message, Located):
+                else:
                     self.received.append(message)
-                elif not self.located.done():
-                    self.located.set_result(message)
         return self.received
 
     def has_raised_in(self, index: int) -> bool:

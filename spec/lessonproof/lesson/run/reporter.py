@@ -73,7 +73,7 @@ class Reporter:
         self.listener = Guard(launch.copy, scratch, self.refuse) if launch.copy else Witness(scratch)
 
     def watch(self, namespace: dict[str, Any]) -> None:
-        self.observer = Observer(namespace, self.job, self.send)
+        self.observer = Observer(namespace, self.job)
         self.values = Values(namespace)
         setattr(builtins, NOTE, self.values.note)
 

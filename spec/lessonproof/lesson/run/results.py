@@ -1,6 +1,6 @@
 """What a run of a lesson gave."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -10,7 +10,7 @@ from ...system.notebook import Output
 from ..displays import text_of
 from ..document import Block, Lesson
 from .interpreter import OURS, Python
-from .wire import Effects, Observation, Raised, Reach
+from .wire import Effects, Observation, Raised
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,6 @@ class Run:
     results: tuple[Result, ...] = ()  # The blocks after these were not reached.
     observation: Observation | None = None  # None if the code did not run to its end.
     stopped: Text | None = None  # Why the process ended in the middle of a block.
-    altered: Mapping[str, list["Attempt"]] = field(default_factory=dict)  # By set. The last one counts.
-    control: "Run | None" = None  # An unaltered run, made only if something moved that should not.
     refused: Text | None = None  # Why a further run was not made. `stopped` says the same.
     unrepeated: Text | None = None  # Why output that differs could not be tried in a second run.
     effects: Effects = field(default_factory=Effects)  # Of the author's own run.
@@ -55,15 +53,6 @@ class Run:
 
 def refused_run(cause: Text) -> Run:
     return Run(stopped=cause, refused=cause)
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """A run with the rows of one held-out set changed."""
-
-    reach: Reach
-    run: Run
-    has_taken: bool  # Whether the sets came out with the same rows, and the held-out ones changed.
 
 
 def shown_result(lesson: Lesson, block: Block, result: Result) -> Result:

@@ -20,7 +20,7 @@ from .job import job_for, needs_kernel
 from .results import Result, Run, refused_run
 from .scratch_copy import Snapshot, take_snapshot
 from .surroundings import SCRATCH_PREFIX, changed_between, paths_named_in, places_of, stamps_around
-from .wire import Code, Job, Located, Plan
+from .wire import Code, Job, Plan
 
 __all__ = ["Result", "Run", "Runner"]
 
@@ -35,7 +35,6 @@ class Order:
     lesson: Lesson
     job: Job
     run: Future[Run] = field(init=False)
-    located: Future[Located | None] = field(default_factory=Future)
     has_begun: threading.Event = field(default_factory=threading.Event)
     has_ended: threading.Event = field(default_factory=threading.Event)
     snapshot: Snapshot | None = None  # Of the folder, just before the own run.
@@ -50,8 +49,6 @@ class Order:
         """However it ended, nothing waits for it any longer."""
         self.has_begun.set()
         self.has_ended.set()
-        if not self.located.done():
-            self.located.set_result(None)
 
 
 @contextmanager
@@ -94,10 +91,6 @@ class Runner:
     def own(self, lesson: Lesson, plan: Plan = NO_PLAN) -> Future[Run]:
         """The author's own run, in the lesson's folder. The same code with another plan is a further run."""
         return self.own_order(lesson, plan).run
-
-    def located(self, lesson: Lesson, plan: Plan) -> Located | None:
-        """Waits until the own run has made its sets, or has ended."""
-        return self.own_order(lesson, plan).located.result()
 
     def further(
         self,
@@ -199,7 +192,7 @@ class Runner:
 
     @contextmanager
     def child(self, order: Order, job: Job, setting: Setting, scratch: Path) -> Iterator[Child]:
-        with closing(Child(job, setting, scratch, order.located)) as child:
+        with closing(Child(job, setting, scratch)) as child:
             order.child = child
             try:
                 if self.closed:
@@ -222,7 +215,6 @@ class Runner:
                     and not kept.conduct.may_have_written
                 ):
                     order.snapshot, order.conduct = kept.snapshot, kept.conduct
-                    order.located.set_result(kept.located.result())
                     return kept.conduct.run
             with (
                 scratch_folder() as scratch,
@@ -251,7 +243,6 @@ class Runner:
         snapshot = own.snapshot if own and own.snapshot else take_snapshot(Path(order.job.folder), set())
         order.snapshot = snapshot
         if (kept := self.earlier.get(order.key)) and kept.snapshot is snapshot and not kept.run.exception():
-            order.located.set_result(kept.located.result())
             return kept.run.result()
         if confinement == "none":
             if own:

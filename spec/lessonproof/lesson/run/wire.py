@@ -7,66 +7,28 @@ import json
 from dataclasses import dataclass, field, is_dataclass
 from typing import Any, Literal
 
+from .events import Alteration, At, Trace
+
 MAX_OUTPUT = 1_000_000  # Characters, in one run.
 Named = list[tuple[str, int | float]]  # Expressions of the code, with their values.
 
 
-At = tuple[int, int]  # A block, and a line in it from 1.
-Reach = Literal["all", "measures", "nothing"]  # Which columns are changed before the table is split.
-
-
-@dataclass(frozen=True)
-class Target:
-    """A table that holds a set's rows, as one statement of the lesson's own run left it."""
-
-    name: str
-    step: int
-    size: int
-    places: list[int]
-    columns: dict[str, str]  # The digest of each.
-    labels: dict[str, dict[int, Any]]  # For each column with few values, what its held-out cells become.
-    rest: str  # The digest of its other rows.
-    is_whole: bool  # False while the table was still being made.
-
-
-@dataclass(frozen=True)
-class Located:
-    table: str | None
-    splits: dict[str, list[str]]
-    targets: dict[str, list[Target]]  # For each held-out set.
-    outside: list[str]  # The sets whose rows were not found in the table.
-    rows: dict[str, list[int]]  # A checksum of each row of each set.
-    numbered: str | None  # If the sets are lists of row numbers, the table whose rows they count.
-    strata: dict[str, list[int]]  # For each stratified split, the class of each row.
-
-
-@dataclass(frozen=True)
-class Alteration:
-    targets: list[Target]
-    reach: Reach
-    numbered: str | None
-    strata: dict[str, list[int]]
-
-
 @dataclass(frozen=True)
 class Plan:
-    """What to observe."""
+    """What to observe. Expressions are evaluated in the lesson's namespace."""
 
     variables: dict[str, str] = field(default_factory=dict)
-    table: str | None = None
-    splits: dict[str, list[str]] = field(default_factory=dict)
-    finds_sets: bool = False  # In place of `table` and `splits`.
-    sends_rows: bool = False
-    follows_names: bool = False
-    calls: list[str] = field(default_factory=list)
-    values: list[str] = field(default_factory=list)
-    probes: list[str] = field(default_factory=list)
     spec: dict[str, Any] = field(default_factory=dict)
-    held_out: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # For each set to alter, what may move with it.
-    reach: Reach = "all"
-    alter: Alteration | None = None
+    asked: dict[str, dict[str, Any]] = field(default_factory=dict)  # Expressions, each with its own `spec`.
+    probes: list[str] = field(default_factory=list)  # Expressions whose truth is.
+    values: list[str] = field(default_factory=list)  # Expressions whose fingerprints are.
+    calls: list[str] = field(default_factory=list)  # Functions, for a fingerprint of all that they return.
+    splits: dict[str, str] = field(default_factory=dict)
+    sends_rows: bool = False  # Those of `splits`.
+    first_rows: list[str] = field(default_factory=list)  # Variables whose rows are sent as they first are.
+    traces: bool = False
+    alterations: list[Alteration] = field(default_factory=list)
+    generators: dict[str, Any] = field(default_factory=dict)  # As in the own run's trace.
 
 
 @dataclass(frozen=True)
@@ -150,40 +112,7 @@ class Answer:
     error: str | None = None
     at: At | None = None
     changes_in: int | None = None  # The first block after which it has another value.
-
-
-@dataclass(frozen=True)
-class Part:
-    """A simple statement, or the heading of a compound one."""
-
-    reads: dict[str, At]
-    binds: list[str] = field(default_factory=list)
-    counters: list[str] = field(default_factory=list)  # Those of a `for`.
-    chooses: bool = False  # It picks the best of several.
-    stops: bool = False  # It decides when its loop ends.
-
-
-@dataclass(frozen=True)
-class Statement:
-    """A top-level statement. Its place among all of them is its step."""
-
-    at: At
-    parts: list[Part]
-
-
-@dataclass(frozen=True)
-class Value:
-    fingerprint: str
-    rows: int | None
-    is_single: bool  # One number or word.
-
-
-@dataclass(frozen=True)
-class LeakyFit:
-    at: At
-    estimator: str
-    rows: int
-    scored_at: At
+    lacks: str | None = None  # The name that the lesson does not define, if that is the error.
 
 
 @dataclass(frozen=True)
@@ -193,21 +122,13 @@ class Observation:
     learned: dict[str, Answer]
     splits: dict[str, Answer] = field(default_factory=dict)
     variables: dict[str, Answer] = field(default_factory=dict)
+    asked: dict[str, Answer] = field(default_factory=dict)
     probes: dict[str, Answer] = field(default_factory=dict)
-    located: Located | None = None
-    rows: dict[str, list[int]] = field(default_factory=dict)  # As in `Located`.
-    statements: list[Statement] = field(default_factory=list)
-    values: dict[int, dict[str, Value]] = field(
-        default_factory=dict
-    )  # After each step, of the names that it used.
-    mixed: list[tuple[int, str]] = field(
-        default_factory=list
-    )  # Steps and tables in which other rows than the altered ones moved.
-    fault: str | None = None  # Why the sets could not be followed.
-    fits: list[LeakyFit] = field(default_factory=list)
+    first_rows: dict[str, Answer] = field(default_factory=dict)
+    trace: Trace = field(default_factory=Trace)
 
 
-Message = Ending | Located | Observation | Refusal  # `Located` is sent early, so that altered runs can start.
+Message = Ending | Observation | Refusal
 
 
 def plain(value: object) -> object:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from ...system.magics import without_magics
 from ...system.syntax import parse
 from ..numbers.figures.constants import Signatures, named_children
 
@@ -12,7 +13,6 @@ SEED = re.compile(
     r"(?i:(?:\w*_)?(?:seed|tohum|tohumu|random_?state)(?:_?\d*))|\w*[a-z]Seed"
     r"|default_rng|Random|SeedSequence|PCG64|MT19937|PRNGKey"
 )
-MAGIC = re.compile(r"(?m)^([ \t]*)[%!][%!]?[^\W\d].*")
 LIMIT = 2**32  # NumPy's older generator and scikit-learn take no larger seed.
 
 
@@ -26,32 +26,46 @@ class Seed:
     end: int
 
 
-def named_numbers(source: str, signatures: Signatures) -> Iterator[tuple[ast.Constant, str]]:
-    tree = parse(source)
-    if isinstance(tree, SyntaxError):
-        tree = parse(MAGIC.sub(r"\1pass", source))
-    pending: list[tuple[ast.AST, str]] = [] if isinstance(tree, SyntaxError) else [(tree, "")]
+def trees_of(sources: Sequence[str]) -> list[tuple[int, ast.AST]]:
+    """Of each block that is Python, once its magics are left out."""
+    codes = [without_magics(source, keep_timed=False) for source in sources]
+    trees = [(block, parse(code)) for block, code in enumerate(codes) if isinstance(code, str)]
+    return [(block, tree) for block, tree in trees if isinstance(tree, ast.AST)]
+
+
+def named_nodes(tree: ast.AST, signatures: Signatures) -> Iterator[tuple[ast.AST, str]]:
+    """Each expression, with the variable, parameter or function that it is given to."""
+    pending = [(tree, "")]
     while pending:
         node, name = pending.pop()
         if isinstance(node, ast.FunctionDef):
             signatures[node.name] = [parameter.arg for parameter in node.args.args]
         elif isinstance(node, ast.AnnAssign) and node.value:
             pending.append((node.value, getattr(node.target, "id", "")))
-        elif isinstance(node, ast.Constant) and type(node.value) is int:
+        elif isinstance(node, ast.Dict):
+            pending += [
+                (one, str(key.value))
+                for key, one in zip(node.keys, node.values)
+                if isinstance(key, ast.Constant)
+            ]
+        if name:
             yield node, name
         pending += reversed(list(named_children(node, name, signatures)))
 
 
 def find_seeds(sources: Sequence[str], names: Collection[str]) -> list[Seed]:
-    """Whole numbers given to one of `names`; or if there is none, to whatever is named like a seed."""
-    seeds = []
+    """Whole numbers given to one of `names`; or if there is none, to whatever is named or used as a seed."""
     signatures: Signatures = {}
-    for block, source in enumerate(sources):
-        for node, name in named_numbers(source, signatures):
-            if name in names or (not names and SEED.fullmatch(name)):
-                assert isinstance(node.value, int) and node.end_col_offset
-                seeds.append(Seed(name, node.value, block, node.lineno, node.col_offset, node.end_col_offset))
-    return seeds
+    found = [(block, *pair) for block, tree in trees_of(sources) for pair in named_nodes(tree, signatures)]
+    if not names:
+        names = {name for _, _, name in found if SEED.fullmatch(name)}
+        names |= {node.id for _, node, name in found if name in names and isinstance(node, ast.Name)}
+    seeds = {
+        node: Seed(name, node.value, block, node.lineno, node.col_offset, node.end_col_offset or 0)
+        for block, node, name in found
+        if name in names and isinstance(node, ast.Constant) and type(node.value) is int
+    }
+    return list(seeds.values())
 
 
 def reseeded(sources: Sequence[str], seeds: Sequence[Seed], shift: int) -> list[str]:

@@ -1,85 +1,139 @@
-"""Changes the rows of one held-out set, wherever they appear as they were in the lesson's own run."""
+"""Changes the held-out rows of a table in place, so much that whatever learns from them moves."""
 
+import contextlib
+import random
+import sys
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..wire import Alteration, Target
-from .tables import Cell, Columns, columns_of, digest, size_of, with_cells
+from ..events import Alteration
+from .fingerprint import is_a, is_pandas
+from .tables import DEEPEST, is_array, is_record
 
+Path = tuple[Any, ...]  # The keys that lead from a row to one of its cells.
+Changes = dict[Path, dict[int, Any]]  # For each column, the new cell at each place.
 MOST_LEVELS = 20  # A column with more whole numbers than this counts or measures something.
+NEW_WORD = "altered"
 
 
-def changed_cells(cells: list[Cell], places: list[int], measures_only: bool) -> dict[int, Cell]:
-    """Fractions are stretched. Any other value moves to its column's next level, which flips a label."""
-    levels = set(cells) - {None}
-    filled = {place: cell for place in places if (cell := cells[place]) is not None}
-    floats = [level for level in levels if isinstance(level, float)]
-    numeric = not any(isinstance(level, str) for level in levels)
-    all_differ = len(levels) == len(cells)
+def plain(value: Any) -> Any:
+    """None for a gap, and for what we leave alone, such as a date."""
+    if isinstance(value, list) and value and isinstance(value[0], str):
+        return tuple(map(str, value))  # The words of a text.
+    value = value.item() if is_a(value, "numpy", "generic") else value
+    return value if type(value) in (bool, int, float, str) and value == value else None
+
+
+def columns_in(path: Path, values: Sequence[Any]) -> Iterator[tuple[Path, list[Any]]]:
+    """Those of one value a row, which may itself be a dict, a sequence or an object."""
+    first = values[0]
+    is_regular = len(set(map(type, values))) == 1 and len(path) < DEEPEST
+    parts: dict[Any, Sequence[Any]] = {}
+    if is_regular and (isinstance(first, dict) or is_record(first)):
+        rows = [row if isinstance(row, dict) else vars(row) for row in values]
+        parts = {key: [row.get(key) for row in rows] for key in rows[0]}
+    elif is_regular and (isinstance(first, list | tuple) or is_array(first)):
+        parts = dict(enumerate(zip(*values))) if len(set(map(len, values))) == 1 else {}
+    if not parts:
+        yield path, list(map(plain, values))
+    for key, part in parts.items():
+        yield from columns_in((*path, key), part)
+
+
+def columns_of(table: Any) -> Iterator[tuple[Path, list[Any]]]:
+    if not (is_array(table) or is_pandas(table)):
+        yield from columns_in((), table) if isinstance(table, list | tuple) else ()
+        return
+    cells = table.to_numpy(dtype=object) if is_pandas(table) else table
+    for number, column in enumerate(cells.reshape(len(table), -1).T.tolist()):
+        yield (number,), list(map(plain, column))
+
+
+def outliers(levels: list[Any], places: list[int], chance: random.Random) -> dict[int, Any]:
+    """Most lie above the column's range and a few below it, with its sign."""
+    low, high, kind = min(levels), max(levels), float if float in map(type, levels) else int
+    reach = (high - low) * chance.uniform(0.5, 3)
+    below = low - reach if low < 0 else low / 2 if kind is float or low > 1 else low
+    return {
+        place: kind(below if count % 6 == 5 else high + reach * chance.random())
+        for count, place in enumerate(places)
+    }
+
+
+def changed_cells(
+    cells: list[Any], places: list[int], how: Alteration, chance: random.Random
+) -> dict[int, Any]:
+    """A measure becomes an outlier, a text gains a word, and a label moves to the next."""
+    first_places = {cell: place for place, cell in reversed(list(enumerate(cells))) if cell is not None}
+    levels = sorted(first_places, key=repr)
+    places = [place for place in places if cells[place] is not None]
+    kinds = set(map(type, levels))
     if len(levels) < 2:
         return {}
-    if numeric and floats and (all_differ or not all(level.is_integer() for level in floats)):
-        return {place: float(cell) * 1.37 + 0.61 for place, cell in filled.items()}
-    if all_differ:  # Identifiers stay, and a text gains a word.
-        return {place: f"{cell} altered" for place, cell in filled.items() if " " in str(cell)}
-    if measures_only and not (numeric and len(levels) > MOST_LEVELS):
+    is_varied = len(levels) > min(MOST_LEVELS, len(cells) // 2)
+    if is_varied and not how.is_gentle:
+        if kinds <= {int, float}:
+            return outliers(levels, places, chance)
+        if kinds == {tuple}:
+            return {place: [*chance.choice(levels), NEW_WORD] for place in places}
+        with contextlib.suppress(ValueError, TypeError):  # Numbers as a CSV file gives them.
+            numbers = [int(level) if level.isdigit() else float(level) for level in levels if level]
+            return {
+                place: str(cell) for place, cell in outliers(numbers, places, chance).items() if cells[place]
+            }
+        if kinds == {str} and any(" " in level for level in levels):
+            return {place: f"{chance.choice(levels)} {NEW_WORD}" for place in places}
+    if kinds == {tuple} or (how.spares_labels and not is_varied):
         return {}
-    ordered = sorted(levels, key=repr)
-    following = dict(zip(ordered, ordered[1:] + ordered[:1]))
-    return {place: following[cell] for place, cell in filled.items()}
+    # Where a level first stands it stays, so that the levels and their order of appearance are the same.
+    places = [place for place in places if kinds == {float} or first_places[cells[place]] != place]
+    following = dict(zip(levels, levels[1:] + levels[:1]))
+    return {place: chance.choice(levels) if is_varied else following[cells[place]] for place in places}
 
 
-def digest_of_rest(columns: Columns, places: list[int]) -> str:
-    """Of the rows that are not held out."""
-    held = set(places)
-    return digest([row for place, row in enumerate(zip(*columns.values())) if place not in held])
+def is_identifier(cells: list[Any]) -> bool:
+    is_whole = all(type(cell) is int for cell in cells)
+    return is_whole and len(set(cells)) == len(cells) and max(cells) - min(cells) < 2 * len(cells)
 
 
-class Alterer:
-    """A column is known by its digest. So none is changed twice, and a table that is built anew is too."""
+def changes_for(table: Any, places: list[int], how: Alteration) -> Changes:
+    """Identifiers stay, unless the table has nothing else."""
+    chance, columns = random.Random(0), dict(columns_of(table))
+    columns = {path: cells for path, cells in columns.items() if not is_identifier(cells)} or columns
+    return {path: changed_cells(cells, places, how, chance) for path, cells in columns.items()}
 
-    def __init__(self, namespace: dict[str, Any], alteration: Alteration, sets: set[str]) -> None:
-        self.namespace, self.alteration, self.sets = namespace, alteration, sets
-        self.last_seen: dict[str, tuple[Any, int | None]] = {}
-        self.mixed: list[tuple[int, str]] = []
 
-    def is_new(self, name: str) -> bool:
-        value = self.namespace.get(name)
-        earlier, size = self.last_seen.get(name, (None, None))
-        self.last_seen[name] = value, size_of(value)
-        return value is not earlier or size_of(value) != size
+def with_cell(row: Any, path: Path, cell: Any) -> Any:
+    """The row itself where it can be changed, as other lists may hold it too."""
+    if not path:
+        return cell
+    if isinstance(row, tuple):
+        items = with_cell(list(row), path, cell)
+        return type(row)(*items) if hasattr(row, "_fields") else tuple(items)
+    fields = vars(row) if is_record(row) else row
+    fields[path[0]] = with_cell(fields[path[0]], path[1:], cell)
+    return row
 
-    def after(self, step: int) -> None:
-        targets, reach = self.alteration.targets, self.alteration.reach
-        new = {name for name in self.sets | {target.name for target in targets} if self.is_new(name)}
-        is_split = bool(new & self.sets) and self.sets <= self.namespace.keys()
-        for name in dict.fromkeys(target.name for target in targets):
-            own = [target for target in targets if target.name == name]
-            is_due = name in new or any(target.step == step for target in own)
-            if not (is_split or is_due) or not (columns := columns_of(self.namespace.get(name))):
-                continue
-            for target in own:
-                if target.step == step and digest_of_rest(columns, target.places) != target.rest:
-                    self.mixed.append((step, name))
-            for target in own:
-                if is_split or name in self.sets:
-                    self.alter(target, columns, measures_only=False)
-                elif target.is_whole and reach != "nothing":
-                    self.alter(target, columns, measures_only=reach == "measures")
 
-    def alter(self, target: Target, columns: Columns, measures_only: bool) -> None:
-        table = self.namespace[target.name]
-        if len(table) != target.size:
-            return
-        # Labels that were computed from changed cells still fit them, and a choice would then not move.
-        may_relabel = not measures_only and digest_of_rest(columns, target.places) == target.rest
-        for label, cells in columns.items():
-            changes: dict[int, Cell] = {}
-            if digest(cells) == target.columns.get(repr(label)):
-                changes = changed_cells(cells, target.places, measures_only)
-            elif may_relabel:
-                wanted = target.labels.get(repr(label), {})
-                changes = {place: cell for place, cell in wanted.items() if cell != cells[place]}
-            if changes:
-                table = with_cells(table, label, changes)
-        self.namespace[target.name] = table
-        self.last_seen[target.name] = table, len(table)
+def write_column(table: Any, path: Path, cells: dict[int, Any]) -> None:
+    places, numpy = list(cells), sys.modules.get("numpy")
+    if isinstance(table, list | tuple):
+        for place, cell in cells.items():
+            if (row := with_cell(table[place], path, cell)) is not table[place]:
+                table[place] = row  # type: ignore[index]
+    elif numpy and is_array(table):
+        table.flags.writeable = True
+        within = numpy.unravel_index(path[0], table.shape[1:]) if table.ndim > 1 else ()
+        table[(places, *within)] = numpy.array(list(cells.values())).astype(table.dtype)
+    else:
+        column = table if table.ndim == 1 else table.iloc[:, path[0]].copy()
+        column.iloc[places] = sys.modules["pandas"].Series(list(cells.values())).astype(column.dtype).array
+        if table.ndim == 2:
+            table.isetitem(path[0], column)
+
+
+def write(table: Any, changes: Changes) -> None:
+    for path, cells in changes.items():
+        with contextlib.suppress(TypeError, ValueError):  # A column that cannot be written to stays.
+            if cells:
+                write_column(table, path, cells)

@@ -7,11 +7,17 @@ import sys
 import types
 from typing import Any
 
-from .tables import is_a, is_pandas
-
 PICTURES = {"matplotlib", "seaborn", "plotly", "IPython"}
 MOST_BYTES = 2**22
 CODE = (type, types.ModuleType, types.BuiltinFunctionType)
+
+
+def is_a(value: Any, module: str, name: str) -> bool:
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def is_pandas(value: Any) -> bool:
+    return is_a(value, "pandas", "DataFrame") or is_a(value, "pandas", "Series")
 
 
 def stand_in(*parts: Any) -> tuple[Any, ...]:
@@ -82,18 +88,17 @@ class Pickler(pickle.Pickler):
         return NotImplemented
 
 
-def pickled(value: Any, by_value: bool) -> bytes:
-    file = Capped() if by_value else io.BytesIO()
-    pickler = Pickler(file)
-    pickler.fast = by_value  # Otherwise the bytes also tell which equal parts are one object.
-    pickler.dump(value)
+def pickled(value: Any) -> bytes:
+    """Raises if the value cannot be pickled, as a generator or an open file cannot."""
+    try:
+        pickler = Pickler(file := Capped())
+        pickler.fast = True  # Otherwise the bytes also tell which equal parts are one object.
+        pickler.dump(value)
+    except (ValueError, RecursionError):  # It holds itself, or is too large.
+        Pickler(whole := io.BytesIO()).dump(value)
+        return whole.getvalue()
     return file.getvalue()
 
 
 def fingerprint(value: Any) -> str:
-    """Raises if the value cannot be pickled, as a generator or an open file cannot."""
-    try:
-        content = pickled(value, by_value=True)
-    except (ValueError, RecursionError):  # It holds itself, or is too large.
-        content = pickled(value, by_value=False)
-    return hashlib.blake2b(content, digest_size=8).hexdigest()
+    return hashlib.blake2b(pickled(value), digest_size=8).hexdigest()

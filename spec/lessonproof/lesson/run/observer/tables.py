@@ -1,125 +1,113 @@
-"""Lists of rows, arrays and DataFrames, all read and written as columns of plain cells.
+"""Lists of rows, arrays and DataFrames, all read as one checksum for each row.
 
 NumPy and pandas are never imported here: a value of theirs means that the lesson has done so.
 """
 
-import copy
-import hashlib
+import marshal
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
+from zlib import crc32
 
-Cell = bool | int | float | str | None  # None stands for a gap, and for what we leave alone, such as a date.
-Label = tuple[Any, ...]  # The keys that lead from a row to one of its cells.
-Columns = dict[Label, list[Cell]]
+from .fingerprint import is_a, is_pandas, pickled
 
-PLAIN = {bool, int, float, str, type(None)}
-MOST_CELLS = 5_000_000
-DEEPEST = 3
-
-
-def is_a(value: Any, module: str, name: str) -> bool:
-    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+FEWEST_ROWS = 3
+MOST_PARTS = 12  # A longer list is a table, whatever it holds.
+DEEPEST = 4
 
 
 def is_array(value: Any) -> bool:
     return is_a(value, "numpy", "ndarray") and value.ndim > 0
 
 
-def is_pandas(value: Any) -> bool:
-    return is_a(value, "pandas", "DataFrame") or is_a(value, "pandas", "Series")
-
-
-def size_of(value: Any) -> int | None:
-    """The number of rows, if the value may be a table."""
-    if isinstance(value, list | tuple) or is_array(value) or is_pandas(value):
-        return len(value)
-    return None
-
-
-def plain(value: Any) -> Cell:
-    if is_a(value, "numpy", "generic"):
-        value = value.item()
-    return value if type(value) in PLAIN and value == value else None
-
-
 def is_record(value: Any) -> bool:
     return type(value).__module__ == "__main__" and hasattr(value, "__dict__")
 
 
-def split(label: Label, values: Sequence[Any]) -> Iterator[tuple[Label, list[Cell]]]:
-    """The columns of one value a row, which may itself be a dict, a sequence or an object."""
-    first = values[0]
-    kinds = set(map(type, values))
-    parts: dict[Any, Sequence[Any]] = {}
-    if kinds <= PLAIN:
-        yield label, [value if value == value else None for value in values]
-    elif len(kinds) > 1 or is_a(first, "numpy", "generic") or len(label) == DEEPEST:
-        yield label, list(map(plain, values))
-    elif isinstance(first, dict):
-        parts = {key: [row.get(key) for row in values] for key in first}
-    elif isinstance(first, list | tuple) or is_array(first):
-        if len(set(map(len, values))) == 1 and len(values) * len(first) <= MOST_CELLS:
-            parts = dict(enumerate(zip(*values)))
-    elif is_record(first):
-        parts = {key: [vars(row).get(key) for row in values] for key in vars(first)}
-    for key, part in parts.items():
-        yield from split((*label, key), part)
+def is_sparse(value: Any) -> bool:
+    return type(value).__module__.startswith("scipy.sparse") and value.ndim == 2
 
 
-def columns_of(table: Any) -> Columns:
-    """Empty for what is no table, or too large to follow."""
-    if not size_of(table):
-        return {}
+def size_of(value: Any) -> int:
+    """The number of rows, or 0 if the value is no table."""
+    if is_sparse(value):
+        return int(value.shape[0])
+    is_table = isinstance(value, list | tuple) or is_array(value) or is_pandas(value)
+    return len(value) if is_table and len(value) >= FEWEST_ROWS else 0
+
+
+def parts_of(value: Any, path: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
+    """The value itself; or the parts of a small collection that holds tables, each with its path."""
+    members: list[tuple[Any, Any]] = []
+    if isinstance(value, list | tuple) and len(value) <= MOST_PARTS:
+        members = list(enumerate(value))
+    elif isinstance(value, dict) and len(value) <= MOST_PARTS:
+        members = [(key if isinstance(key, str) else place, value[key]) for place, key in enumerate(value)]
+    elif is_record(value) and not is_a(value, "sklearn.base", "BaseEstimator"):
+        members = list(vars(value).items())
+    members = members if depth < DEEPEST else []
+    parts = [part for key, one in members for part in parts_of(one, f"{path}[{key}]", depth + 1)]
+    if any(size_of(part) > MOST_PARTS for _, part in parts):
+        yield from parts
+    else:
+        yield path, value
+
+
+def checksum(row: Any) -> int:
+    try:
+        return crc32(marshal.dumps(row, 2))  # Later versions also tell which equal parts are one object.
+    except ValueError:
+        return crc32(pickled(row))
+
+
+def pandas_checksums(value: Any) -> list[int]:
+    hashed = sys.modules["pandas"].util.hash_pandas_object
+    try:
+        sums = hashed(value, index=False)
+    except TypeError:  # Its cells are collections.
+        sums = hashed(value.astype(str), index=False)
+    return list((sums.to_numpy() >> 32).tolist())
+
+
+def checksums(table: Any) -> list[int]:
+    if is_pandas(table):
+        return pandas_checksums(table)
+    if is_sparse(table):
+        rows = table.tocsr().sorted_indices()
+        spans = zip(rows.indptr.tolist(), rows.indptr[1:].tolist())
+        return [crc32(rows.data[start:end], crc32(rows.indices[start:end])) for start, end in spans]
+    if is_array(table) and not table.dtype.hasobject and not table.dtype.names:
+        cells = sys.modules["numpy"].ascontiguousarray(table).reshape(len(table), -1)
+        return list(map(crc32, cells.view("uint8")))
+    return list(map(checksum, table.tolist() if is_array(table) else table))
+
+
+def row_numbers(table: Any) -> list[int] | None:
+    """The cells, if they are distinct whole numbers that may count rows."""
+    if is_array(table) and table.ndim == 1 and table.dtype.kind in "iu":
+        table = table.tolist()
+    if not isinstance(table, list | tuple):
+        return None
+    if not all(type(cell) is int or is_a(cell, "numpy", "integer") for cell in table):
+        return None
+    is_plausible = len(set(table)) == len(table) and min(table) >= 0 and max(table) < 100 * len(table)
+    return list(map(int, table)) if is_plausible else None
+
+
+def labels_of(table: Any) -> list[int] | None:
+    """What tells equal rows apart: a DataFrame's index, or which objects a list holds."""
+    if is_pandas(table):
+        return pandas_checksums(table.index)
+    if isinstance(table, list | tuple) and not isinstance(table[0], int | float | str):
+        return [id(row) >> 3 & 0xFFFFFFFF for row in table]
+    return None
+
+
+def places_of(table: Any, key: Any) -> list[int] | None:
+    """The rows that `table[key]` takes."""
     if isinstance(table, list | tuple):
-        return dict(split((), table))
-    if table.size > MOST_CELLS:
-        return {}
-    if is_array(table):
-        named = enumerate(table.reshape(len(table), -1).T.tolist())
-    elif table.ndim == 1:
-        named = [(table.name, table.tolist())]  # type: ignore[assignment]
-    else:
-        named = [(name, column.tolist()) for name, column in table.items()]  # type: ignore[assignment]
-    return {label: cells for name, values in named for label, cells in split((name,), values)}
-
-
-def digest(cells: object) -> str:
-    return hashlib.blake2b(repr(cells).encode(errors="replace"), digest_size=8).hexdigest()
-
-
-def with_cell(row: Any, label: Label, cell: Cell) -> Any:
-    """The row itself where it can be changed, as other lists may hold it too."""
-    if not label:
-        return cell
-    key, rest = label[0], label[1:]
-    if isinstance(row, tuple):
-        items = with_cell(list(row), label, cell)
-        return type(row)(*items) if hasattr(row, "_fields") else tuple(items)
-    if is_record(row):
-        vars(row)[key] = with_cell(vars(row)[key], rest, cell)
-    else:
-        row[key] = with_cell(row[key], rest, cell)
-    return row
-
-
-def with_cells(table: Any, label: Label, cells: dict[int, Cell]) -> Any:
-    """The table with new cells in one column: the table itself, unless it cannot be written to."""
-    places, values = list(cells), list(cells.values())
-    if isinstance(table, tuple):
-        return tuple(with_cells(list(table), label, cells))
-    if isinstance(table, list):
-        for place, cell in cells.items():
-            table[place] = with_cell(table[place], label, cell)
-    elif len(label) > 1:
-        pass  # An array or a DataFrame whose cells are collections.
-    elif is_array(table):
-        table = table if table.flags.writeable else copy.copy(table)
-        within = sys.modules["numpy"].unravel_index(label[0], table.shape[1:]) if table.ndim > 1 else ()
-        table[(places, *within)] = values
-    elif table.ndim == 1:
-        table = table.copy()
-        table.iloc[places] = sys.modules["pandas"].array(values, dtype=table.dtype)
-    elif table.columns.is_unique:
-        table.isetitem(table.columns.get_loc(label[0]), with_cells(table[label[0]], label, cells))
-    return table
+        return list(range(len(table))[key]) if isinstance(key, slice) else None
+    rows = key[0] if isinstance(key, tuple) and key else key
+    if is_array(table) and (isinstance(rows, slice | list) or getattr(rows, "ndim", 0) == 1):
+        return list(sys.modules["numpy"].arange(len(table))[rows].tolist())
+    return None

@@ -1,0 +1,222 @@
+"""Plans and makes the further runs of the leak check: for each split, one with its held-out rows changed."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import takewhile
+
+from ...language.messages import say
+from ...language.text import Text
+from ...pack.observe import Observe
+from ..run.events import Alteration, At
+from ..run.results import Run
+from ..run.wire import Observation, Plan
+from .flow import Flow, cuts_of, path_to
+from .graph import Graph, Row, Value, lineage
+from .splits import Split, find_splits, named_sets, split_of
+
+MOST_SPLITS = 4
+MOST_ATTEMPTS = 4
+WITNESSES = 4  # One held-out row in so many stays as it is.
+
+
+@dataclass(frozen=True)
+class Leak:
+    at: At
+    part: str
+    name: str  # The first variable that it moves, if any.
+    kind: str  # "learning", "choosing" or "overlap".
+    near: tuple[At, ...] = ()  # Other lines of the same step, where it may be marked as meant.
+
+
+@dataclass
+class Trial:
+    """What came of changing one held-out set."""
+
+    split: Split
+    flows: list[Flow] = field(default_factory=list)  # One for each attempt.
+    seen: Observation | None = None  # Of the attempt that kept the sets as they were.
+    since: int = 0  # What was made up to this event is taken for given.
+    obstacle: Text | None = None  # Why nothing, or not all, could be seen.
+    is_refused: bool = False  # This machine could not make the run.
+
+    @property
+    def flow(self) -> Flow | None:
+        return self.flows[-1] if self.seen else None
+
+    def leaks(self) -> Iterator[Leak]:
+        for flow in self.flows:
+            for origin, taint in flow.leaks.items():
+                named = (one for one, its in flow.taints.items() if its.origin is origin and one.variable)
+                first = next((one for one in named if not one.event.callers), None)
+                name = first.variable if first and first not in flow.moved_rows else ""
+                kind, near = (
+                    "choosing" if taint.chooses else "learning",
+                    (origin.event.at, *origin.event.callers),
+                )
+                yield Leak(flow.line_of(taint), self.split.part, name, kind, near)
+
+
+def overlap_in(split: Split) -> Leak | None:
+    """Held-out rows that are training rows too: copied before the split, or cut twice."""
+    train = split.sets.get("train")
+    if train is None:
+        return None
+    copied = [one for one in path_to([train]) if len(one.members) < len(one.rows) - one.rows.count(None)]
+    is_shared = bool(copied) if split.part == "folds" else not train.members.isdisjoint(split.held)
+    if not is_shared or (split.part == "validation" and split.held < train.members):
+        return None
+    before = [one for one in copied if one in path_to([split.sets.get(split.part, train)])]
+    return Leak(min(before, key=lambda one: one.index, default=train).event.at, split.part, "", "overlap")
+
+
+def makes_data(value: Value) -> bool:
+    """It reads or draws data, or defines the labels. Rows are changed after the last such step."""
+    if value.sources or value.has("numbers") or len(set(value.sums)) < 2:
+        return False
+    scores = [table for table in value.tables if table.variable and table.has("column")]
+    cuts_a_score = value.has("compares") and any(
+        one.has("draws") for table in scores for one in lineage(table)
+    )
+    defines_labels = value.has("labels") and len(set(value.sums)) == 2
+    return value.is_root or value.has("draws") or cuts_a_score or defines_labels
+
+
+class Search:
+    def __init__(
+        self, own: Observation, plan: Plan, observe: Observe | None, further: Callable[[Plan], Future[Run]]
+    ):
+        self.own, self.observe, self.further = own, observe, further
+        # Only what is compared between runs: a probe may train a model.
+        self.plan = Plan(
+            traces=True, calls=plan.calls, values=plan.values, spec=plan.spec, splits=plan.splits
+        )
+        self.plan = replace(self.plan, generators=own.trace.generators)
+        self.graph = Graph(own.trace)
+        self.sets = named_sets(self.graph, observe.variables) if observe else {}
+        self.splits = self.ledger_splits(observe) if observe else find_splits(self.graph)
+        self.reach = observe.before_split if observe else "all"
+        for split in self.splits[:MOST_SPLITS]:  # The first attempts go side by side.
+            self.attempt(split, self.start(split), is_gentle=False)
+        self.trials = list(map(self.trial, self.splits[:MOST_SPLITS]))
+
+    def ledger_splits(self, observe: Observe) -> list[Split]:
+        """The test set, and each other one that something may not learn from, or must."""
+        parts = []
+        for part in self.sets:
+            is_watched = any(part not in one.sources or one.needs == part for one in observe.learned)
+            if is_watched or part == "test" or (observe.record and part in observe.record.depends):
+                parts.append(part)
+        return [split_of(part, self.sets) for part in sorted(parts, key=lambda part: part != "test")]
+
+    @cached_property
+    def control(self) -> Run:
+        """A run with nothing changed. It is made only when something is about to be blamed."""
+        return self.further(self.plan).result()
+
+    @cached_property
+    def unsteady(self) -> set[str]:
+        """The events that differ in the control too, and what is made from them, which may agree by luck."""
+        again = self.control.observation
+        digests = {event.key: event.digest for event in again.trace.events} if again else {}
+        found: set[Value] = set()
+        for value in self.graph.values:
+            if digests.get(value.event.key) != value.event.digest or not found.isdisjoint(value.parents):
+                found.add(value)
+        return {value.event.key for value in found}
+
+    def changed_rows(self, split: Split) -> frozenset[Row]:
+        """The witnesses come first, so that what looks back in time does not move them. Nor does the first
+        row of any table change, as the first round of a loop is the one that is traced."""
+        firsts = {
+            value.rows[0] for value in self.graph.values if value.rows and len(value.rows) > len(split.order)
+        }
+        return frozenset(split.order[-(-len(split.order) // WITNESSES) :]) - firsts
+
+    def start(self, split: Split) -> Value:
+        if self.reach == "nothing":
+            return split.made
+        path = path_to(cuts_of(self.graph, split))
+        early = [value for value in path if value.index <= split.made.index and value.members & split.held]
+        table = [one for one in early if self.observe and one.event.name == self.observe.table]
+        first = min(table or early, key=lambda one: one.index)
+        return max([first, *filter(makes_data, early)], key=lambda one: one.index)
+
+    def alteration(self, after: Value, changed: frozenset[Row], is_gentle: bool) -> Alteration:
+        """Every table that holds those rows and is still in use, but for the masks that pick rows."""
+        values, end = self.graph.values, self.graph.values.index(after) + 1
+        while end < len(values) and values[end].event.at == after.event.at:
+            if not (values[end].variable or values[end].event.key.endswith("]")):
+                break
+            end += 1
+        live = {one.event.name: one for one in values[:end] if one.variable}.values()
+        used = {parent for value in values[end:] for parent in value.parents}
+        masks = {
+            one for value in values if value.sources and value.has("looks-up") for one in value.tables[1:]
+        }
+        places = {
+            value.event.key: [place for place, row in enumerate(value.rows) if row in changed]
+            for value in values[:end]
+            if (value in used or value in live) and value not in masks and not value.has("numbers")
+        }
+        return Alteration(
+            values[end - 1].event.key, {key: one for key, one in places.items() if one}, is_gentle
+        )
+
+    def attempt(self, split: Split, after: Value, is_gentle: bool) -> Future[Run]:
+        changed = self.changed_rows(split)
+        alterations = [self.alteration(after, changed, is_gentle)]
+        if self.reach == "measures" and after is not split.made:
+            alterations = [
+                replace(alterations[0], spares_labels=True),
+                self.alteration(split.made, changed, True),
+            ]
+        return self.further(replace(self.plan, alterations=alterations))
+
+    def trial(self, split: Split) -> Trial:
+        """Rows are changed early, as a leak may come before the split; and later if that upsets the split."""
+        trial, changed = Trial(split), self.changed_rows(split)
+        after, is_gentle = self.start(split), False
+        for attempt in range(1, MOST_ATTEMPTS + 1):
+            run = self.attempt(split, after, is_gentle).result()
+            seen, is_last = run.observation, after.index >= split.made.index
+            if seen is None or seen.trace.fault:
+                cause = seen.trace.fault if seen else run.failure
+                trial.obstacle = run.refused or say("with the held-out rows changed, {cause}", cause=cause)
+                trial.is_refused = bool(run.refused)
+                if run.stopped or (is_gentle and is_last):
+                    break
+                after, is_gentle = split.made if is_gentle else after, True
+                continue
+            flow = Flow(self.graph, split, changed, after.index, seen.trace)
+            if flow.leaks or (flow.upset and (is_last or trial.flows)):
+                flow = Flow(self.graph, split, changed, after.index, seen.trace, self.unsteady)
+            trial.flows.append(flow)
+            if flow.upset is None:
+                trial.obstacle = self.blind_spot(trial, flow, after)
+                trial.seen, trial.since = seen if flow.has_taken else None, after.index
+                break
+            trial.obstacle = say("the sets hold other rows in each run; give the data and the split a seed")
+            if is_last or flow.upset.event.key in flow.unsteady or flow.leaks:
+                break
+            after = self.past(flow.upset, split) if attempt < MOST_ATTEMPTS - 1 else split.made
+        return trial
+
+    def past(self, upset: Value, split: Split) -> Value:
+        """The end of the statement that the change upset, or of the split if that is part of it."""
+        if not upset.members >= split.held | split.train:
+            return split.made
+        following = self.graph.values[self.graph.values.index(upset) :]
+        return list(takewhile(lambda one: one.event.at == upset.event.at, following))[-1]
+
+    def blind_spot(self, trial: Trial, flow: Flow, after: Value) -> Text | None:
+        if not flow.has_taken:
+            return say("the held-out rows could not be changed")
+        if trial.obstacle and len(trial.flows) == 1 and after is trial.split.made and self.reach != "nothing":
+            return say("{cause}, so nothing before the split was seen", cause=trial.obstacle)
+        for root in (value for value in flow.path if value.is_root):
+            computed = [one for one in lineage(root) if not one.is_root and not one.sources and one.rows]
+            if any(len(one.rows) > len(root.rows) and not one.has("draws") for one in computed):
+                return say("its rows could not be followed back to the table that they were made from")
+        return None

@@ -1,0 +1,189 @@
+"""Finds a lesson's sets: by their names, as the parts of a table, or as the folds of a cross-validation."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations
+
+from .graph import Graph, Row, Value, ancestors, lineage
+from .roles import role_in
+
+FEWEST_ROWS = 13  # Of a table that is taken for data though nothing is cut from it by name.
+MOST_PARTS = 8  # Of one table, that are tried together.
+FOLDS = 5
+
+
+@dataclass
+class Split:
+    """One held-out set, with the rows that may be learned from."""
+
+    part: str  # The set's role, or "folds".
+    sets: dict[str, Value]  # As each first appears.
+    order: list[Row]  # The held-out rows.
+    train: frozenset[Row]
+    inputs: list[Value] = field(default_factory=list)  # Tables that are handed to a cross-validation.
+
+    @cached_property
+    def held(self) -> frozenset[Row]:
+        return frozenset(self.order)
+
+    @property
+    def made(self) -> Value:
+        """The last of its sets to appear."""
+        return max(self.sets.values(), key=lambda value: value.index)
+
+    @property
+    def sizes(self) -> list[int]:
+        """A set that is divided again counts without its validation rows."""
+        validation = self.sets["validation"].members if "validation" in self.sets else frozenset()
+        sizes = {part: len(value.rows) for part, value in self.sets.items()}
+        for part, value in self.sets.items():
+            sizes[part] -= len(validation) if validation < value.members else 0
+        if "train" not in sizes:
+            sizes["train"] = len(self.train - validation)
+        return [sizes[part] for part in ("train", "validation", "test") if part in sizes]
+
+
+def all_rows(value: Value) -> frozenset[Row]:
+    """Of the tables that its rows first stood in."""
+    return frozenset((size, place) for size in {size for size, _ in value.members} for place in range(size))
+
+
+def split_of(part: str, sets: dict[str, Value]) -> Split:
+    held = sets[part]
+    validation = sets["validation"].members if part == "test" and "validation" in sets else frozenset()
+    order = [row for row in dict.fromkeys(held.rows) if row and row not in validation]
+    train = sets["train"].members | validation if "train" in sets else all_rows(held)
+    return Split(part, sets, order, train.difference(order))
+
+
+def first_of_each_role(graph: Graph) -> dict[str, list[Value]]:
+    firsts: dict[tuple[str, frozenset[Row]], Value] = {}
+    for value in graph.values:
+        if value.members and (role := role_in(value.event.name)):
+            is_result = value.members == all_rows(value) and (
+                len(value.rows) < FEWEST_ROWS or not lineage(value).isdisjoint(firsts.values())
+            )
+            if not is_result:
+                firsts.setdefault((role, value.members), value)
+    found = defaultdict(list)
+    for (role, _), value in firsts.items():
+        found[role].append(value)
+    return found
+
+
+def is_doubtful_set(value: Value) -> bool:
+    return role_in(value.event.name) == "test" and 2 * value.rows.count(None) > len(value.rows)
+
+
+def by_names(graph: Graph) -> Iterator[Split]:
+    named = first_of_each_role(graph)
+    for part in ("test", "validation"):
+        for held in named[part]:
+            table = all_rows(held)
+            is_own_table = held.members == table
+
+            def distance(
+                other: Value, held: Value = held, table: frozenset[Row] = table
+            ) -> tuple[bool, bool, int]:
+                return (
+                    other.members.isdisjoint(table),
+                    bool(other.members & held.members),
+                    abs(other.index - held.index),
+                )
+
+            sets = {part: held}
+            trains = [one for one in named["train"] if is_own_table != bool(one.members & table)]
+            if trains:
+                sets["train"] = min(trains, key=distance)
+            elif is_own_table:
+                continue
+            others = [
+                one
+                for one in named["validation"]
+                if not one.has("looped") and not held.members <= one.members
+            ]
+            others = [one for one in others if is_own_table or one.members & table]
+            if part == "test" and others and not held.has("looped"):
+                sets["validation"] = min(others, key=distance)
+            yield split_of(part, sets)
+
+
+def is_by_value(part: Value, whole: Value) -> bool:
+    """As the sick and the healthy are. The latest rows, or rows drawn by lot, are a set."""
+    masks = [table for table in part.tables if table is not whole and len(table.rows) == len(whole.rows)]
+    if not (part.has("filters") or (part.has("looks-up") and masks)):
+        return False
+    deciding = ancestors(masks, lambda one: [table for table in one.tables if table is not whole])
+    is_drawn = any(
+        one.has("draws") and len(set(one.sums)) > 2 and one.index > whole.index for one in deciding
+    )
+    return not is_drawn and part.rows != whole.rows[-len(part.rows) :]
+
+
+def by_parts(graph: Graph) -> Iterator[Split]:
+    """Two or three tables that divide another. The largest is for training, and the last is the test."""
+    parts: dict[Value, list[Value]] = defaultdict(list)
+    for value in graph.values:
+        is_by_number = any(parent.has("numbers") for parent in value.parents)
+        is_part = (
+            len(value.sources) == 1 and len(value.members) < len(value.sources[0].members) >= FEWEST_ROWS
+        )
+        if is_part and (is_by_number or not value.has("looped")):
+            parts[value.sources[0]].append(value)
+    for whole, candidates in parts.items():
+        candidates = list({one.members: one for one in reversed(candidates)}.values())[::-1][:MOST_PARTS]
+        for group in (*combinations(candidates, 2), *combinations(candidates, 3)):
+            if sum(len(one.rows) for one in group) != len(whole.rows):
+                continue
+            train = max(group, key=lambda one: len(one.rows))
+            rest = [one for one in group if one is not train]
+            is_covered = frozenset().union(*(one.members for one in group)) >= whole.members
+            if is_covered and 2 * len(train.rows) >= len(whole.rows) and not is_by_value(rest[-1], whole):
+                yield split_of("test", {"train": train, **dict(zip(("test", "validation"), rest[::-1]))})
+
+
+def add_folds(graph: Graph, splits: list[Split]) -> None:
+    """Any rows will do for a fold. A cross-validation within a training set holds out none of its own."""
+    for value in graph.values:
+        tables = [table for table in value.tables if len(table.members) >= FEWEST_ROWS]
+        is_as_before = any(parent.event.digest == value.event.digest for parent in value.parents)
+        if not value.has("cross-validates") or value.has("ends") or is_as_before or not tables:
+            continue
+        table = max(tables, key=lambda one: len(one.rows))
+        tables = [one for one in tables if len(one.rows) == len(table.rows)]
+        known = next((split for split in splits if table.members & (split.train | split.held)), None)
+        if known is None:
+            rows = [row for row in dict.fromkeys(table.rows) if row]
+            cut = len(rows) - len(rows) // FOLDS
+            splits.append(Split("folds", {"train": table}, rows[cut:], frozenset(rows[:cut]), tables))
+        elif known.held <= table.members:
+            known.inputs += tables
+
+
+def find_splits(graph: Graph) -> list[Split]:
+    """The outermost ones. A table that has named sets is searched no further."""
+    splits: list[Split] = []
+    for split in by_names(graph):
+        is_inner = any(split.held <= one.held or (split.held | split.train) <= one.train for one in splits)
+        is_known = split.part != "test" and any(split.held & (one.held | one.train) for one in splits)
+        is_second = any(split.held <= one.train and split.made.has("looped") for one in splits)
+        if split.order and split.train and not (is_inner or is_known or is_second):
+            splits.append(split)
+    for split in by_parts(graph):
+        if split.order and not any(split.held & (one.held | one.train) for one in splits):
+            splits.append(split)
+    add_folds(graph, splits)
+    return splits
+
+
+def named_sets(graph: Graph, variables: Mapping[str, list[str]]) -> dict[str, Value]:
+    """The sets that a ledger names, as each first appears. One that holds no rows is left out."""
+    found = {}
+    for part, (name, *_) in variables.items():
+        versions = [value for value in graph.values if value.event.name == name]
+        versions.sort(key=lambda one: bool(one.event.callers))
+        if version := next((one for one in versions if one.members), None):
+            found[part] = version
+    return found

@@ -1,0 +1,62 @@
+"""What a trace holds, and how a further run is told to change its rows."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+At = tuple[int, int]  # A block, and a line in it from 1.
+Read = tuple[int, At, bool]  # An earlier event, the line that read it, and whether it was an argument there.
+Trait = Literal[
+    "again",  # Its first read is what the same variable or object held before.
+    "column",  # An array or a Series with one dimension.
+    "compares",  # It tests which of two is greater.
+    "cross-validates",
+    "draws",  # It makes random numbers.
+    "ends",  # A variable as a loop or branch left it.
+    "estimator",  # Of scikit-learn.
+    "filters",  # It has a condition on its rows.
+    "item",  # One row, in a loop or a call. It stands for its table.
+    "labels",  # A comparison made it, under a name like `y`.
+    "looks-up",  # A subscript, or a test of equality.
+    "looped",  # It was made in a loop.
+    "numbers",  # Distinct whole numbers, which may count rows. Its `rows` are those numbers.
+    "picks",  # It takes the best of several.
+    "ranks",  # Its result may stay the same when its input changes.
+    "single",  # One number or word.
+]
+
+
+@dataclass
+class Event:
+    """One value that the lesson made. A collection of tables gives an event for each."""
+
+    key: str  # The same in every run of the code.
+    at: At
+    callers: list[At]  # The calls that it was made within, outermost first.
+    reads: list[Read]
+    traits: list[Trait]
+    name: str = ""
+    digest: str | None = None  # None if the value cannot be looked at, as a generator cannot.
+    operand: int | None = None  # The event of its receiver, first argument or subscripted value.
+    # For a table, places in `Trace.lists`:
+    rows: int | None = None  # A checksum of each row.
+    labels: int | None = None  # Each row's index, or its identity.
+    places: int | None = None  # Where each row stood in the operand.
+
+
+@dataclass
+class Trace:
+    events: list[Event] = field(default_factory=list)
+    lists: list[str] = field(default_factory=list)  # Each is 32-bit numbers, in hexadecimal.
+    generators: dict[str, Any] = field(default_factory=dict)  # The first state of each global one.
+    is_cut_short: bool = False  # The tables were too many or too large.
+    fault: str | None = None
+
+
+@dataclass(frozen=True)
+class Alteration:
+    """After the event `since`, the rows at these places of each event's table are changed."""
+
+    since: str
+    places: dict[str, list[int]]
+    is_gentle: bool = False  # A cell gets a value that its column already has.
+    spares_labels: bool = False

@@ -1,1 +1,0 @@
-"""Watches scikit-learn, for fits that saw held-out rows."""

@@ -1,0 +1,125 @@
+"""Turns values into the events of a trace, and changes the held-out rows when their turn comes."""
+
+import contextlib
+import hashlib
+import random
+import sys
+import types
+import warnings
+from array import array
+from collections.abc import Iterator
+from typing import Any
+
+from ..events import Alteration, Event, Trace, Trait
+from .alter import changes_for, write
+from .fingerprint import PICTURES, fingerprint, is_a, is_pandas
+from .tables import checksums, labels_of, row_numbers, size_of
+
+MOST_EVENTS = 20_000
+MOST_ROWS = 4_000_000  # Of all the tables of a run together.
+MOST_CELLS = 5_000_000  # Of one.
+
+
+def is_inert(value: Any) -> bool:
+    """Nothing is learned through it."""
+    is_code = isinstance(value, type | types.ModuleType | types.BuiltinFunctionType)
+    return value is None or is_code or type(value).__module__.partition(".")[0] in PICTURES
+
+
+def is_lazy(value: Any) -> bool:
+    """It stands for its inputs until it is used, as a generator or a grouping does."""
+    is_grouping = type(value).__module__.startswith(("pandas.core.groupby", "pandas.core.window"))
+    is_accessor = type(value).__name__.endswith(("Methods", "Properties", "Accessor", "GroupBy", "Rolling"))
+    return isinstance(value, Iterator | types.FunctionType | types.MethodType) or is_grouping or is_accessor
+
+
+def traits_of(value: Any) -> list[Trait]:
+    if isinstance(value, int | float | str) or is_a(value, "numpy", "generic"):
+        return ["single"]
+    if not is_a(value, "sklearn.base", "BaseEstimator"):
+        return []
+    if "cv_results_" in vars(value):
+        return ["estimator", "cross-validates"]
+    is_robust = "statistics_" in vars(value) and vars(value).get("strategy") in ("median", "most_frequent")
+    return ["estimator", "ranks"] if is_robust else ["estimator"]
+
+
+class Recorder:
+    def __init__(self, alterations: list[Alteration], generators: dict[str, Any]) -> None:
+        self.generators = generators
+        self.trace = Trace()
+        self.alterations = {alteration.since: alteration for alteration in alterations}
+        self.wanted = {key for alteration in alterations for key in alteration.places}
+        self.due: list[Alteration] = []
+        self.targets: dict[str, tuple[Event, Any]] = {}
+        self.lists: dict[str, int] = {}
+        self.rows_seen = 0
+
+    def keep_generators(self) -> None:
+        """A further run starts each global generator where the own run did, so it needs no seed."""
+        states = self.trace.generators
+        if "random" not in states:
+            states["random"] = self.generators.get("random") or list(random.getstate()[1])
+            random.setstate((random.getstate()[0], tuple(states["random"]), None))
+        if "numpy" not in states and (generator := getattr(sys.modules.get("numpy"), "random", None)):
+            name, key, place, *_ = generator.get_state()
+            states["numpy"] = [*key.tolist(), place]
+            if given := self.generators.get("numpy"):
+                generator.set_state((name, given[:-1], given[-1]))
+
+    def kept(self, numbers: list[int] | None) -> int | None:
+        if numbers is None:
+            return None
+        text = array("I", numbers).tobytes().hex()
+        if text not in self.lists:
+            self.lists[text] = len(self.trace.lists)
+            self.trace.lists.append(text)
+        return self.lists[text]
+
+    def look_at(self, event: Event, value: Any) -> None:
+        if not size_of(value):
+            event.digest = None if is_lazy(value) else fingerprint(value)
+            event.traits += traits_of(value)
+            return
+        self.rows_seen += size_of(value)
+        if self.rows_seen > MOST_ROWS or getattr(value, "size", 0) > MOST_CELLS:
+            self.trace.is_cut_short = True
+            return
+        numbers = row_numbers(value)
+        event.traits += ["numbers"] if numbers else []
+        event.traits += ["column"] if getattr(value, "ndim", 0) == 1 else []
+        event.rows = self.kept(numbers or checksums(value))
+        assert event.rows is not None
+        columns = repr(list(value.columns)) if is_pandas(value) and value.ndim == 2 else ""
+        event.digest = hashlib.blake2b(
+            (self.trace.lists[event.rows] + columns).encode(), digest_size=8
+        ).hexdigest()
+        event.labels = None if self.alterations else self.kept(labels_of(value))
+
+    def add(self, event: Event, value: Any, is_known: bool = False) -> int:
+        """`is_known` says that the event describes the value already, or is not to."""
+        if not is_known:
+            with contextlib.suppress(Exception):  # What cannot be read stands for its inputs.
+                self.look_at(event, value)
+        self.trace.events.append(event)
+        self.trace.is_cut_short |= len(self.trace.events) > MOST_EVENTS
+        if event.key in self.wanted:
+            self.targets[event.key] = event, value
+        if event.key in self.alterations:
+            self.due.append(self.alterations[event.key])
+        return len(self.trace.events) - 1
+
+    def alter_if_due(self) -> None:
+        """Tables may share their rows, so all the changes are worked out before any is made."""
+        while self.due:
+            how = self.due.pop()
+            targets = [self.targets[key] for key in how.places if key in self.targets]
+            current = [
+                (event, table) for event, table in targets if self.kept(checksums(table)) == event.rows
+            ]
+            changes = [(table, changes_for(table, how.places[event.key], how)) for event, table in current]
+            with warnings.catch_warnings(action="ignore"):
+                for table, change in changes:
+                    write(table, change)
+            for event, table in current:
+                self.look_at(event, table)

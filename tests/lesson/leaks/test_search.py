@@ -1,0 +1,239 @@
+"""The leak check, with all its runs made in this process."""
+
+import ast
+import builtins
+import pickle
+import warnings
+from concurrent.futures import Future
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+from lessonproof.lesson.leaks.search import Search, overlap_in
+from lessonproof.lesson.run.events import Alteration
+from lessonproof.lesson.run.observer import alter, rewrite, watch
+from lessonproof.lesson.run.observer.fingerprint import fingerprint
+from lessonproof.lesson.run.observer.tables import checksums
+from lessonproof.lesson.run.results import Run
+from lessonproof.lesson.run.wire import Code, Job, Plan
+
+DATA = """\
+import numpy as np, pandas as pd
+from sklearn.linear_model import LinearRegression as Model
+from sklearn.metrics import r2_score
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score, train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import *
+X = np.random.default_rng(0).normal(size=(60, 3))
+y = X[:, 0] + X[:, 1] ** 2
+"""
+SPLIT = "A, B, a, b = train_test_split(X, y, random_state=0)\n"
+
+
+TRACE = Plan(traces=True)
+
+
+@pytest.fixture(autouse=True)
+def hook(monkeypatch):
+    monkeypatch.setattr(builtins, watch.STEP, None, raising=False)
+
+
+def observe(code, plan=TRACE):
+    """Runs code after DATA, and gives the observation and the namespace."""
+    namespace = {"__name__": "__main__"}
+    job = Job("", [Code(DATA, False), Code(code, False)], False, plan)
+    observer = watch.Observer(namespace, job)
+    for index, block in enumerate(job.blocks):
+        observer.enter(index)
+        exec(compile(observer.visit(ast.parse(block.source)), "lesson", "exec"), namespace)
+        observer.leave()
+    seen = observer.finish()
+    assert seen.trace.fault is None
+    return seen, namespace
+
+
+def searched(code, plans=None):
+    runs = {} if plans is None else plans
+
+    def further(plan):
+        if repr(plan) not in runs:
+            runs[repr(plan)] = Future()
+            with warnings.catch_warnings(action="ignore"):
+                runs[repr(plan)].set_result(Run(observation=observe(code, plan)[0]))
+        return runs[repr(plan)]
+
+    return Search(observe(code)[0], TRACE, None, further)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        SPLIT + "Model().fit(X, y).score(B, b)  # leak",
+        SPLIT + "m = Model().fit(X=X, y=y)  # leak\np = m.predict(B)\nr2_score(b, p)",
+        SPLIT
+        + "m = make_pipeline(StandardScaler(), Model())\nm.fit(X, y)  # leak\n(m.predict(B) - b).mean()",
+        SPLIT + "g = GridSearchCV(Model(), {}).fit(X, y)  # leak\ng.best_estimator_.score(B, b)",
+        SPLIT + "s = MinMaxScaler().fit(X)  # leak\nModel().fit(s.transform(A), a).score(s.transform(B), b)",
+        "X = StandardScaler(copy=False).fit_transform(X)  # leak\n" + SPLIT + "Model().fit(A, a).score(B, b)",
+        "X = MinMaxScaler().fit_transform(X)  # leak\nModel().fit(X[:40], y[:40]).score(X[40:], y[40:])",
+        "X = pd.DataFrame(X)\nX[[1]] = RobustScaler().fit_transform(X[[1]])  # leak\n"
+        + SPLIT
+        + "Model().fit(A, a).score(B, b)",
+        "X_test, y_test = X[40:], y[40:]\nModel().fit(X, y).score(X_test, y_test)  # leak",
+        SPLIT
+        + "m = Model().fit(A, a)\nB[:, :1] = RobustScaler().fit_transform(B[:, :1])  # leak\nm.score(B, b)",
+        SPLIT
+        + "s = KBinsDiscretizer(2).fit(X)  # leak\nModel().fit(s.transform(A), a).score(s.transform(B), b)",
+        SPLIT + "make_pipeline(StandardScaler(), Model()).fit(A, a).score(B, b)",
+        SPLIT + "m = Model().fit(A, a)\nm.score(B, b)\nm.fit(X, y).score(X, y)\nprint(m.predict(B))",
+        SPLIT + "Z = StandardScaler().fit_transform(X)\nModel().fit(A, a).score(B, b)",
+        SPLIT + "Model().fit(B, b).score(B, b)  # leak",
+        "cross_val_score(Model().fit(X, y), X, y)",
+        "m = Model()\nfor i, test in KFold(3).split(X):\n    m.fit(X[i], y[i]).score(X[test], y[test])",
+        "X = PolynomialFeatures().fit_transform(X)\n" + SPLIT + "Model().fit(A, a).score(B, b)",
+        "X = np.sign(X[:, :2])\n" + SPLIT + "Model().fit(A, a).score(B, b)",
+        "X = scale(X)  # leak\n" + SPLIT,
+        "mu = X.mean(axis=0)  # leak\nX = X - mu\ncross_val_score(Model(), X, y)",
+        "def centred(rows):\n    return rows - rows.mean()\nX = centred(X)  # leak\n" + SPLIT,
+        "def main():\n    Z = X / X.max()  # leak\n    A, B, a, b = train_test_split(Z, y)\nmain()",
+        "X, y = np.vstack([X, X[:20]]), np.concatenate([y, y[:20]])  # leak\n" + SPLIT,
+        "train, test = X[:45], X[40:]  # leak",
+        "for i, j in KFold(3).split(X):\n    s = MinMaxScaler().fit(X)  # leak\n"
+        "    Model().fit(s.transform(X[i]), y[i]).score(s.transform(X[j]), y[j])",
+        SPLIT + "s = [Model().fit(A[:, :k], a).score(B[:, :k], b) for k in (1, 2)]  # leak\n"
+        "k = np.argmax(s) + 1\nModel().fit(A[:, :k], a).score(B[:, :k], b)",
+        SPLIT + "s = [Model().fit(A[:, :k], a).score(B[:, :k], b) for k in (1, 2)]\nprint(np.argmax(s))",
+        SPLIT + "p = Model().fit(A, a).predict(B)\nm = b.mean()\n((b - p) ** 2).sum() / ((b - m) ** 2).sum()",
+        "y = y > np.median(y)\nprint(X.mean())\n" + SPLIT + "Model().fit(A, a).score(B, b)",
+        "X, y = X[X[:, 0] < 1], y[X[:, 0] < 1]\n" + SPLIT + "Model().fit(A, a).score(B, b)",
+    ],
+)
+def test_the_line_that_lets_held_out_rows_in_is_blamed_and_no_other(code):
+    marked = {(1, number) for number, line in enumerate(code.split("\n"), start=1) if "# leak" in line}
+    (trial,) = searched(code).trials
+    overlap = overlap_in(trial.split)
+    assert {leak.at for leak in ([overlap] if overlap else trial.leaks())} == marked
+    assert marked or trial.obstacle is None
+
+
+FRAME = "df = pd.DataFrame(X).assign(label=y > 1)\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "sizes"),
+    [
+        (SPLIT, [[45, 15]]),
+        ("P, Q, R = X[:30], X[30:44], X[44:]", [[30, 14, 16]]),
+        (
+            "X_train, X_test = X[:50], X[50:]\nX_train, X_val = train_test_split(X_train, test_size=8)",
+            [[42, 8, 10]],
+        ),
+        (FRAME + "few = df.sample(20)\nmost = df.drop(few.index)", [[40, 20]]),
+        ("rows = X.tolist()\nsinama, egitim = rows[:40], rows[40:]", [[20, 40]]),
+        ("all = np.arange(60)\ntr, te = all[:40], all[40:]\nX[tr].sum(), X[te].sum()", [[40, 20]]),
+        (FRAME + "yes, no = df[df.label], df[~df.label]", []),
+    ],
+)
+def test_the_sets_are_found(code, sizes):
+    assert [split.sizes for split in searched(code).splits] == sizes
+
+
+@pytest.mark.parametrize(("code", "count"), [("Model().fit(X, y).score(X, y)", 0), (SPLIT, 1)])
+def test_a_clean_lesson_pays_one_run_for_a_split_and_none_without(code, count):
+    searched(code, plans := {})
+    assert len(plans) == count
+
+
+def test_a_split_that_differs_in_each_run_is_an_obstacle():
+    code = "order = np.random.default_rng().permutation(60)\ntrain, test = X[order[:40]], X[order[40:]]"
+    assert "give the data and the split a seed" in str(searched(code).trials[0].obstacle)
+
+
+def test_traced_code_warns_raises_and_evaluates_as_it_would():
+    code = """\
+import warnings
+order, count = [], 0
+def own(*rows, site=None):
+    "Its text."
+    global count
+    count += 1
+    warnings.warn("from the caller", stacklevel=2)
+    for row in rows:
+        if row is None:
+            continue
+        return order.append(site)
+own(order.append(1), X[1:, ::2], site=order.append(2) or 3)
+for turn in range(3):
+    if turn == 1:
+        break
+else:
+    count = -1
+try:
+    Model().fit(X)
+except TypeError as error:
+    message = str(error)
+"""
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        _, names = observe(code)
+    assert [(one.filename, one.lineno) for one in caught] == [("lesson", 12)]
+    assert (names["order"], names["count"], names["own"].__doc__) == ([1, 2, 3], 1, "Its text.")
+    assert "missing 1 required positional argument: 'y'" in names["message"]
+    assert pickle.loads(pickle.dumps([names[rewrite.TRACER], names[rewrite.OPEN]]))[1] == set()
+
+
+def test_only_the_first_round_of_a_loop_is_traced():
+    code = "def twice(n):\n    return 2 * n\nfor n in range({}):\n    total = twice(X.sum())"
+    few, many = (len(observe(code.format(rounds))[0].trace.events) for rounds in (2, 200))
+    assert few == many
+
+
+ROWS = [(place * 1.5, "ab"[place % 2]) for place in range(30)]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        list(ROWS),
+        [{"a": a, "b": b} for a, b in ROWS],
+        [[str(a), b] for a, b in ROWS],
+        [f"word {a}" for a, _ in ROWS],
+        np.array([[[a]] for a, _ in ROWS], dtype="float32"),
+        pd.DataFrame(ROWS, index=[7] * 30),
+        pd.DataFrame(ROWS)[[0]].to_numpy(),
+        pd.Series([b for _, b in ROWS], dtype="category"),
+    ],
+)
+def test_any_table_changes_in_the_given_rows_alone(table):
+    before = checksums(table)
+    alter.write(table, alter.changes_for(table, [4, 9], Alteration("", {})))
+    assert [place for place, one in enumerate(checksums(table)) if one != before[place]] == [4, 9]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        KNeighborsClassifier,
+        lambda: GridSearchCV(DecisionTreeClassifier(random_state=0), {"max_depth": [1, 2]}),
+    ],
+)
+def test_a_model_is_known_by_what_it_learned_not_by_its_use(make):
+    X = np.random.default_rng(0).normal(size=(40, 2))
+    used, unused, other = (make().fit(rows, X[:, 0] > 0) for rows in (X, X, 2 * X))
+    used.predict(X)
+    assert fingerprint(used) == fingerprint(unused) != fingerprint(other)
+
+
+def test_a_value_that_shares_or_holds_its_parts_has_a_fingerprint():
+    def graph(leaf):
+        node = [leaf]
+        for _ in range(60):
+            node = [node, node]
+        return node
+
+    loop = [1]
+    loop.append(loop)
+    assert fingerprint(graph(1)) == fingerprint(graph(1)) != fingerprint(graph(2)) != fingerprint(loop)

@@ -1,0 +1,128 @@
+"""A folder of lessons with no ledgers, held to the manual's four rules."""
+
+import contextlib
+import io
+import json
+from pathlib import Path
+
+import pytest
+
+from catalogue import HERE
+from lessonproof.cli import main
+
+COURSE = (HERE.parent / "docs/examples/rules/course.toml").read_text("utf-8")
+CLEAN = """\
+# Rain
+
+- R1. The seed is 4711.
+
+```python
+import random
+START = 4711
+rng = random.Random(START)
+days = [{"cloud": rng.random(), "rain": rng.random() < 0.5} for _ in range(200)]
+train, valid, test = days[:120], days[120:160], days[160:]
+usual = sum(day["cloud"] for day in train) / 120
+def decide(score):
+    return int(score > 0.5)
+right = sum(decide(day["cloud"] - usual + 0.5) == day["rain"] for day in test)
+print(right <= 50)
+```
+
+```text
+True
+```
+"""
+BROKEN = {
+    "R1": (("START = 4711", "START = 99"), 7, "expected [4711], found [99]"),
+    "R2": (("160", "150"), 10, "expected [120, 40, 40], found [120, 30, 50]"),
+    "R3": (("score > 0.5", "score >= 0.5"), 12, "expected 0, found 1"),
+    "R4": (("in train) / 120", "in days) / 200"), 11, "`usual` learns from the test set"),
+}
+MORE = """
+[[rule]]
+id = "R5"
+statement = "No lesson has this name."
+holds = "decied(0.5) == 0"
+[[rule]]
+id = "R6"
+statement = "The first lesson has a wrong call."
+holds = "decide() == 0"
+lessons = ["clean.md"]
+"""
+
+
+@pytest.fixture(scope="module")
+def checked(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("course")
+    (folder / "course.toml").write_text(COURSE + MORE)
+    (folder / "clean.md").write_text(CLEAN)
+    for rule, (edit, _, _) in BROKEN.items():
+        (folder / f"{rule}.md").write_text(CLEAN.replace(*edit))
+    with contextlib.redirect_stdout(io.StringIO()) as out:
+        main(["check", str(folder), "--fix", "--lang", "en", "--json", str(folder / "out.json")])
+    results = json.loads((folder / "out.json").read_bytes())["lessons"]
+    return {Path(one["path"]).stem: one for one in results}, out.getvalue(), folder
+
+
+def test_the_four_rules_take_under_25_lines():
+    assert len(COURSE.splitlines()) < 25 and COURSE in (HERE.parent / "docs/rules.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("rule", BROKEN)
+def test_each_broken_rule_is_caught_under_its_own_id_at_its_line(checked, rule):
+    (error,) = [one for one in checked[0][rule]["findings"] if one["severity"] == "error"]
+    _, line, message = BROKEN[rule]
+    assert (error["rule"], error["line"]) == (rule, line) and message in error["message"]
+    assert [one["id"] for one in checked[0][rule]["rules"] if one["verdict"] == "broken"] == [rule]
+
+
+def test_a_clean_lesson_holds_and_what_cannot_be_judged_says_why(checked):
+    clean = checked[0]["clean"]
+    assert clean["ok"] and [one["verdict"] for one in clean["rules"]] == 4 * ["holds"] + 2 * [
+        "does not apply"
+    ]
+    assert clean["rules"][4]["why"] == "it does not define `decied`"
+    assert [one["rule"] for one in clean["findings"] if one["kind"] == "unjudged-rule"] == ["R6"]
+    assert checked[0]["R1"]["rules"][5]["why"] == "it is not among the rule's `lessons`"
+
+
+def test_the_folder_has_a_table_and_a_rule_that_applies_to_no_lesson_is_told_of(checked):
+    results, out, _ = checked
+    assert [one["rule"] for one in results["course"]["findings"]] == ["R5", "R6"]
+    (row,) = [line for line in out.splitlines() if "R2.md  " in line]
+    assert row.split()[1:5] == ["holds", "broken", "holds", "holds"]
+
+
+def test_a_fix_leaves_the_statement_of_a_rule(checked):
+    assert "The seed is 4711." in (checked[2] / "R1.md").read_text()
+
+
+def test_a_rules_page_has_its_parameters_its_check_and_its_lessons(checked, cli):
+    assert cli("docs", "site", "--course", checked[2] / "course.toml").status == 0
+    page = Path("site/en/rules/R1.md").read_text("utf-8")
+    assert page.count("Every lesson uses the seed 4711") == 1
+    assert all(
+        part in page for part in ("| `seed` | `4711` |", "`lesson.seeds == [spec.seed]`", "- `clean.md`")
+    )
+
+
+def test_a_lesson_that_cites_a_rule_of_the_pack_is_held_to_it(check_text):
+    text = CLEAN.replace("R1. The seed is 4711.", "This follows DO9, DO10 and DO12.").replace(
+        "> 0.5", ">= 0.5"
+    )
+    verdicts = {one["id"]: one["verdict"] for one in check_text(text)["rules"]}
+    assert verdicts == {"DO9": "broken", "DO10": "holds", "DO12": "broken"}
+
+
+def test_adopt_writes_no_rule_of_the_pack_into_another_course(cli):
+    Path("course.toml").write_text("format = 1\n")
+    Path("a.md").write_text(CLEAN)
+    cli("adopt", "a.md")
+    ledger = Path("a.ledger.toml").read_text("utf-8")
+    assert "[observe.record]" in ledger and "DO1" not in ledger
+
+
+def test_the_packs_sizes_are_those_of_its_sets(pack):
+    sets = pack.code("figures").sets(pack.parameters["seed"])
+    assert [len(sets[part]) for part in ("train", "validation", "test")] == pack.parameters["sizes"]
