@@ -51,6 +51,7 @@ def opened(folder, prose):
         ("- R2. The 100 rows are split 60/25/15.", {"60": 60, "25": 20, "15": 20}),
         ("- R3. We hold out 25% and ask 7 neighbours.", {"25": 25, "7": 5}),
         ("- R3. We hold out 30% and ask 5 neighbours.", {"30": 25, "5": 5}),
+        ("- R3. Of 1,300 neighbours, a few vote.", {}),
         ("- R4. Class 1 starts above 0.6.", {"0.6": 0.5}),
         ("R1 made this run score 4712 points.", {}),
     ],

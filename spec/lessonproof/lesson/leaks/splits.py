@@ -54,7 +54,8 @@ def split_of(part: str, sets: dict[str, Value]) -> Split:
     held = sets[part]
     validation = sets["validation"].members if part == "test" and "validation" in sets else frozenset()
     order = [row for row in dict.fromkeys(held.rows) if row and row not in validation]
-    train = sets["train"].members | validation if "train" in sets else all_rows(held)
+    others = frozenset().union(*(one.members for one in sets.values()))
+    train = others if "train" in sets else all_rows(held)
     return Split(part, sets, order, train.difference(order))
 
 

@@ -20,6 +20,7 @@ OPENING = re.compile(
     rf"(?m)^(?P<item>{ITEM})?[ \t>#]*[*_`\[(]*(?P<id>[^\W_]\w*?(?:-\w+?)*)[*_`\])]*(?P<end>[.:]|\s)"
 )
 NEXT_ITEM = re.compile(rf"\n(?:{ITEM}|\s*\n)")
+SEED = {"seed", "tohu"}
 STEM = 4  # Letters that two forms of one word share, as `eşik` and `eşiği` nearly do.
 
 
@@ -47,6 +48,7 @@ class Wanted:
 
     values: list[Fraction]
     words: set[str]
+    is_seed: bool = False  # A wrong one may be of any size.
 
 
 def letters_of(rule: str) -> str:
@@ -76,9 +78,13 @@ def stems(text: str) -> list[str]:
 
 def words_beside(text: str, numeral: Numeral) -> set[str]:
     """The word before it and the word after it, within its clause."""
-    before = re.split(r"[;.,!?]\s|[0-9]", text[: numeral.start])[-1]
+    before = re.split(r"[;:.,!?]\s|[0-9]", text[: numeral.start])[-1]
     after = re.split(r"[;.,!?](?:\s|$)|[0-9]", text[numeral.end :])[0]
     return {*stems(before)[-1:], *stems(after)[:1]} - {"the", "and", "for", "bir", "ile"}
+
+
+def wanted_as(values: list[Fraction], words: set[str]) -> Wanted:
+    return Wanted(values, words | SEED, is_seed=True) if words & SEED else Wanted(values, words)
 
 
 def wanted_by(rule: Rule, course: Course) -> list[Wanted]:
@@ -92,17 +98,17 @@ def wanted_by(rule: Rule, course: Course) -> list[Wanted]:
     for name, value in course.parameters_of(rule, whole_tables=False).items():
         values = exact(value if isinstance(value, list) else [value])
         if values and all(type(one) in (int, Fraction) for one in values):
-            words = {*stems(name), *(["tohu"] if "seed" in name else [])}
-            wanted.append(
-                Wanted(list(map(Fraction, values)), words.union(*(beside.get(one, ()) for one in values)))
-            )
+            words = set(stems(name)).union(*(beside.get(one, ()) for one in values))
+            wanted.append(wanted_as(list(map(Fraction, values)), words))
     known = {value for one in wanted for value in one.values}
-    return wanted + [Wanted([value], words) for value, words in beside.items() if value not in known]
+    return wanted + [wanted_as([value], words) for value, words in beside.items() if value not in known]
 
 
-def scale_of(text: str, numeral: Numeral) -> int:
+def in_its_unit(text: str, numeral: Numeral, value: Fraction) -> Fraction:
+    """A share as a percentage, if the numeral is one."""
     before, after = text[: numeral.start].rstrip().lower(), text[numeral.end :].lstrip()
-    return 100 if before.endswith(("%", "yüzde")) or after.startswith(("%", "percent")) else 1
+    is_percent = before.endswith(("%", "yüzde")) or after.startswith(("%", "percent"))
+    return 100 * value if is_percent and 0 < value <= 1 and numeral.value != value else value
 
 
 def runs_in(text: str, numerals: list[Numeral]) -> list[list[Numeral]]:
@@ -123,40 +129,52 @@ def is_spelled_like(numeral: Numeral, value: Fraction) -> bool:
     return numeral.places == 0 and value >= 100 and len(str(numeral.value)) == len(str(value))
 
 
+def is_near(numeral: Numeral, value: Fraction) -> bool:
+    return abs(value) / 10 < abs(numeral.value) < abs(value) * 10
+
+
+def paired_list(text: str, numerals: list[Numeral], values: list[Fraction]) -> dict[Numeral, Fraction]:
+    """The first run that is like it, unless one is right. Shares of a whole are other numbers."""
+    runs = [run for run in runs_in(text, numerals) if len(run) == len(values)]
+    if any([one.value for one in run] == values for run in runs):
+        return {}
+    for run in runs:
+        said = [numeral.value for numeral in run]
+        is_alike = all(map(is_spelled_like, run, values)) or not set(said).isdisjoint(values)
+        if is_alike and sum(said) not in {1, 100} - {sum(values)}:
+            return {numeral: in_its_unit(text, numeral, value) for numeral, value in zip(run, values)}
+    return {}
+
+
+def paired_number(text: str, free: list[Numeral], wanted: Wanted) -> dict[Numeral, Fraction]:
+    """The numeral beside one of its words, or else the only one that is spelled like it."""
+    (value,) = wanted.values
+    meant = {numeral: in_its_unit(text, numeral, value) for numeral in free}
+    named = [one for one in free if wanted.words & words_beside(text, one)]
+    named = [one for one in named if wanted.is_seed or is_near(one, meant[one])]
+    alike = [one for one in free if is_spelled_like(one, value) or meant[one] != value]
+    return {one: meant[one] for one in named[:1] or (alike if len(alike) == 1 else [])}
+
+
 def pairs_in(text: str, numerals: list[Numeral], wanted: list[Wanted]) -> dict[Numeral, Fraction]:
-    """First the numerals that are right. A value that none gives is then sought by its words."""
-
-    def in_its_unit(numeral: Numeral, value: Fraction) -> Fraction:
-        return value * scale_of(text, numeral) if 0 < value <= 1 and numeral.value != value else value
-
-    values = [value for one in wanted for value in one.values]
-    pairs = {
-        one: one.value for one in numerals if any(one.value == in_its_unit(one, value) for value in values)
+    """First the numerals that are right. A value that none gives is then sought among the others."""
+    right = {
+        (one, v)
+        for one in numerals
+        for each in wanted
+        for v in each.values
+        if one.value == in_its_unit(text, one, v)
     }
-    for one in sorted(wanted, key=lambda one: -len(one.values)):
-        missing = [v for v in one.values if not any(pairs[right] == in_its_unit(right, v) for right in pairs)]
-        runs = [run for run in runs_in(text, numerals) if len(run) == len(one.values) > 1]
-        for run in runs:
-            said = [numeral.value for numeral in run]
-            is_alike = all(map(is_spelled_like, run, one.values)) or not set(said).isdisjoint(one.values)
-            is_share = sum(said) in {1, 100} - {sum(one.values)}
-            if is_alike and not is_share:
-                if not any([other.value for other in each] == one.values for each in runs):
-                    pairs.update(zip(run, map(in_its_unit, run, one.values)))
-                break
-        else:
-            for value in missing if len(missing) == 1 else ():
-                free = [numeral for numeral in numerals if numeral not in pairs]
-                named = [numeral for numeral in free if one.words & words_beside(text, numeral)]
-                named = [numeral for numeral in named if scale_of(text, numeral) == 1 or value <= 1]
-                alike = [
-                    numeral
-                    for numeral in free
-                    if is_spelled_like(numeral, value) or in_its_unit(numeral, value) != value
-                ]
-                for numeral in named[:1] or (alike if len(alike) == 1 else []):
-                    pairs[numeral] = in_its_unit(numeral, value)
-    return pairs
+    pairs = {numeral: numeral.value for numeral, _ in right}
+    for each in (each for each in wanted if len(each.values) > 1):
+        pairs |= paired_list(text, numerals, each.values)
+    given = {value for _, value in right}
+    missing = [each for each in wanted if len(each.values) == 1 and each.values[0] not in given]
+    # A bullet that leaves out several of the rule's numbers speaks of other things.
+    is_restated = len(missing) in (1, len(numerals) - len(pairs))
+    for each in (each for each in missing if is_restated or each.is_seed):
+        pairs |= paired_number(text, [one for one in numerals if one not in pairs], each)
+    return {numeral: pairs[numeral] for numeral in numerals if numeral in pairs}
 
 
 def stated_numbers(lesson: Lesson, rules: Rules, language: Language) -> Iterator[Stated]:

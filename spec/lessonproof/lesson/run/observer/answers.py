@@ -31,6 +31,8 @@ FUNCTIONS = {
         sorted,
         str,
         sum,
+        tuple,
+        dict,
         zip,
     )
 }
