@@ -85,6 +85,7 @@ class Compared:
     run: Run = field(default_factory=Run)
     output: Sequence[Found] = ()
     history: History | None = None
+    rules: Sequence[Found] = ()
 
 
 def refused(opened: Opened, error: InputError) -> Report:
@@ -160,16 +161,23 @@ class Checker:
         )
         yield from judge_numbers(lesson, find_sentences(lesson, language), ledger, lookup, evidence)
 
+    def rules(self, opened: Opened, lesson: Lesson, run: Run) -> Step:
+        if opened.rules and not lesson.turned_off_by:
+            language = language_of(lesson, opened.source.ledger.language if opened.source else None)
+            further = partial(self.runner.further, lesson, quick=True)
+            yield from judge_rules(lesson, run, opened.rules, opened.source, language, further)
+
     def compare(self, opened: Opened) -> Compared:
         lesson = opened.lesson
         if opened.fault or lesson is None:
             return Compared(opened)
         try:
             run = self.run(opened, lesson)
+            rules = list(self.rules(opened, lesson, run))  # Its altered runs go beside the next lesson's own.
         except InputError as error:
             return Compared(replace(opened, fault=error))
         output = list(judge_turned_off(lesson) if lesson.turned_off_by else judge_run(lesson, run))
-        return Compared(opened, run, output, self.folder.note(lesson, run, output))
+        return Compared(opened, run, output, self.folder.note(lesson, run, output), rules)
 
     def steps(self, compared: Compared, lesson: Lesson, history: History) -> Step:
         opened, run, source = compared.opened, compared.run, compared.opened.source
@@ -178,10 +186,7 @@ class Checker:
                 "whether this output varies from run to run was not checked: {cause}", cause=run.unrepeated
             )
             yield Finding("warning", message, kind="not-repeated")
-        if opened.rules:
-            language = language_of(lesson, source.ledger.language if source else None)
-            further = partial(self.runner.further, lesson, quick=True)
-            yield from judge_rules(lesson, run, opened.rules, source, language, further)
+        yield from compared.rules
         yield from self.prose(opened, lesson, run, history)
         if not source:
             yield from hints_of_a_ledger(lesson, self.options.pack)

@@ -57,11 +57,6 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(name).resolve()
 
 
-def is_as_saved(lesson: Lesson) -> bool:
-    """An old revision is nobody's own run."""
-    return lesson.path.is_file() and lesson.path.read_bytes() == lesson.content
-
-
 class Runner:
     """Own runs take turns in the order asked, as a lesson may read what an earlier one wrote.
 
@@ -174,14 +169,11 @@ class Runner:
             return self.orders[order.key]
 
     def basis_of(self, lesson: Lesson) -> Order | None:
-        """The own run of the lesson's file. With no confinement one is needed, so it is made."""
-        if same := self.own_order_with(lesson, job_for(lesson, NO_PLAN).blocks):
-            return same
-        if orders := self.own_orders.get(lesson.path.absolute()):
-            return orders[-1]
-        if choose(self.confinement) == "none" and is_as_saved(lesson):
-            return self.own_order(lesson, NO_PLAN)
-        return None
+        """The own run of the lesson's file: of this code, or else the last."""
+        orders = self.own_orders.get(lesson.path.absolute())
+        return self.own_order_with(lesson, job_for(lesson, NO_PLAN).blocks) or (
+            orders[-1] if orders else None
+        )
 
     def setting_for(self, order: Order) -> Setting:
         course = settings_for(order.lesson.path, self.course)
@@ -209,13 +201,8 @@ class Runner:
         try:
             if order.key in self.earlier:
                 wait_for_turn()
-                if (
-                    (kept := self.earlier.get(order.key))
-                    and kept.conduct
-                    and not kept.conduct.may_have_written
-                ):
-                    order.snapshot, order.conduct = kept.snapshot, kept.conduct
-                    return kept.conduct.run
+                if run := self.kept_run(order):
+                    return run
             with (
                 scratch_folder() as scratch,
                 self.child(order, order.job, self.setting_for(order), scratch) as child,
@@ -224,6 +211,14 @@ class Runner:
                 return self.witness(order, child)
         finally:
             wait_for_turn()  # One that fails at once must not let the next go early.
+
+    def kept_run(self, order: Order) -> Run | None:
+        """That of the round before. A lesson that writes runs again, as a later one may undo its work."""
+        kept = self.earlier.get(order.key)
+        if not (kept and kept.conduct) or kept.conduct.may_have_written:
+            return None
+        order.snapshot, order.conduct = kept.snapshot, kept.conduct
+        return kept.conduct.run
 
     def witness(self, order: Order, child: Child) -> Run:
         folder, named = Path(order.job.folder), paths_named_in(order.job.code)
