@@ -4,7 +4,19 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from m27_reference import agreement, bagging, boosting, metrics, naive_bayes, rng, stacking, table, tree
+from m27_reference import (
+    agreement,
+    bagging,
+    boosting,
+    knn,
+    metrics,
+    naive_bayes,
+    rng,
+    stacking,
+    svm,
+    table,
+    tree,
+)
 from m27_reference.table import Row, labels_of
 
 from .parameters import COURSE
@@ -21,6 +33,9 @@ NaiveBayes = partial(naive_bayes.NaiveBayes, columns=COURSE.nb.columns)
 Tree = partial(tree.Tree, growth=COURSE.growth)
 Bagging = partial(bagging.Bagging, growth=COURSE.growth, threshold=COURSE.threshold)
 Boosting = partial(boosting.Boosting, growth=COURSE.growth, min_curvature=COURSE.boosting.min_curvature)
+FEATURES = COURSE.growth.features + COURSE.knn.extra_features
+Neighbours = partial(knn.Neighbours, features=FEATURES)
+SupportVectorMachine = partial(svm.SupportVectorMachine, features=FEATURES, tolerance=COURSE.svm.tolerance)
 fit_layer = partial(stacking.fit_layer, steps=COURSE.stacking.steps, rate=COURSE.stacking.rate)
 grid = partial(
     naive_bayes.grid, bins=COURSE.nb.bin_grid, alphas=COURSE.nb.alpha_grid, columns=COURSE.nb.columns

@@ -175,10 +175,11 @@ def test_levels_learned_from_a_batch_show_where_the_sample_has_every_level():
         assert examiner.outcome("nb_batch").status == "failed"
 
 
-def test_the_catalogue_applies_and_covers_every_rule_and_name(pack):
+def test_the_catalogue_applies_and_covers_every_rule_and_name():
     assert all(compile(with_mistake(name), name, "exec") for name in MISTAKES)
-    assert {mistake["rule"] for mistake in MISTAKES.values()} == set(pack.rules)
-    assert {mistake["name"] for mistake in MISTAKES.values()} == set(pack.subjects)
+    asked = load_exam().checks_in()
+    assert {mistake["rule"] for mistake in MISTAKES.values()} == {rule.id for rule, _ in asked}
+    assert {mistake["name"] for mistake in MISTAKES.values()} == {check.subject for _, check in asked}
 
 
 @pytest.mark.parametrize(
@@ -228,13 +229,15 @@ def test_feedback_names_the_cause_on_one_screen(mistake, language, words):
 @pytest.mark.parametrize(
     ("language", "words"), [("en", "not written yet"), ("tr_TR.UTF-8", "henüz yazılmadı")]
 )
-def test_the_starter_grades_to_nothing(cli, pack, monkeypatch, language, words):
+def test_the_starter_grades_to_nothing(cli, monkeypatch, language, words):
     monkeypatch.setenv("LANGUAGE", language)
     assert cli("start", "work").status == 0
-    assert "already there" in cli("start", "work").err
+    assert cli("start", "work").status == 2
     called = cli("grade", "work")
     assert called.status == 1 and "work: 0/100" in called.out
-    assert called.out.splitlines()[0] == f"{', '.join(pack.subjects)}: {words}"
+    assert (
+        called.out.splitlines()[0] == f"{', '.join(one.name for one in load_exam().subjects_in())}: {words}"
+    )
 
 
 def test_a_fresh_seed_is_recorded_and_replays(cli, tmp_path):

@@ -155,15 +155,20 @@ class Exam:
             found[name] = Subject(
                 name=name, part=part, signature=lines, doc=as_text(asked.doc), builds_on=asked.builds_on
             )
+        inherited = self.pack.subjects if self.pack else {}
         for check in self.assignment.checks:
             for name in self.names_called(check):
+                if name in inherited and not inherited[name].optional:
+                    continue
                 lines = f"def {name}(*arguments)"
                 if name[0].isupper():
                     lines = f"class {name}\ndef __init__(self, *arguments)"
                 doc = self.rules[check.rule].statement
                 found.setdefault(name, Subject(name=name, part=part, signature=lines, doc=doc))
-        inherited = self.pack.subjects if self.pack else {}
-        return {name: subject for name, subject in found.items() if name not in inherited}
+        asked_of_pack = [
+            one.name for one in inherited.values() if {one.name, one.part} & set(self.assignment.points)
+        ]
+        return {name: subject for name, subject in found.items() if name not in asked_of_pack}
 
     @cached_property
     def subjects(self) -> dict[str, Subject]:

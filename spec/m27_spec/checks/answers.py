@@ -12,8 +12,10 @@ from m27_reference.table import Row, labels_of
 
 from .. import implementation as reference
 from ..parameters import COURSE
+from .generated import DECIMALS
 from .grid_cases import on_the_threshold
 from .models import NOISE
+from .test_distances import margins, neighbour_scores
 from .ties import Bounds, bounds
 from .tree_cases import TOLERANCE
 
@@ -115,6 +117,26 @@ class Bagging(Tree):
 class Boosting(Tree):
     def __init__(self, rate: float, rounds: int, depth: int) -> None:
         self.settings = rate, rounds, depth
+
+
+class Neighbours(Fitted):
+    def __init__(self, k: int) -> None:
+        self.k = k
+
+    def predict_proba(self, rows: list[Row]) -> list[Any]:
+        require(self.k <= len(self.learned_from()))
+        return neighbour_scores(self.k, self.learned_from(), rows)
+
+
+class SupportVectorMachine(Fitted):
+    def __init__(self, penalty: float, degree: int) -> None:
+        self.settings = penalty, degree
+
+    def decision_function(self, rows: list[Row]) -> list[Between]:
+        train = self.learned_from()
+        # Float noise may keep the deviation of equal decimals from being 0.
+        require(all(len({row[column] for row in train}) > 1 for column in DECIMALS))
+        return margins(*self.settings, train, rows)
 
 
 def naive_bayes_study(train: list[Row], validation: list[Row], test: list[Row]) -> dict[str, Any]:

@@ -4,30 +4,23 @@ from typing import Any
 
 from m27_reference import metrics, stacking
 from m27_reference.bagging import Bagging
-from m27_reference.knn import Neighbours
-from m27_reference.svm import SupportVectorMachine
 from m27_reference.table import labels_of
 
-from ..implementation import accuracy, base_models, fit_layer
+from ..implementation import FEATURES, Neighbours, SupportVectorMachine, accuracy, base_models, fit_layer
 from ..parameters import COURSE
 from .data import sets
 from .ensembles import about_layer, fitted
 
-FEATURES = COURSE.growth.features + COURSE.knn.extra_features
-
 
 def neighbours(seed: int) -> dict[str, Any]:
     train, _, test = sets(seed).values()
-    model = Neighbours(int(COURSE.carried["knn_neighbours"]), features=FEATURES).fit(train)
+    model = Neighbours(int(COURSE.carried["knn_neighbours"])).fit(train)
     return {"columns": len(FEATURES), "test": accuracy(model.predict_proba(test), labels_of(test))}
 
 
 def margin(seed: int) -> dict[str, Any]:
     train, _, test = sets(seed).values()
-    settings = COURSE.svm
-    model = SupportVectorMachine(
-        settings.penalty, settings.degree, features=FEATURES, tolerance=settings.tolerance
-    )
+    model = SupportVectorMachine(COURSE.svm.penalty, COURSE.svm.degree)
     margins = model.fit(train).decision_function(test)
     return {"test": metrics.accuracy(margins, labels_of(test), 0), "support_vectors": model.n_support_}
 

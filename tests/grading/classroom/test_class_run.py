@@ -8,6 +8,7 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from markupsafe import Markup
 
 from catalogue import HERE, PLAIN, with_mistake, zipped
 from lessonproof.grading.classroom import batch
@@ -81,7 +82,7 @@ def test_a_moodle_download_gives_rows_and_pages_and_resumes(cli, tmp_path):
     with zipfile.ZipFile(out / "feedback.zip") as archive:
         assert archive.namelist() == ["=1+1_12_assignsubmission_file/feedback.html"]
         sent = archive.read(archive.namelist()[0]).decode()
-    assert "--part data --timeout 2 --lang en" in sent and "index.html" not in sent
+    assert "--part data --timeout 2 --lang en" in Markup(sent).striptags() and "index.html" not in sent
     pages = [path.read_text(encoding="utf-8") for path in (out / "index.html", *out.glob("feedback/*.html"))]
     assert [page.count("<script") for page in pages] == [0] + 7 * [1]  # A feedback page has one of its own.
     assert not any("<b>Işıl" in page for page in pages)

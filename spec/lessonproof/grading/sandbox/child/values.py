@@ -20,7 +20,8 @@ def scalar(value: Any) -> Any:
     if isinstance(value, numbers.Real | Decimal):  # Before tolist, which leaves a longdouble as it is.
         return float(value)
     if hasattr(type(value), "tolist") and getattr(value, "ndim", 1) == 0:
-        return value.tolist()
+        item = value.tolist()
+        return item if isinstance(item, int) or not isinstance(item, numbers.Real) else float(item)
     return None if type(value).__name__ == "NAType" else value
 
 
