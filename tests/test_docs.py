@@ -42,11 +42,11 @@ def test_the_spec_pages_are_fresh(pack):
     assert stored == spec_pages(Course(pack)), "run `lessonproof docs docs/spec`"
 
 
-@pytest.mark.parametrize("name", ["course.toml", "test_scaling.py"])
-def test_the_course_page_shows_the_files_that_it_runs(name):
-    assert (ROOT / "docs/examples/course" / name).read_text("utf-8") in (ROOT / "docs/course.md").read_text(
-        "utf-8"
-    )
+def test_the_homework_page_shows_the_files_that_it_runs_and_they_are_short():
+    names = ("course.toml", "checks.py", "secret.py")
+    files = [(ROOT / "docs/examples/homework" / name).read_text("utf-8") for name in names]
+    assert all(file in (ROOT / "docs/homework.md").read_text("utf-8") for file in files)
+    assert "".join(files).count("\n") < 40
 
 
 def test_the_sidebar_has_every_page():

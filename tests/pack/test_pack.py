@@ -37,7 +37,7 @@ def broken(pack, tmp_path):
 
 def test_the_pack_is_clean_and_whole(pack):
     require_clean(pack)
-    assert list(pack.rules) == [f"DO{n}" for n in (*range(9, 15), *range(45, 53))]
+    assert list(pack.rules) == [*(f"DO{n}" for n in (*range(9, 15), *range(45, 53))), "M27-KNN", "M27-SVM"]
     says = [
         sum(
             bool(entry.says)

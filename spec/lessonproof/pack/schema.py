@@ -53,7 +53,7 @@ class Subject(Table, frozen=True):
     part: Name
     signature: str
     doc: Text
-    methods: list[str] = []
+    methods: list[str] = []  # Stored packs have it. Nothing reads it.
     builds_on: list[str] = []  # Names whose mistakes may show in this one too.
     optional: bool = False  # Outside the 100 points: only an assignment's `points` asks for it.
 

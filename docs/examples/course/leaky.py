@@ -1,3 +1,0 @@
-def scale(train, values):
-    low, high = min(train + values), max(train + values)
-    return [(value - low) / (high - low) for value in values]
