@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from lessonproof.lesson.document import Rewrite
 from lessonproof.lesson.findings import collect
-from lessonproof.lesson.fix import Unsafe, fixed_lesson
+from lessonproof.lesson.fix import Unsafe, edited
 from lessonproof.lesson.output.judge import judge_run
 from lessonproof.lesson.read.files import read_lesson
 from lessonproof.lesson.run.runner import Result, Run
@@ -130,8 +130,8 @@ def fixed(name, text):
         lesson = read_lesson(Path(name), text.encode())
         places = ((region, region.text.find("0.111")) for region in lesson.prose)
         rewrites = [Rewrite(region, start, start + 5, "0.25") for region, start in places if start >= 0]
-        report = collect(name, [*judge_run(lesson, run_here(lesson)), *rewrites], strict=False)
-        return fixed_lesson(report, lesson).content.decode()
+        report = collect(name, judge_run(lesson, run_here(lesson)), strict=False)
+        return edited(lesson, rewrites, report.refreshes).content.decode()
     except (InputError, Unsafe):
         return text
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from lessonproof.lesson.document import Rewrite
 from lessonproof.lesson.findings import collect
-from lessonproof.lesson.fix import fixed_lesson
+from lessonproof.lesson.fix import edited, fixed_lesson
 from lessonproof.lesson.output.judge import judge_run
 from lessonproof.lesson.read.files import read_lesson
 from lessonproof.lesson.run.runner import Result, Run
@@ -86,9 +86,9 @@ def fix(name, content, results):
         for region in lesson.prose
         if "0,111" in region.text
     ]
-    report = collect(name, [*judge_run(lesson, run), *rewrites], strict=False)
+    report = collect(name, judge_run(lesson, run), strict=False)
     assert not report.tasks
-    return fixed_lesson(report, lesson).content
+    return edited(lesson, rewrites, report.refreshes).content
 
 
 @pytest.mark.parametrize("name", WRITERS)

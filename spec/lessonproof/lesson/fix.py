@@ -1,10 +1,11 @@
 """Applies a report's edits to its lesson, once the result has been read back and found to be that lesson."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ..language.messages import say
 from ..system.errors import InputError
-from .document import Lesson
+from .document import Lesson, Refresh, Rewrite
 from .findings import Report, Task
 from .output.hazards import broken_fence
 from .output.lines import tokens
@@ -19,29 +20,34 @@ def outline(lesson: Lesson) -> list[tuple[str, str]]:
     return [(region.kind, region.text if region.kind == "code" else "") for region in lesson.regions]
 
 
-def reads_back(report: Report, old: Lesson, new: Lesson) -> bool:
+def reads_back(refreshes: Sequence[Refresh], old: Lesson, new: Lesson) -> bool:
     if outline(old) != outline(new):
         return False
     renewed = dict(zip(old.regions, new.regions))
-    shown = ((refresh.block.shown, refresh.text) for refresh in report.refreshes)
+    shown = ((refresh.block.shown, refresh.text) for refresh in refreshes)
     return all(region and tokens(renewed[region].text) == tokens(text) for region, text in shown)
 
 
-def fixed_lesson(report: Report, lesson: Lesson) -> Lesson:
-    rewrites = report.rewrites
-    if not rewrites and not report.refreshes:
+def edited(lesson: Lesson, rewrites: Sequence[Rewrite], refreshes: Sequence[Refresh]) -> Lesson:
+    """What stands in an included file is left: it is not this file's text."""
+    rewrites = [rewrite for rewrite in rewrites if not rewrite.region.included]
+    if not rewrites and not refreshes:
         return lesson
     if cause := broken_fence(lesson):
         raise Unsafe(say("nothing was changed, as {cause}", cause=cause))
     try:
-        fixed = read_lesson(lesson.path, patched(lesson, rewrites, report.refreshes))
+        fixed = read_lesson(lesson.path, patched(lesson, rewrites, refreshes))
     except InputError as error:
         raise Unsafe(
             say("nothing was changed, as the result could not be read: {cause}", cause=error.args[0])
         ) from error
-    if not reads_back(report, lesson, fixed):
+    if not reads_back(refreshes, lesson, fixed):
         raise Unsafe(say("nothing was changed, as the new output would be read as code or prose"))
     return fixed
+
+
+def fixed_lesson(report: Report, lesson: Lesson) -> Lesson:
+    return edited(lesson, report.rewrites, report.refreshes)
 
 
 def with_tasks(report: Report, *tasks: Task) -> Report:

@@ -6,8 +6,7 @@ import pytest
 
 from lessonproof.lesson.displays import text_of
 from lessonproof.lesson.document import Rewrite
-from lessonproof.lesson.findings import Report
-from lessonproof.lesson.fix import fixed_lesson
+from lessonproof.lesson.fix import edited
 from lessonproof.lesson.read.files import read_lesson
 from lessonproof.system.notebook import Output
 
@@ -92,7 +91,7 @@ def test_what_a_loaded_answer_prints_is_not_missing_from_its_notebook(read):
 def test_included_text_is_never_written_into_the_lesson(read):
     lesson = read({"a.qmd": "{{< include _b.qmd >}}\n\nHere 11.", "_b.qmd": "There 22."})
     rewrites = [Rewrite(region, len(region.text) - 3, len(region.text) - 1, "7") for region in lesson.prose]
-    fixed = fixed_lesson(Report("a.qmd", lesson, rewrites=tuple(rewrites)), lesson)
+    fixed = edited(lesson, rewrites, [])
     assert fixed.content == b"{{< include _b.qmd >}}\n\nHere 7."
 
 

@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 
 from lessonproof.lesson.document import Rewrite
-from lessonproof.lesson.findings import Report
-from lessonproof.lesson.fix import fixed_lesson
+from lessonproof.lesson.fix import edited
 from lessonproof.lesson.read.files import read_lesson
 from lessonproof.system.errors import InputError
 
@@ -66,7 +65,7 @@ def test_prose_is_fixed_in_place(opening, newline):
         for start in range(len(region.text))
         if region.text.startswith("0.111", start)
     ]
-    assert fixed_lesson(Report("a.py", lesson, rewrites=tuple(rewrites)), lesson).content == right.encode()
+    assert edited(lesson, rewrites, []).content == right.encode()
 
 
 @pytest.mark.parametrize(

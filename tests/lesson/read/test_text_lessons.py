@@ -95,7 +95,7 @@ def test_output_that_parses_is_told_from_code(code, chunk, later, kind):
 
 @pytest.mark.parametrize("fence", ["text", "output", "console", ""])
 def test_any_plain_fence_is_output(check_text, fence):
-    assert check_text(markdown("print(1)", "2", fence))["counts"]["wrong"] == 1
+    assert check_text(markdown("print(1)", "2", fence))["counts_by_kind"]["output"]["wrong"] == 1
 
 
 @pytest.mark.parametrize(

@@ -31,9 +31,12 @@ def expressions_in(paragraph: Region) -> Iterator[Region]:
             yield Region("code", source, line, traits=traits, included=paragraph.included)
 
 
-def is_note(listing: Listing, following: Listing | None) -> bool:
-    """An indented block is no output if a fence for it follows."""
-    return not listing.fenced and following is not None and following.fenced and following.is_plain
+def is_note(listing: Listing, code: Listing, following: Listing | None) -> bool:
+    """An indented block is no output if a fence for it follows, or if it is level with the code's fence."""
+    if listing.fenced:
+        return False
+    is_level = code.fenced and len(listing.margin) <= len(code.margin)
+    return is_level or (following is not None and following.fenced and following.is_plain)
 
 
 def is_command(part: Region | Listing | None) -> bool:
@@ -74,7 +77,7 @@ def read_regions(parts: list[Region | Listing], has_cells: bool) -> Iterator[Reg
         following = later if isinstance(later, Listing) else None
         if part.is_plain and is_command(earlier) and not has_prompts(part):
             continue  # The command's output.
-        is_awaited = waiting is not None and part.is_plain and not is_note(part, following)
+        is_awaited = waiting is not None and part.is_plain and not is_note(part, waiting, following)
         prints_prompts = is_awaited and waiting is not None and ">>>" in waiting.body
         if has_prompts(part) and not prints_prompts:
             waiting = None
