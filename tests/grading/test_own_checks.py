@@ -188,6 +188,13 @@ def test_a_change_to_the_checks_grades_the_class_again(cli, tmp_path, homework):
     assert "--course course.toml --assignment hw --part hw" in Markup(page.read_text("utf-8")).striptags()
 
 
+def test_a_typo_in_a_check_is_named_to_the_instructor(cli, tmp_path, homework):
+    test = "import pytest\ndef test_it(implementation): assert implementation.half(4) == pytest.aprox(2)"
+    (tmp_path / "test_mine.py").write_text(test)
+    out = cli("grade", "--class", "submission", "--part", "hw", "--jobs", "1", *homework).out
+    assert "Needs attention (1)" in out and "A fault of the check" in out and "aprox" in out
+
+
 def test_the_starter_has_the_assignments_names_alone(cli, tmp_path, homework):
     assert cli("start", "work", *homework[:2]).status == 0
     names = {}

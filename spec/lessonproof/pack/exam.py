@@ -51,7 +51,10 @@ def shared_out(total: int, weights: list[int]) -> list[int]:
 
 def parsed(source: bytes) -> ast.Module:
     """A file that does not parse holds nothing. Running it says why."""
-    module = parse(source.decode("utf-8-sig", "replace"))
+    try:
+        module = parse(importlib.util.decode_source(source))
+    except (SyntaxError, UnicodeDecodeError, LookupError):
+        return ast.Module([], [])
     return ast.Module([], []) if isinstance(module, SyntaxError) else module
 
 

@@ -31,7 +31,11 @@ class Graded:
 
 def judged(student: Student, result: TaskResult) -> Graded:
     if result.grade.faulty:
-        message = say("fault of the grader: {who}: run the command again to grade it anew", who=student.id)
+        message = say(
+            "fault of the grader: {who}: {why}. Mend that, or run the command again",
+            who=student.id,
+            why=result.grade.faults[0].removesuffix("."),
+        )
         return Graded(student, result.grade, Attention("fault", message, student.id))
     why = student.doubt or result.doubt
     if not why and student.wrote_online and not any(outcome.written for outcome in result.grade.checks):
