@@ -147,6 +147,17 @@ def test_the_replay_command_gives_the_same_result(browser, pages, cli):
     page.close()
 
 
+def test_the_replay_command_is_copied_whole_and_wraps_only_between_words(visit):
+    page = visit("feedback")
+    press(page, page.locator(".command button"))
+    page.evaluate("document.body.appendChild(document.createElement('textarea')).focus()")
+    page.keyboard.press("ControlOrMeta+v")
+    assert page.input_value("textarea").strip() == "lessonproof grade DOSYA --seed 7 --part data --lang tr"
+    assert page.locator(".command span").evaluate_all(
+        "all => all.every(one => one.getClientRects().length == 1)"
+    )
+
+
 def test_the_claims_come_first_and_like_figures_share_an_axis(visit):
     page = visit("seeds")
     claim, plot = page.locator(".claims li").first, page.locator(".plot").first

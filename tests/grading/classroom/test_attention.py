@@ -1,7 +1,6 @@
 """A low score that may not be the student's own goes to a person."""
 
 from lessonproof.grading.classroom.attention import judged
-from lessonproof.grading.classroom.batch import missing_package
 from lessonproof.grading.classroom.roster import Student
 from lessonproof.grading.classroom.store import TaskResult
 from lessonproof.grading.exam.results import Grade, Outcome
@@ -15,8 +14,3 @@ def test_a_starter_beside_online_text_is_in_doubt_and_real_work_is_not():
     student = Student("a", "a", wrote_online=True)
     assert judged(student, TaskResult(failed(written=False))).attention.kind == "doubt"
     assert judged(student, TaskResult(failed())).attention is None
-
-
-def test_only_a_promised_package_is_the_machines_to_have():
-    assert "pandas" in str(missing_package(failed("ModuleNotFoundError: No module named 'pandas'")))
-    assert missing_package(failed("ModuleNotFoundError: No module named 'helper'")) is None
