@@ -26,9 +26,5 @@ def fixing(folder, rows, missing):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         for missing in (0, 3):
-            for rows in (200, 2000):
-                sizes = (rows, 10 * rows)
-                race(
-                    {f"{size} rows, {missing} missing": fixing(Path(name), size, missing) for size in sizes},
-                    3,
-                )
+            sizes = (200, 2000)
+            race({f"{size} rows, {missing} missing": fixing(Path(name), size, missing) for size in sizes}, 3)
