@@ -185,6 +185,13 @@ except TypeError as error:
     assert pickle.loads(pickle.dumps([names[rewrite.TRACER], names[rewrite.OPEN]]))[1] == set()
 
 
+def test_a_file_that_the_lesson_lets_go_of_is_flushed_in_its_turn(tmp_path):
+    code = f"for n in 'abc':\n    f = open({str(tmp_path / 'a')!r}, 'a')\n    f.write(n)\ndel f"
+    with warnings.catch_warnings(action="ignore"):
+        observe(code)
+    assert (tmp_path / "a").read_text() == "abc"
+
+
 def test_only_the_first_round_of_a_loop_is_traced():
     code = "def twice(n):\n    return 2 * n\nfor n in range({}):\n    total = twice(X.sum())"
     few, many = (len(observe(code.format(rounds))[0].trace.events) for rounds in (2, 200))

@@ -1,5 +1,6 @@
 """The leak check's findings: each leak at its line, and what could not be looked at."""
 
+import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
@@ -9,13 +10,19 @@ from ...language.text import Message, Text
 from ...pack.observe import Observe, Record
 from ..document import Lesson
 from ..findings import Finding
+from ..run.job import sources_of
+from ..run.observer.answers import words_in
 from ..run.results import Run
 from ..run.wire import Plan
+from .roles import role_in
 from .search import MOST_SPLITS, Leak, Search, overlap_in
 from .splits import is_doubtful_set
 from .wording import finding_in, set_name
 
 ON_PURPOSE = "lessonproof: leak"
+LOOKS_INWARD = re.compile(
+    r"(?m)^\s*\w+\.resize\(|\b(getrefcount|weakref|__del__|dis\.dis|(dir|globals|locals|vars)\(\))"
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,15 @@ class LeakCheck:
     search: Search
     leaks: list[Leak]  # One for each line, and none that is shown on purpose.
     obstacles: list[Text]  # Why a leak may have gone unseen.
+
+
+def words_of(lesson: Lesson) -> set[str]:
+    return words_in("\n".join(sources_of(lesson)))
+
+
+def can_be_traced(lesson: Lesson) -> bool:
+    """The tracer holds on to values and adds two names, which such code would notice."""
+    return not any(LOOKS_INWARD.search(block.code.text) for block in lesson.blocks)
 
 
 def is_on_purpose(lesson: Lesson, leak: Leak) -> bool:
@@ -65,6 +81,8 @@ def check_leaks(
             found.setdefault(leak.at, leak)
     leaks = [leak for leak in found.values() if not is_on_purpose(lesson, leak)]
     obstacles = [] if any(leak.kind == "overlap" for leak in found.values()) else obstacles_of(search)
+    if not plan.traces and any(role_in(word) == "test" or "cross_val" in word for word in words_of(lesson)):
+        obstacles = [say("it looks at its own variables or memory, which following them would disturb")]
     return LeakCheck(search, leaks, list(dict.fromkeys(obstacles)))
 
 

@@ -114,7 +114,7 @@ def judge_observed(lesson: Lesson, search: Search, observe: Observe, pack: Pack)
 
 def variables_of(flow: Flow) -> list[Value]:
     """Each value of each top-level variable."""
-    return [value for value in flow.graph.values if value.variable and not value.event.callers]
+    return [value for value in flow.runs.graph.values if value.variable and not value.event.callers]
 
 
 def strays_of(trial: Trial, allowed: list[str]) -> list[Value]:
@@ -122,9 +122,11 @@ def strays_of(trial: Trial, allowed: list[str]) -> list[Value]:
     flow = trial.flow
     if flow is None:
         return []
-    moved = [one for one in variables_of(flow) if one.index > trial.since and flow.has_moved(one)]
+    moved = [one for one in variables_of(flow) if one.index > flow.since and flow.runs.has_moved(one)]
     return [
-        one for one in moved if one.variable not in allowed and one not in flow.path and one not in flow.cuts
+        one
+        for one in moved
+        if one.variable not in allowed and one not in flow.runs.path and one not in flow.runs.cuts
     ]
 
 
@@ -134,7 +136,7 @@ def recorded_leaks(search: Search, record: Record) -> Iterator[Leak]:
         flow, part = trial.flow, trial.split.part
         strays = strays_of(trial, record.depends[part]) if part in record.depends else []
         built: set[Value] = set()
-        for value in flow.graph.values if flow and strays else ():
+        for value in flow.runs.graph.values if flow and strays else ():
             assert flow
             if not built.isdisjoint(value.parents):
                 built.add(value)  # What is built on a leak moves too, and is not named beside it.
@@ -147,7 +149,7 @@ def recorded_leaks(search: Search, record: Record) -> Iterator[Leak]:
                     if one.variable == value.variable and one.index < value.index
                 ]
                 if any(
-                    one in flow.trained and not one.has("looped") and not flow.has_moved(one)
+                    one in flow.runs.trained and not one.has("looped") and not flow.runs.has_moved(one)
                     for one in earlier
                 ):
                     continue

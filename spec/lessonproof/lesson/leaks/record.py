@@ -18,11 +18,11 @@ from ..findings import Finding
 from ..ledgers import Source
 from ..run.runner import Runner
 from ..run.wire import Plan
-from .flow import Flow, cuts_of
+from .flow import Flow
 from .graph import Graph, Value
 from .judge import LeakCheck, check_leaks, leak_finding, rule_for
 from .observed import leaks_by_record, variables_of
-from .splits import find_splits, named_sets
+from .splits import cuts_of, find_splits, named_sets
 from .wording import set_name
 
 HEADER = """\
@@ -40,10 +40,10 @@ class Recorded:
 def dependents(flow: Flow) -> set[Value]:
     """With what is made from a score, since a choice may come out the same by luck."""
     made: set[Value] = set()
-    for value in flow.graph.values:
+    for value in flow.runs.graph.values:
         if value in flow.taints or not made.isdisjoint(value.parents):
             made.add(value)
-    return made | flow.held | set(filter(flow.has_moved, flow.graph.values))
+    return made | flow.runs.held | set(filter(flow.runs.has_moved, flow.runs.graph.values))
 
 
 def record_of(check: LeakCheck, rules: LeakRules | None) -> Record:

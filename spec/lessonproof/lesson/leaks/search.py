@@ -12,9 +12,10 @@ from ...pack.observe import Observe
 from ..run.events import Alteration, At
 from ..run.results import Run
 from ..run.wire import Observation, Plan
-from .flow import Flow, cuts_of, path_to
+from .comparison import Comparison
+from .flow import Flow
 from .graph import Graph, Row, Value, lineage
-from .splits import Split, find_splits, named_sets, split_of
+from .splits import Split, cuts_of, find_splits, named_sets, path_to, split_of
 
 MOST_SPLITS = 4
 MOST_ATTEMPTS = 4
@@ -37,7 +38,6 @@ class Trial:
     split: Split
     flows: list[Flow] = field(default_factory=list)  # One for each attempt.
     seen: Observation | None = None  # Of the attempt that kept the sets as they were.
-    since: int = 0  # What was made up to this event is taken for given.
     obstacle: Text | None = None  # Why nothing, or not all, could be seen.
     is_refused: bool = False  # This machine could not make the run.
 
@@ -50,11 +50,9 @@ class Trial:
             for origin, taint in flow.leaks.items():
                 named = (one for one, its in flow.taints.items() if its.origin is origin and one.variable)
                 first = next((one for one in named if not one.event.callers), None)
-                name = first.variable if first and first not in flow.moved_rows else ""
-                kind, near = (
-                    "choosing" if taint.chooses else "learning",
-                    (origin.event.at, *origin.event.callers),
-                )
+                name = first.variable if first and first not in flow.runs.moved_rows else ""
+                kind = "choosing" if taint.chooses else "learning"
+                near = origin.event.at, *origin.event.callers
                 yield Leak(flow.line_of(taint), self.split.part, name, kind, near)
 
 
@@ -89,15 +87,14 @@ class Search:
     ):
         self.own, self.observe, self.further = own, observe, further
         # Only what is compared between runs: a probe may train a model.
-        self.plan = Plan(
-            traces=True, calls=plan.calls, values=plan.values, spec=plan.spec, splits=plan.splits
-        )
+        self.plan = replace(plan, variables={}, asked={}, probes=[], first_rows=[], sends_rows=False)
         self.plan = replace(self.plan, generators=own.trace.generators)
         self.graph = Graph(own.trace)
         self.sets = named_sets(self.graph, observe.variables) if observe else {}
         self.splits = self.ledger_splits(observe) if observe else find_splits(self.graph)
         self.reach = observe.before_split if observe else "all"
         for split in self.splits[:MOST_SPLITS]:  # The first attempts go side by side.
+            split.changed = self.changed_rows(split)
             self.attempt(split, self.start(split), is_gentle=False)
         self.trials = list(map(self.trial, self.splits[:MOST_SPLITS]))
 
@@ -165,19 +162,17 @@ class Search:
         )
 
     def attempt(self, split: Split, after: Value, is_gentle: bool) -> Future[Run]:
-        changed = self.changed_rows(split)
-        alterations = [self.alteration(after, changed, is_gentle)]
+        alterations = [self.alteration(after, split.changed, is_gentle)]
         if self.reach == "measures" and after is not split.made:
             alterations = [
                 replace(alterations[0], spares_labels=True),
-                self.alteration(split.made, changed, True),
+                self.alteration(split.made, split.changed, True),
             ]
         return self.further(replace(self.plan, alterations=alterations))
 
     def trial(self, split: Split) -> Trial:
         """Rows are changed early, as a leak may come before the split; and later if that upsets the split."""
-        trial, changed = Trial(split), self.changed_rows(split)
-        after, is_gentle = self.start(split), False
+        trial, after, is_gentle = Trial(split), self.start(split), False
         for attempt in range(1, MOST_ATTEMPTS + 1):
             run = self.attempt(split, after, is_gentle).result()
             seen, is_last = run.observation, after.index >= split.made.index
@@ -189,18 +184,20 @@ class Search:
                     break
                 after, is_gentle = split.made if is_gentle else after, True
                 continue
-            flow = Flow(self.graph, split, changed, after.index, seen.trace)
-            if flow.leaks or (flow.upset and (is_last or trial.flows)):
-                flow = Flow(self.graph, split, changed, after.index, seen.trace, self.unsteady)
+            flow = at_first = Flow(Comparison(self.graph, split, seen.trace), after.index)
+            if flow.leaks or (flow.runs.upset and (is_last or trial.flows)):
+                flow = Flow(Comparison(self.graph, split, seen.trace, self.unsteady), after.index)
             trial.flows.append(flow)
-            if flow.upset is None:
-                trial.obstacle = self.blind_spot(trial, flow, after)
-                trial.seen, trial.since = seen if flow.has_taken else None, after.index
+            if (upset := flow.runs.upset) is None:
+                trial.obstacle = self.blind_spot(trial, flow.runs, after)
+                trial.seen = seen if flow.runs.has_taken else None
+                if at_first.leaks and not flow.leaks and not self.observe:
+                    trial.obstacle = say("what it learns differs from run to run; give it a seed")
                 break
             trial.obstacle = say("the sets hold other rows in each run; give the data and the split a seed")
-            if is_last or flow.upset.event.key in flow.unsteady or flow.leaks:
+            if is_last or upset.event.key in flow.runs.unsteady or flow.leaks:
                 break
-            after = self.past(flow.upset, split) if attempt < MOST_ATTEMPTS - 1 else split.made
+            after = self.past(upset, split) if attempt < MOST_ATTEMPTS - 1 else split.made
         return trial
 
     def past(self, upset: Value, split: Split) -> Value:
@@ -210,12 +207,12 @@ class Search:
         following = self.graph.values[self.graph.values.index(upset) :]
         return list(takewhile(lambda one: one.event.at == upset.event.at, following))[-1]
 
-    def blind_spot(self, trial: Trial, flow: Flow, after: Value) -> Text | None:
-        if not flow.has_taken:
+    def blind_spot(self, trial: Trial, runs: Comparison, after: Value) -> Text | None:
+        if not runs.has_taken:
             return say("the held-out rows could not be changed")
         if trial.obstacle and len(trial.flows) == 1 and after is trial.split.made and self.reach != "nothing":
             return say("{cause}, so nothing before the split was seen", cause=trial.obstacle)
-        for root in (value for value in flow.path if value.is_root):
+        for root in (value for value in runs.path if value.is_root):
             computed = [one for one in lineage(root) if not one.is_root and not one.sources and one.rows]
             if any(len(one.rows) > len(root.rows) and not one.has("draws") for one in computed):
                 return say("its rows could not be followed back to the table that they were made from")

@@ -1,7 +1,7 @@
 """Finds a lesson's sets: by their names, as the parts of a table, or as the folds of a cross-validation."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
@@ -23,6 +23,7 @@ class Split:
     order: list[Row]  # The held-out rows.
     train: frozenset[Row]
     inputs: list[Value] = field(default_factory=list)  # Tables that are handed to a cross-validation.
+    changed: frozenset[Row] = frozenset()  # The held-out rows that a further run changes.
 
     @cached_property
     def held(self) -> frozenset[Row]:
@@ -43,6 +44,27 @@ class Split:
         if "train" not in sizes:
             sizes["train"] = len(self.train - validation)
         return [sizes[part] for part in ("train", "validation", "test") if part in sizes]
+
+
+def path_to(values: Collection[Value]) -> set[Value]:
+    """The tables that their rows came through."""
+
+    def step(value: Value) -> list[Value]:
+        if value.has("numbers"):
+            return []
+        return value.sources or [table for table in value.tables if table.members & value.members]
+
+    return ancestors(values, step)
+
+
+def cuts_of(graph: Graph, split: Split) -> list[Value]:
+    """Its sets, and whatever else first takes just their rows from a table, as the labels do."""
+    wanted = [one.members for one in split.sets.values()]
+    first: dict[tuple[Value, frozenset[Row]], Value] = {}
+    for value in graph.values:
+        if value.sources and value.members in wanted and value.members < value.sources[0].members:
+            first.setdefault((value.sources[0], value.members), value)
+    return [*split.sets.values(), *split.inputs, *first.values()]
 
 
 def all_rows(value: Value) -> frozenset[Row]:
@@ -66,7 +88,9 @@ def first_of_each_role(graph: Graph) -> dict[str, list[Value]]:
             is_result = value.members == all_rows(value) and (
                 len(value.rows) < FEWEST_ROWS or not lineage(value).isdisjoint(firsts.values())
             )
-            if not is_result:
+            earlier = value.parents[0] if value.has("ends") and value.has("again") else None
+            is_last_round = earlier and earlier.has("looped") and earlier.members
+            if not (is_result or is_last_round):
                 firsts.setdefault((role, value.members), value)
     found = defaultdict(list)
     for (role, _), value in firsts.items():

@@ -12,13 +12,11 @@ from ...pack.schema import Rule
 from ...pack.toml import flatten
 from ..document import Lesson
 from ..findings import Finding, Step, Verdict
-from ..leaks.judge import LeakCheck, check_leaks, leak_finding, rule_for, unchecked
+from ..leaks.judge import LeakCheck, can_be_traced, check_leaks, leak_finding, rule_for, unchecked, words_of
 from ..leaks.observed import judge_observed, judge_unrecorded, leaks_by_record
 from ..leaks.roles import role_in
 from ..leaks.wording import finding_in
 from ..ledgers import Source
-from ..run.job import sources_of
-from ..run.observer.answers import words_in
 from ..run.results import Run
 from ..run.wire import Plan
 from .bullets import judge_bullets
@@ -30,9 +28,12 @@ from .spec import Rules
 def plan_for(lesson: Lesson, rules: Rules, source: Source | None) -> Plan:
     """What the lesson's own run is to observe."""
     asked = [(rule, one) for rule in rules.held for text in rule.expressions for one in questions_of(text)]
-    plan = Plan(traces=True, asked={question: rules.course.settings_of(rule) for rule, question in asked})
+    plan = Plan(
+        traces=can_be_traced(lesson),
+        asked={question: rules.course.settings_of(rule) for rule, question in asked},
+    )
     if any("has_course_sets" in text for rule in rules.held for text in rule.expressions):
-        plan = replace(plan, first_rows=sorted(filter(role_in, words_in("\n".join(sources_of(lesson))))))
+        plan = replace(plan, first_rows=sorted(filter(role_in, words_of(lesson))))
     if source is None:
         return plan
     plan = replace(plan, variables=source.ledger.variables, spec=source.pack.settings)
@@ -40,6 +41,7 @@ def plan_for(lesson: Lesson, rules: Rules, source: Source | None) -> Plan:
         return plan
     return replace(
         plan,
+        traces=True,
         splits={part: names[0] for part, names in observe.variables.items()},
         sends_rows=observe.rule is not None,
         calls=[learned.calls for learned in observe.learned if learned.calls],

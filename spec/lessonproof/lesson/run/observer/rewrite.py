@@ -18,6 +18,7 @@ from .syntax import (
     assigns_labels,
     called,
     changed_in_place,
+    children_of,
     free_names,
     outcomes_of,
     stored,
@@ -28,6 +29,7 @@ from .syntax import (
 TRACER, OPEN = "__lessonproof_tracer__", "__lessonproof_open__"
 NOTED = (ast.Call, ast.Subscript, ast.Attribute, ast.BinOp, ast.UnaryOp, ast.Compare, *COMPREHENSIONS)
 SIMPLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr, ast.Return, ast.Delete)
+DEEPEST_BLOCK = 8
 Use = tuple[str | int, At]  # A variable or the site of an inner expression, and its line.
 
 
@@ -41,6 +43,7 @@ class Site:
     operands: list[str | int] = field(default_factory=list)
     changes: list[str | int] = field(default_factory=list)  # Whose objects it may change.
     binds: list[str] = field(default_factory=list)
+    deletes: list[str] = field(default_factory=list)
     mentions: list[str] = field(default_factory=list)  # All the variables of a statement.
     outcomes: list[int] = field(
         default_factory=list
@@ -144,6 +147,7 @@ class Rewriter:
 
     def simple(self, node: ast.stmt) -> list[ast.stmt]:
         site = Site(self.at(node.lineno), binds=stored(node), changes=list(changed_in_place(node)))
+        site.deletes = [name.id for name in free_names(node) if isinstance(name.ctx, ast.Del)]
         site.mentions = [name.id for name in free_names(node)]
         site.traits += ["labels"] if assigns_labels(node) else []
         if isinstance(node, ast.AugAssign):
@@ -211,7 +215,7 @@ class Rewriter:
         for node in statements:
             if isinstance(node, SIMPLE) and not is_docstring(node):
                 rewritten += self.simple(node)
-            elif isinstance(node, ast.For | ast.While | ast.If | ast.With | ast.Try):
+            elif isinstance(node, ast.For | ast.While | ast.If | ast.With | ast.Try) and can_be_doubled(node):
                 rewritten += self.compound(node)
             else:
                 for one in node.body if isinstance(node, ast.ClassDef) else [node]:
@@ -219,6 +223,16 @@ class Rewriter:
                         self.function(one)
                 rewritten.append(node)
         return rewritten
+
+
+def depth_of(node: ast.AST) -> int:
+    inner = max((depth_of(one) for one in children_of(node) if isinstance(one, ast.stmt)), default=0)
+    return inner + isinstance(node, ast.For | ast.While | ast.With | ast.Try)
+
+
+def can_be_doubled(node: ast.stmt) -> bool:
+    """Python limits how deep blocks may nest, and wants a `global` before the name's first use."""
+    return depth_of(node) <= DEEPEST_BLOCK and not any(isinstance(one, ast.Global) for one in walk(node))
 
 
 def is_docstring(node: ast.stmt) -> bool:

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import io
 import sys
 import threading
 import types
@@ -27,6 +28,10 @@ class Slot:
     parts: list[Any] = field(default_factory=list)
     is_item: bool = False
     unfitted: list[int] | None = None  # Its events before its first `fit`, as each fit forgets the last.
+
+    def __post_init__(self) -> None:
+        if isinstance(self.value, io.IOBase):
+            self.value = None  # A file is flushed when the lesson lets go of it.
 
 
 @dataclass
@@ -233,8 +238,11 @@ class Tracer:
     def begin(self, number: int) -> None:
         scope = self.scope
         scope.statement, scope.returned, scope.entered = number, [], set()
-        scope.slots = {name: slot for name, slot in scope.slots.items() if isinstance(name, str)}
+        self.drop_temporaries()
         self.open.update(self.rewriter.functions)
+
+    def drop_temporaries(self) -> None:
+        self.scope.slots = {name: slot for name, slot in self.scope.slots.items() if isinstance(name, str)}
 
     @guarded
     def end(self, number: int, site: Site, value: Any, frame: types.FrameType) -> None:
@@ -242,6 +250,9 @@ class Tracer:
         for name in dict.fromkeys(site.changes):
             self.revise(number, name, self.reads(site.uses, frame), frame)
         self.bind(number, site, frame)
+        self.drop_temporaries()
+        for name in site.deletes:
+            self.home(name).slots.pop(name, None)
 
     @guarded
     def give(self, number: int, site: Site, value: Any, frame: types.FrameType) -> None:

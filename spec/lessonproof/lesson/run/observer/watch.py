@@ -50,6 +50,8 @@ class Observer(ast.NodeTransformer):
 
     def visit_Module(self, node: ast.Module) -> ast.Module:
         """A block, or the code under a magic such as `%%time` in the block that is running."""
+        if self.running and "timeit" in self.job.blocks[self.block].source:
+            return node  # It is run thousands of times, and sets nothing.
         if self.running:
             is_cell_magic = self.job.blocks[self.block].source.lstrip().startswith("%%")
             self.lines_above = self.running[1] - (0 if is_cell_magic else 1)

@@ -1,0 +1,89 @@
+"""A run whose held-out rows were changed, beside the lesson's own: which values moved, and in which rows."""
+
+from array import array
+from collections.abc import Collection
+
+from ..run.events import Trace
+from .graph import Graph, Row, Value
+from .splits import Split, cuts_of, path_to
+
+
+class Comparison:
+    """`unsteady` has the events that differ between unchanged runs too."""
+
+    def __init__(self, graph: Graph, split: Split, altered: Trace, unsteady: Collection[str] = ()) -> None:
+        self.graph, self.split, self.altered, self.unsteady = graph, split, altered, unsteady
+        self.others = {event.key: event for event in altered.events}
+        self.cuts = cuts_of(graph, split)
+        self.path = path_to([cut for cut in self.cuts if cut.index <= split.made.index])
+        self.moved_rows: dict[Value, set[Row]] = {}  # Of each table that has the same rows in both runs.
+        self.held: set[Value] = set()  # The tables of held-out rows alone.
+        self.of_held_row: set[Value] = set()  # Made from one held-out row, as in the body of a loop.
+        self.trained: set[Value] = set()  # Made from the training rows.
+        self.upset: Value | None = None  # Where other rows went to the sets. Nothing after it is compared.
+        self.values: list[Value] = []
+        for value in graph.values:
+            self.compare(value)
+            if value in self.path and value not in self.moved_rows:
+                self.upset = value
+                break
+
+    @property
+    def has_taken(self) -> bool:
+        return any(self.moved_rows.values())
+
+    def has_moved(self, value: Value) -> bool:
+        other = self.others.get(value.event.key, value.event)
+        return other.digest != value.event.digest and value.event.key not in self.unsteady
+
+    def is_as_before(self, value: Value) -> bool:
+        """In both runs it is what its variable or object held already."""
+        if not (value.has("again") and value.parents):
+            return False
+        pair = value.parents[0].event, value.event
+        others = [self.others.get(event.key, event).digest for event in pair]
+        return pair[0].digest == pair[1].digest and others[0] == others[1]
+
+    def is_whole(self, value: Value) -> bool:
+        """It holds changed rows among others."""
+        is_table = value in self.moved_rows and value not in self.held
+        return is_table and not self.split.changed.isdisjoint(value.members)
+
+    def rows_that_moved(self, value: Value) -> set[Row] | None:
+        """None if it holds no rows of the split, or other ones in each run."""
+        split, other = self.split, self.others.get(value.event.key)
+        if value.members.isdisjoint(split.held) and value.members.isdisjoint(split.train):
+            return None
+        if value.event.key in self.unsteady or (other is None and value in self.path):
+            return None
+        if other is None or not self.has_moved(value):
+            return set()
+        sums = array("I", bytes.fromhex("" if other.rows is None else self.altered.lists[other.rows]))
+        if len(sums) != len(value.sums) or value.has("numbers"):
+            return None
+        places = [place for place, pair in enumerate(zip(value.sums, sums)) if pair[0] != pair[1]]
+        # Sets of one size are told apart by which of them explains the change.
+        for table in () if value.sources else (value, *value.tables):
+            if len(table.rows) == len(sums) and all(table.rows[place] in split.changed for place in places):
+                value.rows = table.rows
+                break
+        moved = {row for place in places if (row := value.rows[place])}
+        in_sources = split.changed.union(*(self.moved_rows.get(source, ()) for source in value.sources))
+        return None if value.sources and not moved <= in_sources else moved
+
+    def compare(self, value: Value) -> None:
+        self.values.append(value)
+        split, moved = self.split, self.rows_that_moved(value)
+        reads_held = not self.held.isdisjoint(value.parents)
+        if (moved is not None and value.members <= split.train) or not self.trained.isdisjoint(value.parents):
+            self.trained.add(value)
+        if moved is not None:
+            self.moved_rows[value] = moved
+            # A few rows of the whole table may all be held out by chance.
+            is_meant = reads_held or 2 * len(value.members) > len(split.held)
+            if is_meant and split.part != "folds" and split.held.issuperset(filter(None, value.rows)):
+                self.held.add(value)
+        elif not value.has("ends"):
+            takes_one = value.is_of_a_row or (value.has("looks-up") and not value.sums)
+            if (takes_one and reads_held) or not self.of_held_row.isdisjoint(value.parents):
+                self.of_held_row.add(value)
