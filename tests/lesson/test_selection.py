@@ -84,6 +84,14 @@ def test_a_folder_that_is_also_linked_is_walked_once_under_its_own_name(chosen):
     assert chosen(".") == ["book/b.md", "scripts/a.md"]
 
 
+def test_a_lesson_whose_output_a_mistyped_fence_hides_fails_without_being_run(cli):
+    write({"a.md": "```python\nopen('ran', 'w')\n```\n" + LESSON.replace("(1)\n```", "(1)\n``")})
+    called = cli("check", ".")
+    assert (
+        called.status == 2 and "a.md:4: this fence is not closed" in called.err and not Path("ran").exists()
+    )
+
+
 def test_an_included_file_is_checked_within_its_lesson_only(chosen):
     write({"a.md": "```{include} part.md\n```", "part.md": LESSON})
     assert chosen(".") == ["a.md"]

@@ -4,7 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -127,6 +127,21 @@ def is_quarto_part(path: Path) -> bool:
     return path.name.startswith("_") and (path.suffix.lower() == ".qmd" or bool(nearest(path, QUARTO_FILES)))
 
 
+def with_hidden_output_refused(opened: Opened, standing: Standing) -> Opened:
+    """A mistyped fence may hide all of a lesson's output. Such a file is neither run nor passed over."""
+    lesson = opened.lesson
+    if not (lesson and lesson.blocks and why_no_lesson(opened, standing)):
+        return opened
+    for flaw in lesson.flaws:
+        if (flaw.kind, flaw.severity) == ("fence", "error") and not ABOUT_THE_PROJECT.fullmatch(
+            lesson.path.stem
+        ):
+            place = flaw.region.included or lesson.path
+            cause = say("{path}:{line}: {cause}", path=place, line=flaw.region.line, cause=flaw.message)
+            return replace(opened, fault=InputError(cause))
+    return opened
+
+
 def why_no_lesson(opened: Opened, standing: Standing) -> Text | None:
     path, lesson = Path(opened.name), opened.lesson
     if standing == "named" or opened.source or beside(path).exists():
@@ -136,7 +151,7 @@ def why_no_lesson(opened: Opened, standing: Standing) -> Text | None:
     # A list of settings or requirements may parse as Python.
     if (lesson is None or path.suffix.lower() == ".txt") and not may_hold_code(path):
         return say("no code and no ledger")
-    if lesson is None or (lesson.flaws and lesson.executable):
+    if lesson is None or (lesson.flaws and (lesson.executable or opened.fault)):
         return None  # Its fault is to be reported.
     if not lesson.blocks:
         return say("no code and no ledger")
@@ -199,7 +214,7 @@ def select_lessons(
 ) -> Selection:
     """With `skip_others`, a named file is treated as one that was found in a folder."""
     standings = candidates(paths, course, skip_others)
-    files = [open_lesson(name) for name in standings]
+    files = [with_hidden_output_refused(open_lesson(name), standing) for name, standing in standings.items()]
     passed_over = {one.name: why for one in files if (why := why_no_lesson(one, standings[one.name]))}
     read = {one.name: one.lesson for one in files if one.lesson and one.name not in passed_over}
     names = {lesson.path: name for name, lesson in read.items()}

@@ -9,7 +9,7 @@ import pytest
 from ..lesson.check import Checker, Opened, Options
 from ..lesson.read.files import SUFFIXES, may_hold_code
 from ..lesson.run.runner import Runner
-from ..lesson.selection import Finder, why_no_lesson
+from ..lesson.selection import Finder, why_no_lesson, with_hidden_output_refused
 from ..report.lesson_text import describe
 
 CHECKER = pytest.StashKey[Checker]()
@@ -39,7 +39,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[
     standing = "named" if is_named else parent.config.stash[FINDER].offered(file_path)
     if standing is None:
         return others
-    opened = parent.config.stash[CHECKER].open(str(file_path))
+    opened = with_hidden_output_refused(parent.config.stash[CHECKER].open(str(file_path)), standing)
     if why_no_lesson(opened, standing):
         return others
     own = LessonFile.from_parent(parent, path=file_path, opened=opened)
