@@ -66,7 +66,7 @@ def checkers(folder):
     notebooks = [f"{name}.ipynb" for name in NAMES]
     return {
         "both lessons as bare scripts": timer(*([sys.executable, f"{n}.py"] for n in NAMES), cwd=folder),
-        "`check`": timer([LESSONPROOF, "check", *notebooks], cwd=folder),
+        "`check`": timer([LESSONPROOF, "check", "--timeout", "600", *notebooks], cwd=folder),
         "nbval": timer([BIN / "pytest", "--nbval", *notebooks], cwd=folder),
         "Sybil": timer([BIN / "pytest"], cwd=folder / "sybil"),
     }
