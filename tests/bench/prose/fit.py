@@ -27,7 +27,7 @@ from lessonproof.pack.expressions import ExpressionError, evaluate_number
 from .accuracy import mistyped
 from .templates import SEEDS, Code, Result, edits_of, prose_of, render, results
 
-PENALTY, FOLDS, TYPO_ROUNDS = 0.15, 4, 5
+PENALTY, FOLDS, TYPO_ROUNDS = 0.5, 4, 6
 
 
 def stages_of(parts, stored=False):
@@ -65,9 +65,11 @@ def true_value(result, language):
     return mentions[0].numeral.value if mentions else value_of(result.text, language)
 
 
-def examples(written, history, others, language):
+def examples(written, history, others, language, is_sparse=False):
     """For each number: its candidates' features, and which of them are right."""
     sentences, slots = read(written, language)
+    if is_sparse:  # As in a short lesson, where a number has no neighbours to lean on.
+        sentences = sentences[len(written) % 3 :: 3]
     lookups = [with_addresses({}.__getitem__, Figures(stages_of(parts))) for parts in others]
     for mention, number in Ranker(sentences, history).numbers.items():
         slot = slots.get((mention.region, mention.numeral.start))
@@ -103,14 +105,15 @@ def examples(written, history, others, language):
 
 
 def with_typos(parts, others, turn, chance):
+    """Some results get a wrong digit, and some stay as they were with another seed."""
     varying = [
-        one
+        (one, next(other for other in rest if other.text != one.text))
         for one, *rest in zip(results(parts), *map(results, others))
         if one.style not in "sw" and any(other.text != one.text for other in rest)
     ]
     wrong = {
-        id(one): Result(mistyped(one.text.partition("’")[0], chance), "0")
-        for one in varying[turn::TYPO_ROUNDS]
+        id(one): Result(mistyped(one.text.partition("’")[0], chance), "0") if chance.random() < 0.6 else stale
+        for one, stale in varying[turn % 4 :: 4]
     }
     return [part if isinstance(part, Code) else [wrong.get(id(one), one) for one in part] for part in parts]
 
@@ -132,7 +135,7 @@ def examples_of(template):
         others = [parts, *(one for one in seeded if one is not parts)]
         present = Figures(stages_of(parts))
         history = history_of(present, present.stages, knows_code=False)
-        yield from examples(with_typos(parts, others, turn, chance), history, others, language)
+        yield from examples(with_typos(parts, others, turn, chance), history, others, language, turn >= 4)
 
 
 class Data:

@@ -1,4 +1,4 @@
-"""Drafting a ledger, extending it, and what a ledger leaves to the ties."""
+"""Starting a ledger, extending it, and opening those of format 1."""
 
 import tomllib
 
@@ -35,23 +35,37 @@ def ledger(tmp_path):
     return tmp_path / "lesson.ledger.toml"
 
 
-def test_a_draft_names_its_pack_and_binds_no_chance_match(cli, ledger):
-    assert "2 sayının 1 tanesi" in cli("adopt", "lesson.md", "--lang", "tr").out
-    drafted = tomllib.loads(ledger.read_text("utf-8"))
-    assert drafted["pack"] == "m27"
-    assert drafted["paragraph"][0]["numbers"] == [{"says": "197", "is": "hits"}, {"says": "3"}]
+def test_adopt_lists_every_number_and_only_suggests(cli, check_text, ledger, tmp_path):
+    assert "metindeki 2 sayının" in cli("adopt", "lesson.md", "--lang", "tr").out
+    adopted = tomllib.loads(ledger.read_text("utf-8"))
+    assert (adopted["format"], adopted["language"], adopted["complete"]) == (2, "en", True)
+    assert adopted["sentence"][0]["numbers"] == [{"says": "197", "maybe": ['printed("hits")']}]
+    # With the output fresh, only the suggestion tells that the number is stale.
+    result = check_text(edited(LESSON, ("3, 197", "3, 140"), ("hits 197", "hits 140")), "--fix")
+    assert [one["choices"][0]["text"] for one in result["questions"]] == ["140"]
+    assert "There are 197 hits" in (tmp_path / "lesson.md").read_text()
 
 
-def test_a_chance_binding_of_a_draft_rewrites_nothing(check_text, ledger, tmp_path):
-    ledger.write_text(
-        "draft = true\n"
-        + edited(OWN, ("result = false", 'is = "depth"'), ("{ hits", '{ depth = "depth", hits'))
-    )
-    assert check_text(edited(LESSON, ("= 3, 197", "= 5, 199")), "--fix")["status"] == 1
-    assert (tmp_path / "lesson.md").read_text().endswith("199 hits. Reading this takes 3 minutes.\n")
+def test_a_draft_of_format_1_becomes_a_suggestion(check_text, ledger, tmp_path):
+    ledger.write_text("draft = true\n" + OWN)
+    assert check_text(LESSON)["counts_by_kind"]["numerals"]["traced"] == 1
+    assert check_text(edited(LESSON, ("3, 197", "3, 199")), "--fix")["status"] == 1
+    assert "There are 197 hits" in (tmp_path / "lesson.md").read_text()
+    migrated = tomllib.loads(ledger.read_text())
+    assert (migrated["format"], migrated["complete"], "draft" in migrated) == (2, True, False)
+    assert migrated["paragraph"][0]["numbers"][0]["maybe"][0] == "hits" and "# And these." in ledger.read_text()
 
 
-def test_update_adds_drafts_and_keeps_what_a_person_wrote(cli, check_text, ledger):
+def test_a_pending_file_of_format_1_moves_into_the_ledger(check_text, ledger, tmp_path):
+    pending = tmp_path / "lesson.md.pending.toml"
+    question = 'says = "197"\nsentence = "there are # hits"\nseverity = "error"\nwhy = { en = "a", tr = "b" }\n'
+    pending.write_text(f"format = 1\n[[question]]\n{question}")
+    for options in ((), ("--fix",), ()):
+        assert [one["says"] for one in check_text(LESSON, *options)["questions"]] == ["197"]
+    assert ledger.exists() and not pending.exists()
+
+
+def test_update_adds_suggestions_and_keeps_what_a_person_wrote(cli, check_text, ledger):
     ledger.write_text(OWN)
     longer = edited(LESSON, ("197 hits.", "197 hits in 252 rows.")) + "\nSo 78.2% of the rows are hits.\n"
     assert len(check_text(longer)["error"]) == 2
@@ -73,19 +87,21 @@ def test_update_does_not_take_down_a_wrong_number(cli, check_text, ledger):
     assert ledger.read_text() == OWN
 
 
-def test_printed_figures_are_found_when_all_of_them_change(cli, check_text, tmp_path):
-    lesson = "```python\nprint('caught', 27 + 1, 'lost', 12 + 1, 'left', 31 + 1)\n```\n"
-    lesson += "```\ncaught 28 lost 13 left 32\n```\nWe caught 28 and lost 13.\n"
-    check_text(lesson)
-    cli("adopt", "lesson.md")
-    assert check_text(edited(lesson, ("31 +", "40 +"), ("12 +", "31 +"), ("27 +", "12 +")), "--fix")["ok"]
-    assert (tmp_path / "lesson.md").read_text().endswith("We caught 13 and lost 32.\n")
+def test_a_figure_that_is_known_by_its_place_is_written_only_while_its_label_stays(check_text, ledger, tmp_path):
+    lesson = "```python\nprint('caught', 28, 'lost', 13)\n```\n```\ncaught 28 lost 13\n```\nWe caught 28.\n"
+    ledger.write_text(
+        'output = [{ id = "o", numbers = [{ says = "28", defines = "caught" }, { says = "13" }] }]\n'
+        'paragraph = [{ id = "p", numbers = [{ says = "28", is = "caught" }] }]\n'
+    )
+    assert check_text(edited(lesson, ("28, 'lost', 13", "31, 'lost', 12")), "--fix")["ok"]
+    fixed = (tmp_path / "lesson.md").read_text()
+    assert not check_text(edited(fixed, ("'caught', 31, 'lost', 12", "'lost', 12, 'caught', 31")), "--fix")["ok"]
+    assert (tmp_path / "lesson.md").read_text().endswith("We caught 31.\n")
 
 
-def test_a_partial_ledger_leaves_other_numbers_to_the_ties(check_text, ledger, tmp_path):
+def test_a_partial_ledger_of_format_1_need_not_list_every_number(check_text, ledger):
     ledger.write_text("partial = true\n" + OWN)
-    assert check_text(edited(LESSON + "\nWe have 252 rows.\n", ("197, 252", "197, 263")), "--fix")["ok"]
-    assert (tmp_path / "lesson.md").read_text().endswith("We have 263 rows.\n")
+    assert check_text(LESSON + "\nWe have 252 rows.\n")["findings"] == []
 
 
 def test_a_corrected_erratum_closes(check_text, ledger):
@@ -102,4 +118,4 @@ def test_update_copies_an_installed_ledger(cli, lessons, tmp_path):
     (tmp_path / "lesson.md").write_text(text + "\nSınamada 252 satır var.\n", "utf-8")
     assert cli("adopt", "lesson.md", "--update").status == 0
     copy = tomllib.loads((tmp_path / "lesson.ledger.toml").read_text("utf-8"))
-    assert copy["pack"] == "m27" and copy["claim"] and copy["paragraph"][-1]["numbers"][0]["says"] == "252"
+    assert copy["pack"] == "m27" and copy["claim"] and copy["sentence"][0]["numbers"][0]["says"] == "252"

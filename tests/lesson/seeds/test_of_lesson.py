@@ -51,12 +51,12 @@ def test_a_seed_that_is_not_found_can_be_named(cli, tmp_path):
     draws = [(rng.random(), rng.random()) for rng in (random.Random(4 + k * 1_000_003) for k in range(1, 5))]
     holds = sum(first > second for first, second in draws)
     assert 0 < holds < 4
-    assert re.search(rf"satır 14 +{holds}/4 +tohum +\[0.2360 > 0.1032\] The alpha of", called.out)
-    assert re.search(r"4/4 +yöntem +\[2.2360 > 0.2360\]", called.out)
+    assert re.search(rf"satır 14 +{holds}/4 +tohum +alpha > beta \(burada 0.2360 ve 0.1032\)", called.out)
+    assert re.search(r"4/4 +yöntem +padded > alpha", called.out)
     assert re.search(f"alpha +0,2360 +{min(draws)[0]:.4f}".replace(".", ","), called.out)
     assert "aynı kalanlar: draws = 2\n" in called.out
     page = (tmp_path / "a.html").read_text("utf-8")
-    assert "<b>better" not in page and page.count("<figure") == 2 and "Savlar" in page
+    assert "better" not in page and page.count("<figure") == 3 and "Savlar" in page
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.html", "a.md"]
 
 
@@ -64,3 +64,21 @@ def test_a_run_that_fails_decides_nothing(cli, tmp_path):
     (tmp_path / "a.md").write_text(LESSON.replace("start = 4", "start = 4\nassert start - 4 == 0"))
     out = cli("seeds", "a.md", "--seed-name", "start", "--count", "1").out
     assert re.search(r"0/0 +not known", out) and "did not finish: 1. In the first, the code raised Ass" in out
+
+
+def test_a_stale_lesson_is_refused_and_the_rest_of_its_folder_surveyed(cli, tmp_path):
+    (tmp_path / "a.md").write_text(LESSON.replace("start", "seed"))
+    (tmp_path / "b.md").write_text(LESSON.replace("start", "seed").replace("seed = 4", "seed = 5"))
+    called = cli("seeds", ".", "--count", "1")
+    assert called.status == 2 and "b.md: the lesson is stale" in called.err and "alpha > beta" in called.out
+
+
+def test_a_claim_is_counted_on_the_lessons_runs_and_never_on_the_reference(cli, tmp_path):
+    (tmp_path / "a.md").write_text("```python\nseed = 20260218\nprint('baseline', 0.757937 if seed < 20260219 else 0.1)\n```\n```\nbaseline 0.757937\n```\n")
+    claims = [("printed", "baseline.test > 0.5"), ("unseen", "nb.test > 0.5")]
+    (tmp_path / "a.ledger.toml").write_text(
+        'output = [{ id = "o", numbers = [{ says = "0.757937", is = "baseline.test" }] }]\n'
+        + "".join(f'[[claim]]\nid = "{name}"\nholds = "{holds}"\nstatement = {{ en = "{name}", tr = "" }}\n' for name, holds in claims)
+    )
+    out = cli("seeds", "a.md", "--count", "2").out
+    assert re.search("0/2 +the seed +printed", out) and re.search("0/0 +not known +unseen", out)

@@ -54,12 +54,15 @@ class Index:
 
     def __init__(self, history: History) -> None:
         self.history = history
-        printed = {one.value for one in history.present.all if one.origin == "printed" and one.name}
+        printed = [one for one in history.present.all if one.origin == "printed" and (one.name or one.code)]
+        # A variable that is printed is one figure and not two. Only its name tells so of a count.
+        shown = {(one.code if one.whole else "", one.value) for one in printed}
         figures = [
             one
             for one in (*history.present.all, *sorted(history.gone, key=lambda one: (one.block, str(one))))
-            if one.origin != "variable" or one.whole or one.value not in printed
+            if one.origin != "variable" or (one.name if one.whole else "", one.value) not in shown
         ]
+        self.previous = dict(zip(printed[1:], printed))
         values = [(value, one) for one in figures for value in {one.value, history.then(one).value}]
         self.by_value = sorted(values, key=lambda pair: pair[0])
         self.values = [value for value, _ in self.by_value]
@@ -150,6 +153,16 @@ class Number:
                     found[mark] = max(found[mark], closeness * weight)
         return dict(found)
 
+    @cached_property
+    def just_before(self) -> set[Figure]:
+        """What the number before it in its sentence may quote. A list often keeps the order of the output."""
+        earlier = [
+            other
+            for other, _ in self.neighbours
+            if other.mention.sentence is self.mention.sentence and other.mention.place < self.mention.place
+        ]
+        return {figure for other in earlier[-1:] for figure, weight in other.quotes.items() if weight > 0.2}
+
     def is_above(self, figure: Figure) -> bool:
         return self.mention.sentence.blocks_before - figure.block == 1
 
@@ -175,6 +188,7 @@ class Number:
             "neighbour's row": around.get(("row", cell.row), 0),
             "neighbour's column": around.get(("column", cell.column), 0),
             "neighbour's block": around.get(("block", figure.block), 0),
+            "printed after the number before": self.index.previous.get(cell) in self.just_before,
             "quoted before": cell in self.quoted_before,
             "crowded": math.log1p(len(self.index.by_block[figure.block]) / 10) * figure.is_shown,
         }
@@ -228,11 +242,13 @@ class Number:
         is_hidden, off = history.may_have_moved(figure), digits_off(mention, value)
         if figure in history.gone or figure.whole != mention.whole and not mention.percent and off > 1:
             return None
-        if ratio > 2.5 or (figure.whole and mention.percent):
+        is_the_seed = is_hidden and "seed" in figure.labels and self.wording.repeats("seed") >= IN_CLAUSE
+        if (ratio > 2.5 and not is_the_seed) or (figure.whole and mention.percent):
             return None
         features = self.salience(figure) | {
             "misses": 1,
-            "misses, by ratio": ratio,
+            "misses, by ratio": min(ratio, 2.5),
+            "misses the seed": is_the_seed,
             "misses one digit": off == 1,
             "misses one digit, by digit": (off == 1) * min(mention.digits, 4),
             "misses, by label": self.salience(figure)["label"],
@@ -344,9 +360,11 @@ class Number:
                 "no result, in words": mention.word is not None,
                 "no result, a year": mention in years,
                 "no result, beside a year": bool(years) and mention not in years,
+                "no result, a level": mention.percent
+                and mention.value in (90, 95, 99)
+                and "level" in wording.cues,
                 "no result, a time": wording.is_a_time,
                 "no result, an aside": "aside" in wording.cues,
-                "no result, of another lesson": "elsewhere" in wording.cues,
                 "no result, in the code": is_in_code,
                 "no result, part of a name": bool(is_joined),
                 "no result, before any code": not mention.sentence.blocks_before,

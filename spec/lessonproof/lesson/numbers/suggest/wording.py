@@ -18,6 +18,7 @@ CUES = {
     ),
     "sum": words(r"total\w* in_all together altogether overall combined toplam\w* birlikte"),
     "ratio": words(r"times fold factor ratio per kat kati\w* misli basina"),
+    "level": words(r"intervals? confidence level guven\w* aralig?\w*"),
     "extreme": words(
         r"""best worst highest lowest \w+iggest largest smallest most least cheapest top peak\w* optim\w+
         bottom\w* minimum maximum chosen winn\w+ wins between rang\w+ secilen arasinda en_(?!az\b)\w+"""
