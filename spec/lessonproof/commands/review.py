@@ -10,10 +10,11 @@ from ..language.messages import reader_language, say
 from ..language.text import Language, Text
 from ..lesson.check import Checker
 from ..lesson.findings import Report
-from ..lesson.numbers.answers import answered, by_value, no_result, taken_on_trust
+from ..lesson.numbers.answers import answered, by_value, no_result, taken_on_trust, typed_choice
 from ..lesson.questions import Choice, Question
 from ..lesson.saving import Files
 from ..lesson.selection import course_folder, select_lessons
+from ..pack.expressions import ADDRESS
 from ..system.errors import InputError
 from ..system.files import decode, read_bytes
 from .check import options_of, print_reports, status_of, tell
@@ -46,6 +47,8 @@ def choices_from(answers: Answers, reports: Sequence[Report]) -> dict[Question, 
         if name not in questions:
             raise InputError(say("no question has the id {id}; `check --json` lists them", id=name))
         choice = no_result(questions[name]) if text is None else by_value(questions[name], text)
+        if text and ADDRESS.search(text):
+            choice = typed_choice(questions[name], text)
         if choice is None:
             raise InputError(say("the answer to {id} is no number: {text}", id=name, text=text))
         choices[questions[name]] = choice

@@ -124,16 +124,13 @@ class Checker:
         run = self.runner.own(lesson, opened.plan).result().as_shown_in(lesson)
         return with_repeats(self.runner, lesson, run)
 
-    def past(self, lesson: Lesson, present: Figures, language: Language) -> Past | None:
-        """The lesson at the revision of `--since`. If it stores no output, its old code is run."""
-        old = None if self.options.since is None else lesson_at(self.options.since, lesson.path)
-        if old is None:
-            return None
-        run = Run()
-        if old.blocks and not old.stores_output and not old.turned_off_by:
-            run = self.runner.further(old).result().as_shown_in(old)
-        if run.refused:
-            raise InputError(say("at {revision}: {cause}", revision=self.options.since, cause=run.refused))
+    def old_run(self, old: Lesson | None) -> Run:
+        """Of the lesson at the revision of `--since`. It is only needed where no output is stored."""
+        if old is None or not old.blocks or old.stores_output or old.turned_off_by:
+            return Run()
+        return self.runner.further(old).result().as_shown_in(old)
+
+    def past(self, lesson: Lesson, old: Lesson, run: Run, present: Figures, language: Language) -> Past:
         history = history_of(present, aligned(stages_of(old, run, ())[1], present.stages), knows_code=True)
         return Past(find_sentences(old, language), history, partial(self.folder.beside, lesson.path, True))
 
@@ -151,11 +148,16 @@ class Checker:
             yield from judge_figures(lesson, run, ledger, lookup)
         language = language_of(lesson, ledger.language)
         stated = stated_numbers(lesson, opened.rules, language) if opened.rules else ()
+        old = None if self.options.since is None else lesson_at(self.options.since, lesson.path)
+        old_run = self.old_run(old)
+        if old_run.failure:
+            message = say("the prose was not held against the old figures: {cause}", cause=old_run.failure)
+            yield Finding("warning", message, kind="not-repeated")
         evidence = Evidence(
             history,
             blocks_reached(lesson, run),
             partial(self.folder.beside, lesson.path, False),
-            self.past(lesson, history.present, language),
+            self.past(lesson, old, old_run, history.present, language) if old else None,
             stated={(one.region, one.numeral.start) for one in stated},
             unsure_names=displaced_names(run, ledger, history),
         )

@@ -28,6 +28,7 @@ FINDING_KINDS = (
     # Its prose and its ledger
     "stale-number",
     "question",
+    "mistyped",
     "no-source",
     "direction",
     "suffix",

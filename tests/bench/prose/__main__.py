@@ -28,11 +28,12 @@ def measure_lesson(runner, path, language, seeded, edited):
     printed = quoting_printed(seeded, language)
     for kind, (first, _) in edited.items():
         totals[f"no ledger, {kind}"] = after_an_edit(Trial(runner, path, seeded[0]), first)[0]
+    trial = Trial(runner, path, seeded[0])
+    totals["no ledger, seed"], report = after_an_edit(trial, seeded[1])
+    trial.review(report)
     for kind, new in {"seed": seeded[2], **{kind: second for kind, (_, second) in edited.items()}}.items():
-        trial = Trial(runner, path, seeded[0])
-        totals["no ledger, seed"], report = after_an_edit(trial, seeded[1])
-        trial.review(report)
-        totals[f"reviewed, {kind}"] = after_an_edit(trial, new, printed)[0]
+        with trial.undone():
+            totals[f"reviewed, {kind}"] = after_an_edit(trial, new, printed)[0]
     totals["no history"] = with_no_history(Trial(runner, path, seeded[0]), seeded[1:])
     return totals
 

@@ -29,6 +29,17 @@ class Trial:
     def save(self, parts):
         self.path.write_text(as_file(parts, self.path.suffix[1:]), "utf-8")
 
+    @contextlib.contextmanager
+    def undone(self):
+        parts, files = (
+            self.parts,
+            {path: path.read_bytes() for path in self.path.parent.iterdir() if path.is_file()},
+        )
+        yield
+        self.parts = parts
+        for path, content in files.items():
+            path.write_bytes(content)
+
     def check(self):
         return self.checker.check(str(self.path))
 
@@ -179,7 +190,9 @@ def with_no_history(trial, others):
     """`others` are the lesson for other seeds: a number that is the same in all of them is no result."""
     parts, report, chance = trial.parts, trial.check(), random.Random(1)
     warnings = [
-        one for one in report.findings if one.kind in ("no-source", "suffix", "direction", "question")
+        one
+        for one in report.findings
+        if one.kind in ("mistyped", "no-source", "suffix", "direction", "question")
     ]
     counts = Counter(numerals=sum(report.counts("numerals").values()), warnings=len(warnings))
     for slot, (result, *rest) in enumerate(zip(results(parts), *map(results, others))):

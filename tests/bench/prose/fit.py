@@ -65,6 +65,10 @@ def true_value(result, language):
     return mentions[0].numeral.value if mentions else value_of(result.text, language)
 
 
+def is_plain(candidate):
+    return not candidate.operation and not any(figure.cells for figure in candidate.figures)
+
+
 def examples(written, history, others, language, is_sparse=False):
     """For each number: its candidates' features, and which of them are right."""
     sentences, slots = read(written, language)
@@ -99,6 +103,13 @@ def examples(written, history, others, language, is_sparse=False):
                 return candidate.fits and truths[0] != mention.numeral.value
 
         right = [is_right(one) for one in candidates]
+        # Of several that are right, the plainest is what the author meant.
+        if any(ok and one.fits and is_plain(one) for ok, one in zip(right, candidates)):
+            is_a_role = "extreme" in number.wording.cues
+            right = [
+                ok and not one.operation and (is_a_role or is_plain(one))
+                for ok, one in zip(right, candidates)
+            ]
         if not any(right):
             right = [one.is_unknown for one in candidates]
         yield [one.features for one in candidates], right

@@ -53,12 +53,16 @@ def test_a_draft_of_format_1_becomes_a_suggestion(check_text, ledger, tmp_path):
     assert "There are 197 hits" in (tmp_path / "lesson.md").read_text()
     migrated = tomllib.loads(ledger.read_text())
     assert (migrated["format"], migrated["complete"], "draft" in migrated) == (2, True, False)
-    assert migrated["paragraph"][0]["numbers"][0]["maybe"][0] == "hits" and "# And these." in ledger.read_text()
+    assert (
+        migrated["paragraph"][0]["numbers"][0]["maybe"][0] == "hits" and "# And these." in ledger.read_text()
+    )
 
 
 def test_a_pending_file_of_format_1_moves_into_the_ledger(check_text, ledger, tmp_path):
     pending = tmp_path / "lesson.md.pending.toml"
-    question = 'says = "197"\nsentence = "there are # hits"\nseverity = "error"\nwhy = { en = "a", tr = "b" }\n'
+    question = (
+        'says = "197"\nsentence = "there are # hits"\nseverity = "error"\nwhy = { en = "a", tr = "b" }\n'
+    )
     pending.write_text(f"format = 1\n[[question]]\n{question}")
     for options in ((), ("--fix",), ()):
         assert [one["says"] for one in check_text(LESSON, *options)["questions"]] == ["197"]
@@ -87,7 +91,9 @@ def test_update_does_not_take_down_a_wrong_number(cli, check_text, ledger):
     assert ledger.read_text() == OWN
 
 
-def test_a_figure_that_is_known_by_its_place_is_written_only_while_its_label_stays(check_text, ledger, tmp_path):
+def test_a_figure_that_is_known_by_its_place_is_written_only_while_its_label_stays(
+    check_text, ledger, tmp_path
+):
     lesson = "```python\nprint('caught', 28, 'lost', 13)\n```\n```\ncaught 28 lost 13\n```\nWe caught 28.\n"
     ledger.write_text(
         'output = [{ id = "o", numbers = [{ says = "28", defines = "caught" }, { says = "13" }] }]\n'
@@ -95,7 +101,9 @@ def test_a_figure_that_is_known_by_its_place_is_written_only_while_its_label_sta
     )
     assert check_text(edited(lesson, ("28, 'lost', 13", "31, 'lost', 12")), "--fix")["ok"]
     fixed = (tmp_path / "lesson.md").read_text()
-    assert not check_text(edited(fixed, ("'caught', 31, 'lost', 12", "'lost', 12, 'caught', 31")), "--fix")["ok"]
+    assert not check_text(edited(fixed, ("'caught', 31, 'lost', 12", "'lost', 12, 'caught', 31")), "--fix")[
+        "ok"
+    ]
     assert (tmp_path / "lesson.md").read_text().endswith("We caught 31.\n")
 
 

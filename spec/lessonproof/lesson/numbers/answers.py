@@ -6,13 +6,14 @@ from dataclasses import replace
 from msgspec.structs import replace as changed
 
 from ...language.messages import say
-from ...pack.expressions import ExpressionError
+from ...pack.expressions import ADDRESS, ExpressionError
 from ...pack.ledger import NO_RESULT, Ledger
 from ...system.errors import InputError
 from ..questions import Choice, Outcome, Question
 from .spelling import forms_of, says, spell, value_of
 from .verdicts import saying, with_sources
 
+TELLING_DIGITS = 3  # Some figure or sum gives almost any shorter number.
 SUFFIXED = re.compile(r"(.*[0-9])(?:['’ʼ][^\W\d_]+|st|nd|rd|th)")
 
 
@@ -40,7 +41,11 @@ def by_value(question: Question, typed: str) -> Choice | None:
         text = spell(mention, value)
     sourced = (one for one in question.choices if one.sources != (NO_RESULT,))
     found = next((one for one in sourced if value_of(one.text, language) == value), Choice(text))
-    return replace(found, text=text, written=typed if suffixed else None)
+    is_plain = question.choices[:1] == (found,) and any(
+        len(ADDRESS.findall(one)) < 2 for one in found.sources
+    )
+    is_chance = not is_plain and len(re.sub(r"\D", "", text).lstrip("0")) < TELLING_DIGITS
+    return replace(found, text=text, written=typed if suffixed else None, is_chance=is_chance)
 
 
 def typed_choice(question: Question, typed: str) -> Choice:
@@ -67,10 +72,10 @@ def answered(question: Question, outcome: Outcome, choice: Choice) -> Outcome:
     )
     if choice.sources == (NO_RESULT,):
         entry = changed(entry, expression=None, result=False)
-    elif choice.sources:
+    elif choice.sources and not choice.is_chance:
         entry = with_sources(entry, [*choice.sources, *choice.guards])
     else:
-        entry = changed(entry, expression=None, output=question.output)
+        entry = changed(entry, expression=None, output=question.output, maybe=list(choice.sources))
     return replace(outcome, entry=entry, written=forms[0] if forms[0] != mention.written else None)
 
 

@@ -69,8 +69,9 @@ class Chooser:
         own = tuple(sources)
         guards = []
         for source in own:
-            for address in (found[0] for found in ADDRESS.finditer(source)):
-                guards += [source.replace(address, twin) for twin in self.twins(address) if twin]
+            # What is worked out from two figures quotes neither.
+            if len(addresses := ADDRESS.findall(source)) == 1:
+                guards += [source.replace(addresses[0], twin) for twin in self.twins(addresses[0]) if twin]
         return Choice(text, own, tuple(guard for guard in dict.fromkeys(guards) if guard not in own))
 
     def of_expression(self, mention: Mention, typed: str) -> Choice:

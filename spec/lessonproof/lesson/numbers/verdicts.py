@@ -104,6 +104,7 @@ class Judge:
             return may_be_stale(mention, entry, self.choices(mention))
         if guess.may_be_wrong:
             choices = self.choices(mention)
+            kind = "mistyped" if guess.is_mistyped else "no-source"
             why = say("{written} has no source in the code or its output", written=mention.written)
             if others := [choice for choice in choices[:2] if choice.text != says(mention)]:
                 why = say(
@@ -111,7 +112,7 @@ class Judge:
                     written=mention.written,
                     figure=listed_as_text(others),
                 )
-            finding: tuple[Severity, str, Message] = "warning", "no-source", why
+            finding: tuple[Severity, str, Message] = "warning", kind, why
             return Verdict(mention, "unchecked", why, entry, None, "offered", tuple(choices), finding)
         if guess.source is None:
             return Verdict(mention, "unchecked", say("nothing ties it to a figure"), entry)
@@ -220,7 +221,7 @@ class Judge:
         if entry.sources and listed.is_sure:
             is_meant = not is_edited or self.is_a_slip(mention, edited, listed)
             return self.confirmed(mention, entry, None if is_meant else say("it was changed by hand"))
-        if entry.sources or entry.maybe:
+        if entry.sources or (entry.maybe and not entry.output):
             return self.with_suggestions(mention, entry, [*entry.sources, *entry.maybe])
         if entry.output == self.output_above(mention):
             return Verdict(mention, "unchecked", say("it was typed by hand for this output"), as_written)
@@ -228,7 +229,7 @@ class Judge:
             why = say(
                 "{written} was typed by hand, and the output above it has changed", written=mention.written
             )
-            return asked(mention, entry, why, self.choices(mention))
+            return asked(mention, entry, why, self.choices(mention, entry.maybe))
         verdict = self.unconfirmed(mention, changed(as_written, result=True))
         if is_edited and verdict.state == "unchecked" and (complete or listed.home.key == "paragraph"):
             why = say(
@@ -255,11 +256,9 @@ class Judge:
 
 def has_turned(values: Sequence[tuple[Mention, Fraction, Fraction]]) -> bool:
     """Whether new values may make a sentence's words untrue. Each number comes with its old and new one."""
-    for mention, old, new in values:
+    for _, old, new in values:
         if sign(old) != sign(new) or not abs(old) / LEAP <= abs(new) <= abs(old) * LEAP:
             return True
-        if not mention.percent and not mention.whole and sign(old - 1) != sign(new - 1) and old != 1 != new:
-            return True  # "1.2 times as fast" is no longer faster.
     return any(
         first.is_like(second) and sign(a - b) != sign(new_a - new_b)
         for (first, a, new_a), (second, b, new_b) in combinations(values, 2)

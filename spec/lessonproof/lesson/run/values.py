@@ -31,6 +31,8 @@ def noted(node: ast.expr) -> ast.expr:
             node.value = noted(value)
         case ast.Tuple(elts) | ast.List(elts):
             node.elts = [noted(element) for element in elts]
+        case ast.Dict(keys, values) if all(keys):
+            node.values = [noted(value) for value in values]
         case ast.GeneratorExp(element) | ast.ListComp(element):
             node.elt = noted(element)
         case ast.BinOp(ast.Constant(str()), ast.Mod(), right):
@@ -44,7 +46,7 @@ def noted(node: ast.expr) -> ast.expr:
             "numpy",
         ):
             method.value = noted(owner)
-        case ast.Call(args=[first, *rest]) if is_call(node, "round", "str"):
+        case ast.Call(args=[first, *rest]) if is_call(node, "round", "str", "float"):
             node.args = [noted(first), *rest]
         case ast.Call(args=arguments) if is_call(node, "print", "display", "format", "join"):
             node.args = [noted(argument) for argument in arguments]

@@ -13,7 +13,7 @@ from .candidates import Candidate, Index, Number, numbers_of
 from .wording import Wording
 
 WEIGHTS = Path(__file__).with_name("weights.toml")
-ASK_FROM = 0.06  # The chance of being stale. A question costs a key, and a stale number the reader's trust.
+ASK_FROM = 0.08  # The chance of being stale. A question costs a key, and a stale number the reader's trust.
 WARN_FROM = 0.3  # The chance of being wrong, where nothing has changed.
 FROM_ELSEWHERE = 0.8  # The chance that a long number with no source here quotes the lesson that prints it.
 Neighbours = Callable[[], dict[str, History]]  # The other lessons of the folder, by their file names.
@@ -66,6 +66,11 @@ class Guess:
             chance for chance, one in self.candidates if "no result" not in one.features and not one.fits
         )
         return sum(misses) >= WARN_FROM
+
+    @cached_property
+    def is_mistyped(self) -> bool:
+        """Whether it more likely than not misses one certain figure."""
+        return any(chance > 0.5 and one.figures and not one.fits for chance, one in self.candidates[:1])
 
     @cached_property
     def source(self) -> Candidate | None:
