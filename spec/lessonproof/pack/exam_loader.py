@@ -18,7 +18,7 @@ from .loader import load_pack
 
 MAX_MEGABYTES = 20  # Of each file that an assignment lists.
 STARTER_FILE, PYTEST_FILE = "submission.py", "pytest.ini"
-KIT_SETTINGS = "[pytest]\naddopts = --lessonproof-kit\n"
+KIT_SETTINGS = "[pytest]\naddopts = --disable-plugin-autoload -p lessonproof --lessonproof-kit\n"
 
 
 def is_kit(folder: Path) -> bool:

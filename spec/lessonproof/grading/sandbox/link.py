@@ -43,12 +43,17 @@ def decoded(value: Any, inner: Callable[[Any, Any], Any] | None = None) -> Any:
         return value
     inner = inner or (lambda item, key: decoded(item))
     if "items" in value:
-        return [inner(item, place) for place, item in enumerate(value["items"])]
+        return [
+            inner(item, place) if type(item) is dict else item for place, item in enumerate(value["items"])
+        ]
     if "members" in value:
         return {hashable(decoded(member)) for member in value["members"]}
     if "pairs" in value:
-        keys = [hashable(decoded(key)) for key in value["pairs"][::2]]
-        return {key: inner(item, key) for key, item in zip(keys, value["pairs"][1::2])}
+        keys = [hashable(decoded(key)) if type(key) is dict else key for key in value["pairs"][::2]]
+        return {
+            key: inner(item, key) if type(item) is dict else item
+            for key, item in zip(keys, value["pairs"][1::2])
+        }
     return ...
 
 
@@ -98,6 +103,7 @@ class Link:
         self.calls: dict[Call, None] = {}  # In order.
         self.exchanges: list[Exchange] = []
         self.objects: dict[int, StandIn] = {}
+        self.routines: dict[tuple[int | None, str], StandIn] = {}  # Asked for once, which halves the trips.
         self.used = False
         self.last_call: str | None = None
         self.fault: MachineFault | None = None
@@ -119,10 +125,13 @@ class Link:
             raise kind(thrown.classes, thrown.cause, label, thrown.where) from None
 
     def read(self, owner: Remote | None, name: str) -> Any:
+        key = owner.handle if owner else None, name
+        if key in self.routines:
+            return self.routines[key]
         subject, label = (owner.subject, f"{owner.label}.{name}") if owner else (name, name)
         call = Call(owner.origin if owner else None, name, None)
         try:
-            reply = self.request(subject, label, wire.Request(owner.handle if owner else None, name))
+            reply = self.request(subject, label, wire.Request(*key))
         except Thrown:
             self.record(call)
             raise
@@ -130,6 +139,8 @@ class Link:
         if not isinstance(value, StandIn):  # A method is recorded when it is called.
             self.record(call)
             self.exchanges.append(Exchange(call, label, reply.value, {}))
+        elif value._remote.kind in (("method",) if owner else ("function", "type")):
+            self.routines[key] = value
         return value
 
     def call(
@@ -157,8 +168,6 @@ class Link:
         """`remote.described` is a value as the child encoded it."""
 
         def inner(item: Any, key: Any) -> Any:
-            if not isinstance(item, dict):
-                return item
             origin = Call(remote.origin, "__getitem__", (key,))
             return self.received(Remote(self, remote.subject, f"{remote.label}[{key!r}]", origin, item))
 

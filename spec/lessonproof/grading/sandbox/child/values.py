@@ -1,7 +1,7 @@
 """A submission's values as JSON. An object stays here, behind a handle; data goes along with its handle."""
 
 import numbers
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from decimal import Decimal
 from itertools import islice
 from typing import Any
@@ -34,16 +34,20 @@ def encoded(value: Any, objects: dict[int, Any] | None = None, path: tuple[int, 
         return simple
     described: dict[str, Any] = {}
     inner = (*path, id(value))
+
+    def each(items: Iterable[Any]) -> list[Any]:
+        return [item if type(item) in PLAIN else encoded(item, objects, inner) for item in items]
+
     # A function or a model is no data, even if it is also a dict; nor is what holds itself.
     if len(path) < MAX_DEPTH and id(value) not in path and not callable(value) and not hasattr(kind, "fit"):
         if isinstance(value, Mapping):
-            described["pairs"] = [encoded(one, objects, inner) for pair in value.items() for one in pair]
+            described["pairs"] = each(one for pair in value.items() for one in pair)
         elif isinstance(value, Set):
-            described["members"] = [encoded(item, objects, inner) for item in value]
+            described["members"] = each(value)
         elif isinstance(value, Sequence) and not isinstance(value, bytes):
-            described["items"] = [encoded(item, objects, inner) for item in value]
+            described["items"] = each(value)
         elif hasattr(kind, "tolist") and getattr(value, "ndim", 1) > 0:  # An array, or a Series by position.
-            described["items"] = [encoded(item, objects, inner) for item in value.tolist()]
+            described["items"] = each(value.tolist())
     if objects is not None:
         objects[id(value)] = value
         described |= {"handle": id(value), "type": kind.__name__}
