@@ -101,6 +101,7 @@ def searched(code, plans=None):
         "def centred(rows):\n    return rows - rows.mean()\nX = centred(X)  # leak\n" + SPLIT,
         "def main():\n    Z = X / X.max()  # leak\n    A, B, a, b = train_test_split(Z, y)\nmain()",
         "X, y = np.vstack([X, X[:20]]), np.concatenate([y, y[:20]])  # leak\n" + SPLIT,
+        "X = scale(X)  # leak\norder = list(np.argsort(X[:, 0]))\ntr, te = order[::2], order[1::2]\nX[tr], X[te]",
         "train, test = X[:45], X[40:]  # leak",
         "for i, j in KFold(3).split(X):\n    s = MinMaxScaler().fit(X)  # leak\n"
         "    Model().fit(s.transform(X[i]), y[i]).score(s.transform(X[j]), y[j])",
@@ -108,6 +109,8 @@ def searched(code, plans=None):
         "k = np.argmax(s) + 1\nModel().fit(A[:, :k], a).score(B[:, :k], b)",
         SPLIT + "s = [Model().fit(A[:, :k], a).score(B[:, :k], b) for k in (1, 2)]\nprint(np.argmax(s))",
         SPLIT + "p = Model().fit(A, a).predict(B)\nm = b.mean()\n((b - p) ** 2).sum() / ((b - m) ** 2).sum()",
+        "X = pd.DataFrame(X * 1e3 + 7)\n" + SPLIT + "s = StandardScaler()\n"
+        "Model().fit(s.fit_transform(A), a).score(s.transform(B), b)",
         "y = y > np.median(y)\nprint(X.mean())\n" + SPLIT + "Model().fit(A, a).score(B, b)",
         "X, y = X[X[:, 0] < 1], y[X[:, 0] < 1]\n" + SPLIT + "Model().fit(A, a).score(B, b)",
     ],

@@ -12,7 +12,7 @@ from typing import Literal
 
 from ..run.events import At
 from .comparison import Comparison
-from .graph import Value, lineage
+from .graph import Value, ancestors
 from .splits import path_to
 
 Kind = Literal["applied", "learned", "chosen", "adjusted", "score"]
@@ -44,7 +44,8 @@ class Flow:
                 self.blame(self.gravest([one for one in value.parents if one not in value.sources]))
             is_training_set = value in runs.cuts and value.members <= self.split.train
             if value is runs.upset:
-                self.blame(self.gravest(value.sources or value.tables))
+                cut_from = [source for cut in runs.cuts for source in cut.sources]
+                self.blame(self.gravest([*(value.sources or value.tables), *cut_from]))
             elif value in runs.moved_rows and (is_training_set or value in self.split.inputs):
                 self.blame(self.taints.get(value))
 
@@ -168,12 +169,23 @@ class Flow:
             return None
         if any(one.index == value.event.operand and one not in self.taints for one in runs.held):
             return None
-        # With other scores at hand, a choice that stays the same may have gone by those.
-        validation = split.sets["validation"].members if "validation" in split.sets else None
-        has_others = any(one.has("cross-validates") or one.members == validation for one in lineage(value))
+        has_others = self.has_other_scores(value)  # Then a choice that stays the same may have gone by those.
         if has_others and not runs.has_moved(value):
             return None
         return Taint("chosen", origin, is_firm=not has_others, chooses=True)
+
+    def has_other_scores(self, pick: Value) -> bool:
+        """Whether it reads validation scores beside the test's. What tuned a scored model does not count."""
+        held = self.runs.held
+
+        def step(value: Value) -> list[Value]:
+            if value in held:
+                return []
+            is_test_score = value is not pick and not value.has("ends") and not held.isdisjoint(value.parents)
+            return [one for one in value.parents if one.rows] if is_test_score else value.parents
+
+        validation = self.split.sets["validation"].members if "validation" in self.split.sets else None
+        return any(one.has("cross-validates") or one.members == validation for one in ancestors([pick], step))
 
     def line_of(self, taint: Taint) -> At:
         """The line that lets the rows in: it names their table, outside any helper that is given it."""

@@ -8,6 +8,7 @@ import types
 from typing import Any
 
 PICTURES = {"matplotlib", "seaborn", "plotly", "IPython"}
+NOISE = 1e-10  # What is left of a sum that should be 0.
 MOST_BYTES = 2**22
 CODE = (type, types.ModuleType, types.BuiltinFunctionType)
 
@@ -25,15 +26,21 @@ def stand_in(*parts: Any) -> tuple[Any, ...]:
     return (tuple, (parts,))
 
 
+def rounded(array: Any) -> Any:
+    """The last digits of a sum vary with its threads, and with how its table lies in memory."""
+    if array.dtype.kind != "f":
+        return array
+    numpy = sys.modules["numpy"]
+    with numpy.errstate(all="ignore"):
+        return numpy.where(abs(array) < NOISE, 0, array).astype("float32")
+
+
 def array_parts(array: Any) -> Any:
     if array.dtype.names:  # The bytes between the fields of a record are left over from other use.
         return [array[name] for name in array.dtype.names]
     if array.dtype.kind == "O":
         return array.tolist()
-    if array.dtype.kind == "f":  # The last digits of a sum vary with how it was threaded.
-        with sys.modules["numpy"].errstate(all="ignore"):
-            array = array.astype("float32")
-    return array.shape, hashlib.blake2b(array.tobytes()).digest()
+    return array.shape, hashlib.blake2b(rounded(array).tobytes()).digest()
 
 
 def fitted_parts(model: Any) -> Any:
@@ -78,7 +85,7 @@ class Pickler(pickle.Pickler):
             return stand_in(value.__name__, self.function_parts(value))
         if kind.__module__.partition(".")[0] in PICTURES:
             return stand_in(kind.__name__)
-        if is_a(value, "numpy", "ndarray"):
+        if is_a(value, "numpy", "ndarray") or is_a(value, "numpy", "floating"):
             return stand_in(array_parts(sys.modules["numpy"].asarray(value)))
         if is_pandas(value):
             columns = value.items() if value.ndim == 2 else [(value.name, value)]

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 from zlib import crc32
 
-from .fingerprint import is_a, is_pandas, pickled
+from .fingerprint import is_a, is_pandas, pickled, rounded
 
 FEWEST_ROWS = 3
 MOST_PARTS = 12  # A longer list is a table, whatever it holds.
@@ -60,13 +60,21 @@ def checksum(row: Any) -> int:
         return crc32(pickled(row))
 
 
-def pandas_checksums(value: Any) -> list[int]:
-    hashed = sys.modules["pandas"].util.hash_pandas_object
+def column_hashes(column: Any) -> Any:
+    util = sys.modules["pandas"].util
+    if str(column.dtype).startswith("float"):
+        return util.hash_array(rounded(column.to_numpy()))
     try:
-        sums = hashed(value, index=False)
+        return util.hash_pandas_object(column, index=False).to_numpy()
     except TypeError:  # Its cells are collections.
-        sums = hashed(value.astype(str), index=False)
-    return list((sums.to_numpy() >> 32).tolist())
+        return util.hash_pandas_object(column.astype(str), index=False).to_numpy()
+
+
+def pandas_checksums(value: Any) -> list[int]:
+    sums = sys.modules["numpy"].zeros(len(value), "uint64")
+    for column in [value] if value.ndim == 1 else [column for _, column in value.items()]:
+        sums = sums * 1_000_003 + column_hashes(column)
+    return list((sums >> 32).tolist())
 
 
 def checksums(table: Any) -> list[int]:
@@ -75,9 +83,10 @@ def checksums(table: Any) -> list[int]:
     if is_sparse(table):
         rows = table.tocsr().sorted_indices()
         spans = zip(rows.indptr.tolist(), rows.indptr[1:].tolist())
-        return [crc32(rows.data[start:end], crc32(rows.indices[start:end])) for start, end in spans]
+        cells = rounded(rows.data)
+        return [crc32(cells[start:end], crc32(rows.indices[start:end])) for start, end in spans]
     if is_array(table) and not table.dtype.hasobject and not table.dtype.names:
-        cells = sys.modules["numpy"].ascontiguousarray(table).reshape(len(table), -1)
+        cells = sys.modules["numpy"].ascontiguousarray(rounded(table)).reshape(len(table), -1)
         return list(map(crc32, cells.view("uint8")))
     return list(map(checksum, table.tolist() if is_array(table) else table))
 
