@@ -197,6 +197,15 @@ def test_one_mistake_costs_once(mistake, others):
     assert lost(with_mistake(mistake), [name, *others]) == {name}
 
 
+def test_the_checks_of_a_study_share_its_runs():
+    with grader(PLAIN) as examiner:
+        examiner.outcome("ensemble_probabilities")
+        made = len(examiner.link.calls)
+        implementation = examiner.fixtures["implementation"]
+        examiner.call("ensemble_probabilities")
+        assert examiner.fixtures["implementation"] is implementation and len(examiner.link.calls) == made > 0
+
+
 def test_a_missing_name_costs_only_its_points():
     source = PLAIN.replace("Bagging", "Forest").replace("NaiveBayes", "Bayes").replace("decide", "choose")
     assert lost(source) == {"Bagging", "NaiveBayes", "decide"}

@@ -13,7 +13,6 @@ from ...pack.schema import Check
 from ...system import confinement
 from ..reproduce.replay import first_mismatch, pack_answers
 from ..reproduce.search import Reproducer, Trail, suspects
-from ..sandbox.calls import Call
 from ..sandbox.link import Link
 from ..sandbox.session import Session
 from ..submission.unpack import Submission
@@ -37,7 +36,9 @@ class Grader(Examiner):
         self.names = terms.check_names()
         self.sessions = contextlib.ExitStack()
         self.session = self.open_session()
-        self.calls: list[Call] = []  # Those of the pack's checks so far.
+        # One for all of the pack's checks, which share slow results by the identity of `implementation`.
+        self.link = Link(self.session, plain=True)
+        self.fixtures["implementation"] = self.link.module
         self.trails: dict[str, Trail] = {}  # Of the failed checks that are not explained yet.
 
     def kept(self, session: Session) -> Session:
@@ -74,7 +75,7 @@ class Grader(Examiner):
             self.session.ready()
         else:
             self.session.require(check.subject)
-        self.session.forget()
+        self.link.forget()
 
     def verdict(self, name: str) -> Verdict:
         verdict = super().verdict(name)
@@ -104,20 +105,17 @@ class Grader(Examiner):
             run_tests(check, session, self.terms.seed, inform)
 
     def call_packs(self, name: str) -> None:
-        link, subject = Link(self.session, plain=True), self.checks[name][1].subject
-        self.fixtures["implementation"] = link.module
+        subject, start = self.checks[name][1].subject, len(self.link.calls)
         try:
             super().call(name)
         except Failure:  # Not Fatal: code that hangs or crashes is nothing to paste.
             if self.exam.pack and (answers := self.exam.pack.answers):
-                own, earlier = (
-                    [one for one in calls if one.root.name == subject] for calls in (link.calls, self.calls)
-                )
+                calls = list(self.link.calls)
+                own = [call for call in calls[start:] if call.root.name == subject]
+                earlier = [call for call in calls[:start] if call.root.name == subject]
                 find = partial(first_mismatch, partial(pack_answers, answers))
                 self.trails[name] = Trail(suspects(own, earlier), find, plain=True)
             raise
-        finally:
-            self.calls += link.calls
 
     def call_try(self, name: str, check: OwnCheck, session: Session) -> None:
         key = answer_key(self.exam, self.terms.seed, self.bounds).get(name)

@@ -108,6 +108,11 @@ class Link:
         self.last_call: str | None = None
         self.fault: MachineFault | None = None
 
+    def forget(self) -> None:
+        """Lets go of the submission's objects. The record of calls stays."""
+        self.session.forget()
+        self.objects, self.routines, self.exchanges = {}, {}, []
+
     def record(self, call: Call) -> None:
         for earlier in call.needs:
             self.record(earlier)
