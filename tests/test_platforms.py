@@ -78,6 +78,7 @@ def test_a_class_is_graded_by_more_workers_than_windows_allows(command, tmp_path
     (tmp_path / "class").mkdir()
     (tmp_path / "class/ayşe.py").write_bytes(SOLUTIONS["plain"].read_bytes())
     (tmp_path / "class/can.py").write_text(with_mistake("prior-smoothed"), encoding="utf-8")
-    assert command("grade", "--class", "class", "--part", "naive_bayes", "--jobs", "62", "--seed", "1") == 0
+    options = ["--part", "naive_bayes", "--jobs", "62", "--seed", "1", "--confinement", "none"]
+    assert command("grade", "--class", "class", *options) == 0
     right, wrong = json.loads((tmp_path / "grades/results.json").read_bytes())["submissions"]
     assert right["score"] == right["max_score"] > wrong["score"]

@@ -127,6 +127,12 @@ def build_parser() -> Parser:
     )
     whole.add_argument("--column", metavar="NAME", help="the gradebook's column for the grade")
     whole.add_argument("--keep-grades", action="store_true", help="leave filled gradebook cells as they are")
+    whole.add_argument(
+        "--replace-grades", action="store_true", help="overwrite gradebook cells that someone else filled"
+    )
+    whole.add_argument(
+        "--marks", metavar="FILE", help="points given by hand: a CSV of id,item,points,comment"
+    )
     whole.add_argument("--scheduler", metavar="ADDRESS", help="hand the work to a Dask cluster")
 
     gradescope = command("gradescope", "write a Gradescope autograder", "--seed", "--lang", *EXAM)

@@ -6,6 +6,7 @@ import pytest
 from markupsafe import Markup
 
 from catalogue import grader, raises
+from lessonproof.grading.classroom.marks import Final
 from lessonproof.grading.exam.terms import Terms
 from lessonproof.grading.submission.syntax_errors import syntax_error
 from lessonproof.report.classroom.pages import student_page
@@ -18,7 +19,7 @@ def page_for(source, language="en"):
     with grader(source, language=language, parts=("data",)) as examiner:
         list(map(examiner.outcome, examiner.names))
         grade = examiner.grade()
-    return student_page(grade, Terms(1, language, parts=("data",)), None), grade
+    return student_page(Final(grade, {}, {}), Terms(1, language, parts=("data",))), grade
 
 
 def test_a_crash_is_headed_by_no_rule_and_a_wrong_result_by_its_own():

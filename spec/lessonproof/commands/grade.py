@@ -13,7 +13,7 @@ from ..report.feedback import feedback
 from ..system.errors import InputError
 from ..system.files import require_replaceable, write_json
 
-CLASS_ONLY = ("out", "gradebook", "column", "keep_grades", "scheduler")
+CLASS_ONLY = ("out", "gradebook", "column", "keep_grades", "replace_grades", "marks", "scheduler")
 
 
 def choose_kit(arguments: Namespace) -> None:

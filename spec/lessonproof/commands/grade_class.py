@@ -1,92 +1,151 @@
+import os
 from argparse import Namespace
 from pathlib import Path
 
+from msgspec.structs import replace
 from rich.console import Console
 from rich.progress import track
 
-from ..grading.classroom.attention import Graded, judged
+from ..grading.classroom.attention import Graded, gone, ignored, judged
 from ..grading.classroom.batch import ClassRun
+from ..grading.classroom.changes import changes, conditions_of, entry_of
 from ..grading.classroom.folder import OutFolder
+from ..grading.classroom.marks import Marks, markable, read_marks
+from ..grading.classroom.record import Record, Task, clash, gone_entries, work_digest
 from ..grading.classroom.roster import Student, open_roster
-from ..grading.classroom.store import Store
-from ..grading.classroom.workers import cluster_workers, local_workers
-from ..grading.exam.terms import terms_from
+from ..grading.classroom.store import Store, stored_grades
+from ..grading.classroom.workers import cluster_workers, local_workers, require_confinement
+from ..grading.exam.terms import Terms, terms_from
 from ..language.messages import say
-from ..language.text import Text, printable
-from ..report.classroom.files import GRADEBOOK, INDEX, MOODLE_ZIP, RESULTS, ClassReport, file_names
-from ..report.classroom.gradebook import fill
+from ..report.classroom.files import GRADEBOOK, RESULTS, TO_MARK, ClassReport, file_names
+from ..report.classroom.gradebook import Overwrite, cells_shown_by, fill
+from ..report.classroom.matching import with_lateness
 from ..report.classroom.sheet import Sheet
+from ..report.classroom.summary import summary
 from ..system.errors import InputError
 from ..system.files import require_replaceable, write_atomically
 
 
 def read_sheet(arguments: Namespace, out: OutFolder) -> Sheet | None:
+    if arguments.keep_grades and arguments.replace_grades:
+        raise InputError(say("give either --keep-grades or --replace-grades"))
     if not arguments.gradebook:
-        if arguments.column or arguments.keep_grades:
-            raise InputError("--column and --keep-grades go with --gradebook")
+        if arguments.column or arguments.keep_grades or arguments.replace_grades:
+            raise InputError(say("--column, --keep-grades and --replace-grades go with --gradebook"))
         return None
     path = Path(arguments.gradebook)
     if path.resolve() == (out.path / GRADEBOOK).resolve():
-        raise InputError(f"{path} would be overwritten: give another --out")
+        raise InputError(say("{path} would be overwritten: give a fresh export, or a copy of it", path=path))
     return Sheet(path, arguments.column)
 
 
-def grade_all(class_run: ClassRun, students: list[Student]) -> list[Graded]:
+def overwrite_from(arguments: Namespace) -> Overwrite:
+    if arguments.keep_grades:
+        return "none"
+    return "all" if arguments.replace_grades else "ours"
+
+
+def earlier_marks_file(out: OutFolder) -> Path | None:
+    name = out.record.marks_file
+    return Path(os.path.normpath(out.path.resolve() / name)) if name else None
+
+
+def marks_for(given: Path | None, out: OutFolder, terms: Terms, students: list[Student]) -> dict[str, Marks]:
+    """A run that names no marks file has the last one. A new file must hold what the last one does."""
+    ids, items, earlier = [one.id for one in students], markable(terms), earlier_marks_file(out)
+    if not given:
+        if earlier and not earlier.exists():
+            raise InputError(say("{path} held the last run's marks, and is gone: give --marks", path=earlier))
+        return read_marks(earlier, ids, items) if earlier else {}
+    marks = read_marks(given, ids, items)
+    if earlier and earlier.exists() and earlier != given.resolve():
+        for entry in out.record.entries:
+            lacking = entry.marks.keys() - marks.get(entry.id, {}).keys()
+            if lacking and entry.id in ids:
+                cause = say(
+                    "{path} has no mark for {who} ({item}), "
+                    "which {earlier} gave. Copy that row, or delete the old file",
+                    path=given,
+                    who=entry.id,
+                    item=min(lacking),
+                    earlier=earlier,
+                )
+                raise InputError(cause)
+    return marks
+
+
+def with_earlier_cells(out: OutFolder, column: str | None, students: list[Student]) -> Record:
+    """A folder from before records were kept still has the gradebook that its last run wrote."""
+    if not out.predates_records or not out.is_ours(GRADEBOOK):
+        return out.record
+    try:
+        sheet = Sheet(out.path / GRADEBOOK, column)
+    except InputError:  # Then no cell is known to be ours, and all of them stay.
+        return out.record
+    grades = {one.grade.id: one.grade for one in stored_grades(out.state) if not one.doubt}
+    return replace(out.record, cells={sheet.column_key: cells_shown_by(sheet, students, grades)})
+
+
+def grade_all(class_run: ClassRun, students: list[Student], marks: dict[str, Marks]) -> list[Graded]:
     console = Console(stderr=True)
-    finishing = class_run.results(students)
-    shown = track(finishing, "grading", len(students), console=console, disable=not console.is_terminal)
+    finishing, title = class_run.results(students), say("grading")[class_run.terms.language]
+    shown = track(finishing, title, len(students), console=console, disable=not console.is_terminal)
     results = {result.grade.id: result for result in shown}
-    return [judged(student, results[student.id]) for student in students]
-
-
-def print_summary(report: ClassReport, reused: int, out: Path, zipped: bool) -> None:
-    def show(text: Text, indent: str = "") -> None:
-        print(indent + printable(text[report.terms.language]))
-
-    if report.attention:
-        show(say("Needs attention ({count}):", count=len(report.attention)))
-    for one in report.attention:
-        show(one.message, indent="  ")
-    if book := report.gradebook:
-        counts = {"filled": book.filled, "replaced": book.replaced}
-        show(say("{file}: {filled} filled in, {replaced} over another grade", file=out / GRADEBOOK, **counts))
-    elif zipped:
-        show(say("{file} is for work done alone. For teams, give --gradebook.", file=out / MOODLE_ZIP))
-    show(
-        say(
-            "{count} graded ({reused} unchanged since the last run) with seed {seed}: {page}",
-            count=len(report.graded),
-            reused=reused,
-            seed=report.terms.seed,
-            page=out / INDEX,
-        )
-    )
+    manual = {item.id: item.points for item in class_run.terms.spec.manual}
+    return [judged(one, results[one.id], manual, marks.get(one.id)) for one in students]
 
 
 def run(arguments: Namespace) -> int:
     # Whatever can be refused is refused before the long part.
+    if not arguments.scheduler:
+        require_confinement(arguments.confinement)
     source, out = Path(arguments.group), OutFolder(Path(arguments.out or "grades"))
     sheet = read_sheet(arguments, out)
+    given_marks = Path(arguments.marks) if arguments.marks else None
+    marks_file = given_marks or earlier_marks_file(out)
+    marks_name = out.relative(marks_file) if marks_file else ""
     seed = out.seed if arguments.seed is None else arguments.seed
     terms = terms_from(vars(arguments) | {"seed": seed}, [source, out.path])
     with open_roster(source, out.path, terms.spec.subjects) as roster:
-        out.require_room(file_names(roster.students, with_gradebook=sheet is not None))
+        students = with_lateness(sheet, roster.students) if sheet else roster.students
+        task, works = Task.under(terms), {one.id: work_digest(one) for one in students}
+        if held := clash(out.record, task, out.relative(source), students, works):
+            raise InputError(
+                say("{out} holds the grades of {other}: give another --out", out=out.path, other=held)
+            )
+        marks = marks_for(given_marks, out, terms, students)
+        with_marks_sheet = bool(terms.spec.manual) and marks_name != TO_MARK
+        out.files.pop(marks_name, None)  # A sheet that is filled in where it lies is the instructor's.
+        out.require_room(file_names(students, sheet is not None, with_marks_sheet))
         if arguments.scheduler:
             workers = cluster_workers(terms, arguments.jobs, arguments.scheduler)
         else:
             workers = local_workers(terms, arguments.jobs)
+        out.record = replace(with_earlier_cells(out, arguments.column, students), marks_file=marks_name)
         out.save_state(terms.seed)
-        store = Store(out.state, terms, workers.versions)
-        class_run = ClassRun(terms, store, workers)
-        graded = grade_all(class_run, roster.students)
+        class_run = ClassRun(terms, Store(out.state, terms, workers.versions), workers)
+        graded = grade_all(class_run, students, marks)
 
-    gradebook = fill(sheet, graded, arguments.keep_grades, terms.language) if sheet else None
-    report = ClassReport(graded, roster.ignored, gradebook, terms, workers.versions)
+    gradebook = None
+    if sheet:
+        known = out.record.cells
+        gradebook = fill(
+            sheet, graded, known.get(sheet.column_key, {}), overwrite_from(arguments), terms.language
+        )
+        out.record = replace(out.record, cells=known | {sheet.column_key: gradebook.cells})
+    conditions, left = conditions_of(terms, workers.versions), gone_entries(out.record, students)
+    changed = changes(out.record, graded, works, conditions)
+    of_the_download = [*map(ignored, roster.ignored), *map(gone, left)]
+    report = ClassReport(
+        graded, of_the_download, changed, gradebook, terms, workers.versions, with_marks_sheet
+    )
+    entries = [entry_of(one, works[one.student.id]) for one in graded]
+    entries += [replace(entry, gone=True) for entry in left]
+    record = Record(task, out.relative(source), marks_name, conditions, entries, out.record.cells)
     files = report.files()
-    out.publish(files, terms.seed)
-    store.keep_only(student.id for student in roster.students)
+    out.publish(files, terms.seed, record)
     if arguments.json:
         require_replaceable(Path(arguments.json), "submissions")  # It may name a file just published.
         write_atomically(Path(arguments.json), files[RESULTS])
-    print_summary(report, class_run.reused, out.path, MOODLE_ZIP in files)
+    print(summary(report, class_run.reused, out.path, marks_file))
     return 0

@@ -77,7 +77,7 @@ def test_a_moodle_download_gives_rows_and_pages_and_resumes(cli, tmp_path):
     index = (out / "index.html").read_text(encoding="utf-8")
     assert all(one["message"] in called.out for one in attention)
     assert (
-        index.index("in doubt: Zeki") < index.index("Scores") < re.search("DO12: .* <b>3</b>", index).start()
+        index.index("in doubt: Zeki") < index.index("Scores") < re.search("DO12: .* <b>1</b>", index).start()
     )
     with zipfile.ZipFile(out / "feedback.zip") as archive:
         assert archive.namelist() == ["=1+1_12_assignsubmission_file/feedback.html"]
@@ -88,7 +88,7 @@ def test_a_moodle_download_gives_rows_and_pages_and_resumes(cli, tmp_path):
     assert not any("<b>Işıl" in page for page in pages)
     assert sum("&lt;script&gt;" in page for page in pages) == 1
 
-    assert all('href="../index.html"' in page for page in pages[1:])
+    assert not any("href=" in page for page in pages[1:])
 
     later = MOODLE | {"=1+1_12_assignsubmission_file/x.py": PLAIN}
     del later["Zeki_17_assignsubmission_file/../../x.py"]
@@ -96,6 +96,9 @@ def test_a_moodle_download_gives_rows_and_pages_and_resumes(cli, tmp_path):
     called = cli("grade", "--class", "class.zip", "--out", "out", *OPTIONS)
     assert "6 graded (5 unchanged" in called.out and "in doubt: Boş Klasör" in called.out
     assert scores(out / "results.json")["=1+1"] == 20
+    assert "no longer in the download: Zeki, who had 0/20" in called.out
+    assert "=1+1: 17/20 → 20/20: the submission changed" in called.out
+    assert not (out / "feedback.zip").exists()  # With no worksheet, a folder may be a team's.
     assert not (out / "gradebook.csv").exists() and not list(out.glob("feedback/zeki*"))
 
 

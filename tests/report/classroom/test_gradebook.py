@@ -1,6 +1,8 @@
 """A grade goes to its student's cell, or to none."""
 
 import csv
+import itertools
+import os
 
 import pytest
 
@@ -10,6 +12,7 @@ from lessonproof.grading.classroom.store import TaskResult
 from lessonproof.grading.exam.results import Grade, Outcome
 from lessonproof.language.text import Text
 from lessonproof.report.classroom.gradebook import fill
+from lessonproof.report.classroom.matching import with_lateness
 from lessonproof.report.classroom.moodle_zip import moodle_folders
 from lessonproof.report.classroom.sheet import Sheet
 from lessonproof.system.errors import InputError
@@ -22,15 +25,21 @@ CANVAS = (
 
 def graded(name, lms_id="", score=87, status="failed", doubt=None):
     student = Student(f"{name}{lms_id}", name, lms_id, moodle_folder=f"{name}_{lms_id}" if lms_id else "")
-    outcome = Outcome("decide", "DO12", "data", status, "", "decide", 0, 13)
+    outcome = Outcome("decide", "DO12", "data", status, "", "decide", score, 100)
     return judged(student, TaskResult(Grade(student.id, score, 100, [outcome]), doubt))
 
 
 @pytest.fixture
 def filled(tmp_path):
-    def call(sheet, *students, column=None, keep=False):
-        (tmp_path / "sheet.csv").write_bytes(sheet.encode())
-        return fill(Sheet(tmp_path / "sheet.csv", column), students, keep, "en")
+    clock = itertools.count(10**9, 60)
+
+    def call(sheet, *students, column=None, overwrite="ours", after=None):
+        """`after` is the gradebook of the run before. With no sheet, the last export is given again."""
+        if sheet is not None:
+            (tmp_path / "sheet.csv").write_bytes(sheet.encode())
+            os.utime(tmp_path / "sheet.csv", (0, next(clock)))
+        cells = after.cells if after else {}
+        return fill(Sheet(tmp_path / "sheet.csv", column), students, cells, overwrite, "en")
 
     return call
 
@@ -59,7 +68,12 @@ def worksheet(*rows):
             ("Ayşe Ak", "7"),
             "43,50",
         ),
-        ("ID,Name,Bewertung,Bestwertung\nTeilnehmer7,Al Ak,{},50.00\n", "Bewertung", ("Al Ak", "7"), "43.50"),
+        (
+            "ID,Name,Bewertung,Bestwertung\nTeilnehmer/in7,Al Ak,{},50.00\n",
+            "Bewertung",
+            ("Al Ak", "7"),
+            "43.50",
+        ),
         ("Tanımlayıcı,Durum,Not,Enyüksek not\nKatılımcı7,x,{},100\n", None, ("Katılımcı", "7"), "87"),
     ],
     ids=["canvas", "by name", "saved by excel", "another language", "blind"],
@@ -111,11 +125,83 @@ def test_a_fault_or_a_doubt_leaves_the_cell(filled, trouble):
     assert (column(book, "Grade"), book.recipients, book.attention) == (["55"], {}, [])
 
 
-@pytest.mark.parametrize(("keep", "cells"), [(False, ["87", "87", "EX"]), (True, ["87", "0", "EX"])])
-def test_excused_stays_and_so_does_any_grade_on_request(filled, keep, cells):
-    students = [graded("Al Ak", number) for number in "123"]
-    book = filled(worksheet("Al Ak,,", "Al Ak,,0", "Al Ak,,EX"), *students, keep=keep)
-    assert (column(book, "Grade"), kinds(book), book.replaced) == (cells, ["cell_kept"], 0 if keep else 1)
+@pytest.mark.parametrize(
+    ("overwrite", "cells", "kept"),
+    [("none", "87 40 0 87 EX", 3), ("ours", "87 87 0 87 EX", 2), ("all", "87 87 87 87 EX", 1)],
+)
+def test_whose_cells_are_overwritten(filled, overwrite, cells, kept):
+    first = filled(worksheet("Al Ak,,", "Al Ak,,"), graded("Al Ak", "2", score=40))
+    sheet = worksheet("Al Ak,,", "Al Ak,,40", "Al Ak,,0", "Al Ak,,87", "Al Ak,,EX")
+    book = filled(sheet, *(graded("Al Ak", number) for number in "12345"), overwrite=overwrite, after=first)
+    assert (column(book, "Grade"), kinds(book)) == (cells.split(), ["cell_kept"] * kept)
+    assert book.replaced == 3 - kept
+
+
+def test_a_persons_grade_does_not_become_ours_by_agreeing_with_it(filled):
+    first = filled(worksheet("Al Ak,,87"), graded("Al Ak", "1"))
+    assert column(filled(None, graded("Al Ak", "1", score=9), after=first), "Grade") == ["87"]
+
+
+def test_our_older_grade_is_ours_in_the_same_export_and_may_have_been_put_back_in_a_new_one(filled):
+    book = filled(worksheet("Al Ak,,"), graded("Al Ak", "1"))
+    for sheet, score in ((worksheet("Al Ak,,87"), 50), (None, 60)):
+        book = filled(sheet, graded("Al Ak", "1", score=score), after=book)
+        assert column(book, "Grade") == [str(score)]
+    book = filled(worksheet("Al Ak,,87"), graded("Al Ak", "1", score=60), after=book)
+    assert (column(book, "Grade"), kinds(book)) == (["87"], ["cell_kept"])
+
+
+def test_a_cell_that_a_person_had_filled_is_not_filled_in_silence(filled):
+    first = filled(worksheet("Al Ak,,15"), graded("Al Ak", "1"))
+    book = filled(worksheet("Al Ak,,"), graded("Al Ak", "1"), after=first)
+    assert (column(book, "Grade"), kinds(book)) == (["87"], ["cell_emptied"])
+
+
+@pytest.mark.parametrize(
+    ("separator", "maximum", "cell"),
+    [
+        (",", "1,000", "872.50"),
+        (",", "1,000.00", "872.50"),
+        (";", "1.000", "872,50"),
+        (";", "1 000,00", "872,50"),
+    ],
+)
+def test_canvas_groups_thousands(filled, separator, maximum, cell):
+    sheet = f'Student|ID|Ödev (2)\nPoints Possible||"{maximum}"\nAl Ak|7|\n'.replace("|", separator)
+    assert filled(sheet, graded("Al Ak", "7", score=87.25)).content.decode().endswith(f"{cell}\n")
+
+
+def test_a_german_worksheet_is_filled_for_a_team(filled):
+    sheet = 'ID,Name,Gruppe,Bewertung,Bestwertung\nTeilnehmer/in11,Jo Ott,Süd,,"10,00"\n'
+    assert column(filled(sheet, graded("Süd", "3"), column="Bewertung"), "Bewertung") == ["8,70"]
+
+
+@pytest.mark.parametrize(
+    ("header", "advice"),
+    [
+        ("Identifier,Full name,Grade,Maximum grade,Last modified (grade)", "Export it again"),
+        ("Tanımlayıcı,Tam adı,Not,En yüksek not,Son düzenleme (not)", "English only"),
+    ],
+)
+def test_the_rows_that_moodle_may_skip_are_named_with_its_box(filled, header, advice):
+    sheet = f"{header}\nP 1,Al Ak,,100,4 May 10:15\nP 2,Su Er,,100,-\nP 3,Ece Öz,87,100,4 May 10:15\n"
+    (one,) = filled(sheet, graded("Al Ak", "1"), graded("Su Er", "2"), graded("Ece Öz", "3")).attention
+    assert all(words in one.message.en for words in ("skip Al Ak", "Allow updating records", advice))
+    assert "Su Er" not in one.message.en and "Ece" not in one.message.en
+
+
+@pytest.mark.parametrize(
+    ("status", "late"),
+    [
+        ("Submitted for grading - 2 hours late", True),
+        ("Not verilmesi için gönderildi - 1 gün sonrası", True),
+        ("Submitted for grading - Graded", False),
+    ],
+)
+def test_the_worksheet_says_who_is_late(tmp_path, status, late):
+    (tmp_path / "a.csv").write_text(f"Identifier,Full name,Status,Grade\nP 1,Al Late,{status},", "utf-8")
+    (student,) = with_lateness(Sheet(tmp_path / "a.csv", None), [graded("Al Late", "1").student])
+    assert student.late == late
 
 
 def test_a_comment_replaces_none_but_our_own(filled):
@@ -135,6 +221,7 @@ def test_a_comment_replaces_none_but_our_own(filled):
     ("sheet", "cause"),
     [
         (CANVAS, r"--column.*Quiz \(1\)"),
+        ("Student,ID,Ödev (2)\nPoints Possible,,1.000\nAl Ak,7,\n", "'1.000' is ambiguous"),
         ("a,b,c\n1,2,3\n", "no header"),
         ("Identifier,Maximum Grade,Grade\nParticipant 7,n/a,\n", "'n/a', not a number"),
         ("Identifier,Maximum Grade,Grade\nParticipant 7,20,\nParticipant 8,,\n", "'', not a number"),

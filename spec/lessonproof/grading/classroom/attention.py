@@ -1,17 +1,33 @@
 """What a class run leaves to a person."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 from ...language.messages import say
 from ...language.text import Text
 from ..exam.results import Grade
+from .marks import Final, Marks, tidy
+from .record import Entry
 from .roster import Student
 from .store import TaskResult
 
 # The gravest first. These are the `kind` of the JSON.
 Concern = Literal[
-    "fault", "doubt", "unmatched", "cell_kept", "ignored", "unscaled", "unconfined", "no_submission"
+    "fault",
+    "doubt",
+    "unmatched",
+    "cell_kept",
+    "cell_emptied",
+    "may_be_skipped",
+    "gone",
+    "not_run",
+    "not_started",
+    "ignored",
+    "unscaled",
+    "unconfined",
+    "no_submission",
+    "unmarked",
 ]
 
 
@@ -25,25 +41,51 @@ class Attention:
 @dataclass(frozen=True)
 class Graded:
     student: Student
-    grade: Grade
+    final: Final
     attention: Attention | None = None  # If there is any, the grade goes to no gradebook and no student.
 
+    @property
+    def grade(self) -> Grade:
+        return self.final.computed
 
-def judged(student: Student, result: TaskResult) -> Graded:
+    @property
+    def in_doubt(self) -> bool:
+        return self.attention is not None and self.attention.kind in ("fault", "doubt")
+
+
+def mistrust(student: Student, result: TaskResult) -> Attention | None:
+    """Why the computed grade may not be the student's."""
     if result.grade.faulty:
         message = say(
             "fault of the grader: {who}: {why}. Mend that, or run the command again",
             who=student.id,
             why=result.grade.faults[0].removesuffix("."),
         )
-        return Graded(student, result.grade, Attention("fault", message, student.id))
+        return Attention("fault", message, student.id)
     why = student.doubt or result.doubt
     if not why and student.wrote_online and not any(outcome.written for outcome in result.grade.checks):
         why = say("Its files hold no work, and its online text or link was not read.")
     if why:
-        message = say("in doubt: {who}: {why}", who=student.id, why=why)
-        return Graded(student, result.grade, Attention("doubt", message, student.id))
-    return Graded(student, result.grade)
+        return Attention("doubt", say("in doubt: {who}: {why}", who=student.id, why=why), student.id)
+    return None
+
+
+def judged(
+    student: Student, result: TaskResult, manual: Mapping[str, int] | None = None, marks: Marks | None = None
+) -> Graded:
+    final = Final(result.grade, manual or {}, marks or {})
+    attention = None if final.is_by_hand else mistrust(student, result)
+    if final.unmarked and not attention:
+        message = say("not marked yet: {who}: {items}", who=student.id, items=", ".join(final.unmarked))
+        attention = Attention("unmarked", message, student.id)
+    return Graded(student, final, attention)
+
+
+def gone(entry: Entry) -> Attention:
+    score = f"{tidy(entry.score)}/{entry.max_score}"
+    return Attention(
+        "gone", say("no longer in the download: {who}, who had {score}", who=entry.id, score=score)
+    )
 
 
 def ignored(file: str) -> Attention:

@@ -20,7 +20,7 @@ from ..submission.program import doubt
 from ..submission.unpack import Submission
 from .roster import Student
 from .store import Store, TaskResult
-from .workers import Workers
+from .workers import Workers, require_confinement
 
 
 class GradingTask(msgspec.Struct, frozen=True):
@@ -50,6 +50,7 @@ def missing_package(graded: Grade) -> Text | None:
 
 
 def run_task(task: GradingTask) -> TaskResult:
+    require_confinement(task.terms.confinement)  # A worker may have joined the cluster since the start.
     graded = grade(task.submission, task.terms, unpickled(task.cases))
     if graded.score == graded.max_score:  # No other reading of the files could earn more.
         return TaskResult(graded)

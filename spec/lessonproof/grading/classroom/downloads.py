@@ -15,8 +15,8 @@ MOODLE = re.compile(
     re.DOTALL,
 )
 CANVAS = re.compile(
-    r"""(?: (?:LATE_)? (?P<anonymous>anon_[A-Za-z0-9]+)
-          | (?P<name>[^/]+?) (?:_LATE|_late)? _(?P<id>\d+) )
+    r"""(?: (?P<late_anonymous>LATE_)? (?P<anonymous>anon_[A-Za-z0-9]+)
+          | (?P<name>[^/]+?) (?P<late>_LATE|_late)? _(?P<id>\d+) )
         _ (?: (?P<upload>\d+)_(?P<file>[^/]+)
             | (?P<entry>text|link)\.html )""",
     re.VERBOSE,
@@ -44,6 +44,7 @@ class OwnedFile:
     item: Item
     kind: Literal["file", "text", "link"] = "file"
     moodle_folder: str = ""
+    late: bool = False
 
 
 def moodle_files(items: list[Item]) -> tuple[list[OwnedFile], list[Item]]:
@@ -113,6 +114,8 @@ def canvas_files(items: list[Item], entries: int, defines: Defines) -> tuple[lis
         return [], items
     for owner, own in uploads.items():
         owned += [OwnedFile(owner, item) for item in latest_uploads(own, defines)]
+    late = {canvas_owner(found) for found in matches.values() if found["late"] or found["late_anonymous"]}
+    owned = [replace(file, late=file.owner in late) for file in owned]
     return owned, [item for item in items if item not in matches]
 
 

@@ -9,8 +9,11 @@ from typing import Literal
 
 import msgspec
 
+from ...language.messages import say
 from ...system.errors import InputError
 from ...system.files import write_atomically
+from .record import Record, record_from
+from .store import stored_grades
 
 # What was written while `run.json` listed no files.
 UNLISTED = re.compile(
@@ -25,6 +28,7 @@ class ClassState(msgspec.Struct, frozen=True):
     schema: Literal[1]
     seed: int
     files: dict[str, list[str]] | None = None
+    record: Record | None = None
 
 
 def digest(content: bytes) -> str:
@@ -34,11 +38,15 @@ def digest(content: bytes) -> str:
 class OutFolder:
     def __init__(self, path: Path) -> None:
         if path.exists() and not path.is_dir():
-            raise InputError(f"{path}: --out must be a folder")
+            raise InputError(say("{path}: --out must be a folder", path=path))
         self.path, self.state = path, path / "state"
         self.seed: int | None = None
         self.files: dict[str, list[str]] = {}
+        self.record = Record()
+        self.predates_records = False
         if state := self.read_state():
+            self.predates_records = state.record is None
+            self.record = state.record or record_from([one.grade for one in stored_grades(self.state)])
             self.seed = state.seed
             self.files = self.unlisted_files() if state.files is None else state.files
 
@@ -47,7 +55,10 @@ class OutFolder:
         try:
             return msgspec.json.decode(path.read_bytes(), type=ClassState) if path.exists() else None
         except msgspec.DecodeError as error:
-            raise InputError(f"{path}: not the state of a class run ({error}); give another --out") from error
+            cause = say(
+                "{path}: not the state of a class run ({error}); give another --out", path=path, error=error
+            )
+            raise InputError(cause) from error
 
     def unlisted_files(self) -> dict[str, list[str]]:
         files = {}
@@ -57,6 +68,13 @@ class OutFolder:
                 files[name] = [digest(path.read_bytes())]
         return files
 
+    def relative(self, path: Path) -> str:
+        """How the record names a path. One on another drive stays absolute."""
+        try:
+            return Path(os.path.relpath(path.resolve(), self.path.resolve())).as_posix()
+        except ValueError:
+            return path.resolve().as_posix()
+
     def is_ours(self, name: str) -> bool:
         path = self.path / name
         inside = path.resolve().is_relative_to(self.path.resolve())
@@ -64,16 +82,26 @@ class OutFolder:
 
     def require_room(self, names: Iterable[str]) -> None:
         for name in names:
-            if os.path.lexists(self.path / name) and not self.is_ours(name):
-                cause = "has changed since it was written" if name in self.files else "is not lessonproof's"
-                raise InputError(f"{self.path / name} {cause}: move it, or give another --out")
+            path = self.path / name
+            if not os.path.lexists(path) or self.is_ours(name):
+                continue
+            if name in self.files:
+                raise InputError(
+                    say("{path} has changed since it was written: move it, or give another --out", path=path)
+                )
+            raise InputError(say("{path} is not lessonproof's: move it, or give another --out", path=path))
 
     def save_state(self, seed: int) -> None:
         self.seed = seed
-        write_atomically(self.state / "run.json", msgspec.json.encode(ClassState(1, seed, self.files)))
+        write_atomically(
+            self.state / "run.json", msgspec.json.encode(ClassState(1, seed, self.files, self.record))
+        )
 
-    def publish(self, contents: Mapping[str, bytes], seed: int) -> None:
-        """Writes these files, and removes those of an earlier run that are not among them."""
+    def publish(self, contents: Mapping[str, bytes], seed: int, record: Record | None = None) -> None:
+        """Writes these files, and removes those of an earlier run that are not among them.
+
+        The new record is kept last, so that an interrupted run's changes are listed again.
+        """
         self.require_room(contents)
         stale = [name for name in self.files if name not in contents and self.is_ours(name)]
         fresh = {name: [digest(content)] for name, content in contents.items()}
@@ -83,5 +111,5 @@ class OutFolder:
             write_atomically(self.path / name, content)
         for name in stale:
             (self.path / name).unlink()
-        self.files = fresh
+        self.files, self.record = fresh, record or self.record
         self.save_state(seed)

@@ -1,8 +1,9 @@
 """The grades of a class run so far, so that an interrupted run can go on."""
 
+import contextlib
 import hashlib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -61,8 +62,11 @@ class Store:
             # The student's code may put a lone surrogate in a message, which only `json` can spell.
             write_json(self.path(result.grade.id), msgspec.to_builtins(stored))
 
-    def keep_only(self, students: Iterable[str]) -> None:
-        wanted = set(map(self.path, students))
-        for path in self.folder.glob("*.json"):
-            if STORED_NAME.fullmatch(path.name) and path not in wanted:
-                path.unlink()
+
+def stored_grades(folder: Path) -> list[Stored]:
+    found = []
+    for path in sorted(folder.glob("*.json")):
+        if STORED_NAME.fullmatch(path.name):
+            with contextlib.suppress(msgspec.DecodeError):
+                found.append(msgspec.json.decode(path.read_bytes(), type=Stored))
+    return found

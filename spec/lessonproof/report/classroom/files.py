@@ -6,41 +6,64 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, get_args
 
-from ...grading.classroom.attention import Attention, Concern, Graded, ignored
+import msgspec
+
+from ...grading.classroom.attention import Attention, Concern, Graded
+from ...grading.classroom.changes import Change
 from ...grading.classroom.roster import Student
 from ...grading.exam.results import Grade, as_json
 from ...grading.exam.terms import Terms
-from ..feedback import UNCONFINED
+from ...language.messages import say
+from ...language.text import shorten
+from ..feedback import UNCONFINED, unusable
 from .gradebook import Gradebook
 from .moodle_zip import feedback_zip, moodle_folders
 from .pages import class_page, page_name, student_page
-from .spreadsheet import grades_csv
+from .spreadsheet import grades_csv, marks_csv
 
 GRADES, EXCEL, RESULTS, INDEX = "grades.csv", "grades-excel-tr.csv", "results.json", "index.html"
-GRADEBOOK, MOODLE_ZIP = "gradebook.csv", "feedback.zip"
+GRADEBOOK, MOODLE_ZIP, TO_MARK = "gradebook.csv", "feedback.zip", "to-mark.csv"
+BOM = "\N{BYTE ORDER MARK}"  # Excel needs it to read UTF-8.
 
 
 def page_path(student: str) -> str:
     return f"feedback/{page_name(student)}"
 
 
-def file_names(students: Sequence[Student], with_gradebook: bool) -> list[str]:
+def file_names(students: Sequence[Student], with_gradebook: bool, with_marks_sheet: bool) -> list[str]:
     """What may be written, known before anyone is graded."""
     names = [GRADES, EXCEL, RESULTS, INDEX, *(page_path(student.id) for student in students)]
     if with_gradebook:
         names.append(GRADEBOOK)
-    if any(student.moodle_folder for student in students):
+    if with_gradebook and any(student.moodle_folder for student in students):
         names.append(MOODLE_ZIP)
+    if with_marks_sheet:
+        names.append(TO_MARK)
     return names
+
+
+def without_work(one: Graded) -> Attention | None:
+    """A sure 0 that may still be a slip, such as handing in the wrong file."""
+    who = one.student.id
+    if one.in_doubt or one.final.is_by_hand:
+        return None
+    if cause := unusable(one.grade):
+        message = say("could not be run: {who}: {why}", who=who, why=shorten(cause.splitlines()[0], 200))
+        return Attention("not_run", message, who)
+    if not one.grade.score and not any(outcome.written for outcome in one.grade.checks):
+        return Attention("not_started", say("nothing written yet, or only the starter: {who}", who=who), who)
+    return None
 
 
 @dataclass(frozen=True)
 class ClassReport:
     graded: list[Graded]
-    ignored: list[str]
+    of_the_download: list[Attention]
+    changes: list[Change] | None  # None on the first run.
     gradebook: Gradebook | None
     terms: Terms
     versions: dict[str, str]
+    with_marks_sheet: bool
 
     @property
     def grades(self) -> list[Grade]:
@@ -49,7 +72,8 @@ class ClassReport:
     @cached_property
     def attention(self) -> list[Attention]:
         found = [one.attention for one in self.graded if one.attention]
-        found += map(ignored, self.ignored)
+        found += filter(None, map(without_work, self.graded))
+        found += self.of_the_download
         if self.gradebook:
             found += self.gradebook.attention
         if any(grade.confinement == "none" and not grade.faulty for grade in self.grades):
@@ -57,30 +81,54 @@ class ClassReport:
         return sorted(found, key=lambda one: get_args(Concern).index(one.kind))
 
     def results(self) -> dict[str, Any]:
+        language = self.terms.language
         attention = [
-            {"kind": one.kind, "student": one.student, "message": one.message[self.terms.language]}
+            {"kind": one.kind, "student": one.student, "message": one.message[language]}
             for one in self.attention
         ]
+        changes = [
+            {
+                "student": one.student,
+                "before": one.before,
+                "after": one.after,
+                "message": one.message[language],
+            }
+            for one in self.changes or []
+        ]
         results = as_json(self.terms.seed, self.grades, self.terms.spec)
-        return results | {"versions": self.versions, "attention": attention}
+        for submission, one in zip(results["submissions"], self.graded):
+            submission |= {
+                "score": one.final.score,
+                "max_score": one.final.max_score,
+                "computed_score": one.grade.score,
+                "computed_max_score": one.grade.max_score,
+                "marks": msgspec.to_builtins(one.final.marks),
+                "finished": not one.attention,
+                "late": one.student.late,
+            }
+        return results | {"versions": self.versions, "attention": attention, "changes": changes}
 
     def moodle_pages(self) -> dict[str, str]:
-        pages = {}
-        for one in self.graded:
-            if one.attention or (self.gradebook and one.student.id not in self.gradebook.recipients):
-                continue
-            rows = self.gradebook.recipients[one.student.id] if self.gradebook else None
-            for folder in moodle_folders(one.student, rows):
-                pages[folder] = student_page(one.grade, self.terms, class_page=None)
-        return pages
+        recipients = self.gradebook.recipients if self.gradebook else {}
+        return {
+            folder: student_page(one.final, self.terms, one.student.late)
+            for one in self.graded
+            if one.student.id in recipients
+            for folder in moodle_folders(one.student, recipients[one.student.id])
+        }
 
     def files(self) -> dict[str, bytes]:
-        pack = self.terms.spec
-        texts = {page_path(one.id): student_page(one, self.terms, f"../{INDEX}") for one in self.grades}
-        texts[GRADES] = grades_csv(self.graded, pack, ",")
-        texts[EXCEL] = "\N{BYTE ORDER MARK}" + grades_csv(self.graded, pack, ";")
-        texts[INDEX] = class_page(self.grades, self.terms, self.attention)
+        exam = self.terms.spec
+        texts = {
+            page_path(one.student.id): student_page(one.final, self.terms, one.student.late)
+            for one in self.graded
+        }
+        texts[GRADES] = grades_csv(self.graded, exam, ",")
+        texts[EXCEL] = BOM + grades_csv(self.graded, exam, ";")
+        texts[INDEX] = class_page(self.graded, self.terms, self.attention, self.changes)
         texts[RESULTS] = json.dumps(self.results(), ensure_ascii=False, indent=1) + "\n"
+        if self.with_marks_sheet:
+            texts[TO_MARK] = BOM + marks_csv(self.graded, ";" if self.terms.language == "tr" else ",")
         files = {name: text.encode(errors="backslashreplace") for name, text in texts.items()}
         if self.gradebook:
             files[GRADEBOOK] = self.gradebook.content

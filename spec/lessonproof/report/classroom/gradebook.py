@@ -1,28 +1,23 @@
 """Puts each grade in its student's row of a sheet, where there is no doubt whose row that is."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from ...grading.classroom.attention import Attention, Graded
-from ...grading.classroom.names import agree, folded, name_words
+from ...grading.classroom.marks import Final, tidy
+from ...grading.classroom.record import Cell, Written
 from ...grading.classroom.roster import Student
 from ...grading.exam.results import Grade
 from ...language.messages import say
-from ...language.text import Language, Text
+from ...language.text import Language
+from .cells import SIGNATURE, after_looking, after_writing, bare_comment, our_comment
+from .matching import matches
 from .pages import broken_rules
-from .sheet import NUMBER, Row, Sheet
+from .sheet import Row, Sheet
 
-EMPTY = ("", "-")
-SIGNATURE = "lessonproof:"
-OUR_COMMENT = re.compile(rf"(<p>)?{SIGNATURE} \d+/\d+\.( [^.<:]+: [\w, -]+\.)?(</p>)?")  # Moodle adds tags.
-
-
-@dataclass(frozen=True)
-class Match:
-    rows: list[Row]  # Several for a team.
-    problem: Text | None = None  # Why the grade cannot go to these rows, or to any.
+# Which filled cells take the new grade: none, those that hold a grade of ours, or all that hold a number.
+Overwrite = Literal["none", "ours", "all"]
 
 
 @dataclass(frozen=True)
@@ -32,77 +27,110 @@ class Gradebook:
     recipients: dict[str, list[Row]]  # By the id of each submission whose grade is sure, and surely theirs.
     filled: int
     replaced: int  # Of the filled cells, those that held another grade.
+    cells: dict[str, Cell]  # For the record, by the id of the row.
 
 
-class Matcher:
-    def __init__(self, rows: list[Row]) -> None:
-        self.by_id: dict[str, list[Row]] = defaultdict(list)
-        self.by_name: dict[tuple[str, ...], list[Row]] = defaultdict(list)
-        self.by_group: dict[str, list[Row]] = defaultdict(list)
-        for row in rows:
-            self.by_id[row.lms_id].append(row)
-            self.by_name[tuple(name_words(row.name))].append(row)
-            if folded(row.group):
-                self.by_group[folded(row.group)].append(row)
-
-    def match(self, student: Student) -> Match:
-        if student.moodle_folder and (members := self.by_group.get(folded(student.name))):
-            if len({row.group for row in members}) > 1:
-                return Match(members, say("several groups have that name"))
-            return Match(members)
-        if student.lms_id:
-            rows = self.by_id.get(student.lms_id, [])
-        else:
-            rows = self.by_name.get(tuple(name_words(student.name)), [])
-        if not rows:
-            return Match([], say("the gradebook has no row for it"))
-        if len(rows) > 1:
-            return Match(rows, say("several rows fit it"))
-        (row,) = rows
-        # A number alone proves nothing: it may be a group's, another course's, or no id at all.
-        if not agree(student.name, row.name) and not is_blind(student, row):
-            return Match([], say("its number, {number}, is that of {name}", number=row.lms_id, name=row.name))
-        return Match(rows)
+def scaled(score: float, max_score: int, row: Row) -> float:
+    return tidy(score * (row.maximum or max_score) / max_score)
 
 
-def is_blind(student: Student, row: Row) -> bool:
-    """Before Moodle 4.1, a team's name stands before each member's."""
-    return bool(row.title) and folded(student.name.rpartition("-")[2]) == folded(row.title)
+def spelled(grade: float, row: Row) -> str:
+    return f"{grade:.2f}".removesuffix(".00").replace(".", row.decimal_mark)
 
 
-def matches(sheet: Sheet, students: Sequence[Student]) -> list[Match]:
-    found = list(map(Matcher(sheet.rows).match, students))
-    claims = Counter(row.place for match in found for row in match.rows)
-    contested = say("another submission fits the same row")
-    return [
-        Match(match.rows, contested) if any(claims[row.place] > 1 for row in match.rows) else match
-        for match in found
-    ]
+def comment(final: Final, language: Language) -> str:
+    grade = final.computed
+    text = f"{SIGNATURE} {final.score}/{final.max_score}"
+    if final.has_manual_side:
+        text += f" ({say('computed')[language]} {grade.score}/{grade.max_score})"
+    if rules := broken_rules(grade):
+        return f"{text}. {say('Rules to look at: {rules}.', rules=', '.join(rules))[language]}"
+    return f"{text}."
 
 
-def number(text: str) -> float:
-    return float(text.replace(",", ".") or 0)
+def may_be_skipped(sheet: Sheet, rows: Sequence[Row]) -> Attention:
+    """Moodle's importer holds its own date against the row's, which it can read in English only."""
+    names = ", ".join(row.name for row in rows)
+    box = say(
+        "Allow updating records that have been modified more recently in Moodle than in the spreadsheet"
+    )
+    if "identifier" in sheet.titles:
+        message = say(
+            "Moodle will skip {names} if their grade was changed there after the worksheet's date, "
+            'unless you tick "{box}". Export it again instead, so that no such change is lost',
+            names=names,
+            box=box,
+        )
+    else:
+        message = say(
+            "Moodle may skip {names}: their grade has a date, which it can read in English only. "
+            'If nobody has graded there since the export, tick "{box}" when you upload',
+            names=names,
+            box=box,
+        )
+    return Attention("may_be_skipped", message)
 
 
-def scaled(grade: Grade, row: Row, separator: str) -> str:
-    """With the decimal mark of the sheet's maximum, or else the one that goes with its separator."""
-    out_of = number(row.maximum) or grade.max_score
-    text = f"{grade.score * out_of / grade.max_score:.2f}".removesuffix(".00")
-    if "," in row.maximum or ("." not in row.maximum and separator == ";"):
-        return text.replace(".", ",")
-    return text
+class Filler:
+    """Decides cell by cell."""
+
+    def __init__(
+        self, sheet: Sheet, cells: Mapping[str, Cell], overwrite: Overwrite, language: Language
+    ) -> None:
+        self.sheet, self.overwrite, self.language = sheet, overwrite, language
+        self.cells = dict(cells)
+        for row in sheet.rows:
+            self.cells[row.lms_id] = after_looking(cells.get(row.lms_id, Cell()), row, sheet.stamp)
+        self.changes: dict[tuple[int, int], str] = {}
+        self.attention: list[Attention] = []
+        self.filled = 0
+        self.altered: list[Row] = []
+
+    def may_write(self, row: Row, grade: float) -> bool:
+        if row.is_empty:
+            return True
+        if row.number is None or self.overwrite == "none":  # A word, such as EX for excused, always stays.
+            return False
+        return not self.cells[row.lms_id].theirs or (self.overwrite == "all" and row.number != grade)
+
+    def offer(self, one: Graded, row: Row) -> None:
+        grade = scaled(one.final.score, one.final.max_score, row)
+        text, cell = spelled(grade, row), self.cells[row.lms_id]
+        if not self.may_write(row, grade):
+            if row.number != grade:
+                message = say(
+                    "left as {cell}: {who}, who earned {text}", cell=row.grade, who=row.name, text=text
+                )
+                self.attention.append(Attention("cell_kept", message, one.student.id))
+            return
+        if row.is_empty and cell.theirs:
+            message = say(
+                "filled in, though an earlier export had {cell} there: {who}. "
+                "If this export is the older one, export again",
+                cell=cell.theirs,
+                who=row.name,
+            )
+            self.attention.append(Attention("cell_emptied", message, one.student.id))
+        self.changes[row.place, self.sheet.grade_column] = text
+        self.filled += 1
+        if row.number != grade:
+            self.altered.append(row)
+        remark = ""
+        if self.sheet.comment_column is not None and (our_comment(row) or not bare_comment(row)):
+            remark = self.changes[row.place, self.sheet.comment_column] = comment(one.final, self.language)
+        self.cells[row.lms_id] = after_writing(cell, grade, remark)
 
 
-def comment(grade: Grade, language: Language) -> str:
-    score = f"{SIGNATURE} {grade.score}/{grade.max_score}."
-    rules = broken_rules(grade)
-    if not rules:
-        return score
-    return f"{score} {say('Rules to look at: {rules}.', rules=', '.join(rules))[language]}"
-
-
-def fill(sheet: Sheet, graded: Sequence[Graded], keep_grades: bool, language: Language) -> Gradebook:
+def fill(
+    sheet: Sheet,
+    graded: Sequence[Graded],
+    cells: Mapping[str, Cell],
+    overwrite: Overwrite,
+    language: Language,
+) -> Gradebook:
+    """`cells` is what the record knows of this sheet's grade column."""
     found = matches(sheet, [one.student for one in graded])
+    filler = Filler(sheet, cells, overwrite, language)
     attention, recipients = [], {}
     for one, match in zip(graded, found):
         if match.problem:
@@ -110,37 +138,34 @@ def fill(sheet: Sheet, graded: Sequence[Graded], keep_grades: bool, language: La
             attention.append(Attention("unmatched", message, one.student.id))
         elif not one.attention:
             recipients[one.student.id] = match.rows
-
-    changes: dict[tuple[int, int], str] = {}
-    filled = replaced = 0
-    for one in graded:
-        for row in recipients.get(one.student.id, []):
-            text, is_empty = scaled(one.grade, row, sheet.separator), row.grade in EMPTY
-            if not is_empty and not NUMBER.fullmatch(row.grade):  # Such as EX, for excused.
-                message = say(
-                    "left as {cell}: {who}, who earned {text}", cell=row.grade, who=row.name, text=text
-                )
-                attention.append(Attention("cell_kept", message, one.student.id))
-            elif is_empty or not keep_grades:
-                changes[row.place, sheet.grade_column] = text
-                filled += 1
-                if not is_empty and number(row.grade) != number(text):
-                    replaced += 1
-                if sheet.comment_column is not None and may_replace(row.comment):
-                    changes[row.place, sheet.comment_column] = comment(one.grade, language)
-
-    if not all(number(row.maximum) for row in sheet.rows):
+            for row in match.rows:
+                filler.offer(one, row)
+    attention += filler.attention
+    if dated := [row for row in filler.altered if row.graded_on]:
+        attention.append(may_be_skipped(sheet, dated))
+    if not all(row.maximum for row in sheet.rows):
         attention.append(
             Attention("unscaled", say("the gradebook states no maximum, so scores are not scaled"))
         )
     claimed = {row.place for match in found for row in match.rows}
     attention += [no_submission(row) for row in sheet.rows if row.place not in claimed]
-    return Gradebook(sheet.with_cells(changes), attention, recipients, filled, replaced)
-
-
-def may_replace(old_comment: str) -> bool:
-    return not old_comment.strip() or bool(OUR_COMMENT.fullmatch(old_comment.strip()))
+    replaced = sum(not row.is_empty for row in filler.altered)
+    return Gradebook(
+        sheet.with_cells(filler.changes), attention, recipients, filler.filled, replaced, filler.cells
+    )
 
 
 def no_submission(row: Row) -> Attention:
     return Attention("no_submission", say("no submission: {who} ({number})", who=row.name, number=row.lms_id))
+
+
+def cells_shown_by(sheet: Sheet, students: Sequence[Student], grades: Mapping[str, Grade]) -> dict[str, Cell]:
+    """What a run that kept no record wrote into `sheet`: the cells that hold the grades which it stored."""
+    cells = {}
+    for student, match in zip(students, matches(sheet, students)):
+        if match.problem or not (grade := grades.get(student.id)):
+            continue
+        for row in match.rows:
+            if row.number == (written := scaled(grade.score, grade.max_score, row)):
+                cells[row.lms_id] = Cell([Written(written, our_comment(row))])
+    return cells

@@ -11,15 +11,13 @@ from .sheet import Row
 NOT_IN_A_NAME = re.compile(r'[_/\\:*?"<>|\x00-\x1f]')  # Moodle splits a folder's name at underscores.
 
 
-def moodle_folders(student: Student, rows: list[Row] | None) -> list[str]:
+def moodle_folders(student: Student, rows: list[Row]) -> list[str]:
     """Moodle reads the number in a folder's name as a participant's, so a team's folder will not do.
 
-    `rows` are the student's or the team's in the worksheet, if there is one.
+    `rows` are the student's or the team's in the worksheet. Only that tells a team from a person.
     """
     if not student.moodle_folder:
         return []
-    if rows is None:
-        return [student.moodle_folder] if student.lms_id else []
     if not any(row.group for row in rows):
         return [student.moodle_folder]
     return [f"{NOT_IN_A_NAME.sub(' ', row.name)}_{row.lms_id}_assignsubmission_file_" for row in rows]

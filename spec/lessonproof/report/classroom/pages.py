@@ -5,12 +5,16 @@ import math
 import shlex
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 from statistics import median
 
-from ...grading.classroom.attention import Attention
+from ...grading.classroom.attention import Attention, Graded
+from ...grading.classroom.changes import Change
+from ...grading.classroom.marks import TOTAL, Final, tidy
 from ...grading.classroom.names import folded
 from ...grading.exam.results import Grade, Outcome
 from ...grading.exam.terms import Terms
+from ...language.messages import say
 from ...language.text import printable
 from ..feedback import FAULTY, protection_line, unusable
 from ..templating import render
@@ -41,16 +45,26 @@ def replay_options(terms: Terms) -> str:
     return shlex.join([*options, "--lang", terms.language])
 
 
-def student_page(grade: Grade, terms: Terms, class_page: str | None) -> str:
-    """`class_page` is where the way back leads. A page that is sent to a student has none."""
-    pack = terms.spec
+def item_names(terms: Terms) -> dict[str, str]:
+    """What a reader calls each part and manual item, and the total."""
+    exam, language = terms.spec, terms.language
+    parts = {exam.part_of(check) for _, check in exam.checks}
+    names = {part: exam.part_name(part, language) for part in parts}
+    return names | {item.id: item.name[language] for item in exam.manual} | {TOTAL: say("total")[language]}
+
+
+def student_page(final: Final, terms: Terms, late: bool = False) -> str:
+    """It goes to the student, so it leads to no other page."""
+    pack, grade = terms.spec, final.computed
     return render(
         "student.html",
         terms.language,
         grade=grade,
+        final=final,
+        late=late,
+        item_names=item_names(terms),
         pack=pack,
         replay=replay_options(terms),
-        class_page=class_page,
         unusable=unusable(grade),
         unfinished=FAULTY,
         protections=protection_line(grade, terms.language),
@@ -59,7 +73,7 @@ def student_page(grade: Grade, terms: Terms, class_page: str | None) -> str:
     )
 
 
-def score_bands(grades: Sequence[Grade]) -> list[tuple[str, int]]:
+def score_bands(grades: Sequence[Final]) -> list[tuple[str, int]]:
     """Each band's label and its number of students. Full marks are a band of their own."""
     full = grades[0].max_score
     width = math.ceil(full / BANDS)
@@ -67,54 +81,48 @@ def score_bands(grades: Sequence[Grade]) -> list[tuple[str, int]]:
     for low in range(0, full, width):
         high = min(low + width, full) - 1
         label = f"{low}–{high}" if high > low else str(low)
-        bands.append((label, sum(low <= grade.score <= high for grade in grades)))
+        bands.append((label, sum(low <= grade.score < high + 1 for grade in grades)))
     return [*bands, (str(full), sum(grade.score == full for grade in grades))]
 
 
 def first_failures(grade: Grade) -> list[Outcome]:
-    """A name's first failure is the likeliest cause of its others."""
-    firsts: dict[str, Outcome] = {}
-    for outcome in grade.checks:
-        if outcome.status == "failed" and outcome.written:
-            firsts.setdefault(outcome.name, outcome)
-    return list(firsts.values())
+    """The wrong results that follow from no other failure. A crash says nothing about its check's rule."""
+    return [mistake.first for mistake in grade.mistakes if not mistake.first.crashed]
 
 
 def broken_rules(grade: Grade) -> list[str]:
-    """Code that is not written yet, or that never ran, breaks none."""
-    if unusable(grade):
-        return []
-    failed = [outcome for outcome in grade.checks if outcome.status == "failed" and outcome.written]
-    return list(dict.fromkeys(outcome.rule for outcome in failed))
+    return list(dict.fromkeys(outcome.rule for outcome in first_failures(grade)))
 
 
-def class_page(grades: Sequence[Grade], terms: Terms, attention: Sequence[Attention]) -> str:
-    pack = terms.spec
-    scoring = [grade for grade in grades if grade.score]  # Work that never ran says nothing about the rules.
-    firsts = Counter(outcome.id for grade in scoring for outcome in first_failures(grade))
+def class_page(
+    graded: Sequence[Graded], terms: Terms, attention: Sequence[Attention], changes: Sequence[Change] | None
+) -> str:
+    pack, grades, finals = terms.spec, [one.grade for one in graded], [one.final for one in graded]
+    ran = [one for one in grades if not unusable(one) and any(outcome.written for outcome in one.checks)]
+    firsts = Counter(outcome.id for grade in ran for outcome in first_failures(grade))
     checks = {check.id: (rule, check) for rule, check in pack.checks}
     rules = rules_in(grades[0], pack)
     breakers: dict[str, list[str]] = {rule: [] for rule in rules}
-    for grade in scoring:
+    for grade in ran:
         for rule in broken_rules(grade):
             breakers[rule].append(grade.id)
-    named = {one.student for one in attention}
-    unrun = [grade for grade in grades if unusable(grade) and grade.id not in named]
     return render(
         "class.html",
         terms.language,
-        grades=grades,
+        graded=graded,
         pack=pack,
         seed=terms.seed,
-        attention=attention,
-        unrun=[(grade.id, printable(unusable(grade))) for grade in unrun],
-        median=median(grade.score for grade in grades),
-        bands=score_bands(grades),
+        attention=[list(group) for _, group in groupby(attention, key=lambda one: one.kind)],
+        changes=changes,
+        by_hand=any(final.has_manual_side for final in finals),
+        median=tidy(median(final.score for final in finals)),
+        bands=score_bands(finals),
         rules=rules,
         breakers=[
             (pack.rules[rule], breakers[rule]) for rule in sorted(rules, key=lambda one: -len(breakers[one]))
         ],
-        scoring=len(scoring),
+        crashers=[grade.id for grade in ran if any(mistake.first.crashed for mistake in grade.mistakes)],
+        ran=len(ran),
         mistakes=[(*checks[name], count) for name, count in firsts.most_common(10)],
         page_name=page_name,
     )

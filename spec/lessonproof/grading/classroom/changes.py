@@ -1,0 +1,91 @@
+"""Whose grade is not what the last run reported, and why."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from ...language.messages import say
+from ...language.text import Text, shorten
+from ..exam.terms import Terms
+from .attention import Graded
+from .marks import tidy
+from .record import Entry, Record, earlier_entries, points_of
+
+CAUSES = {
+    "seed": say("the seed changed"),
+    "timeout": say("--timeout changed"),
+    "course": say("the course file or its checks changed"),
+    "grader": say("lessonproof or the course pack changed"),
+}
+
+
+@dataclass(frozen=True)
+class Change:
+    student: str
+    before: float | None  # None for one who is new.
+    after: float
+    message: Text
+
+
+def conditions_of(terms: Terms, versions: Mapping[str, str]) -> dict[str, str]:
+    return {"seed": str(terms.seed), "timeout": f"{terms.timeout:g}", **versions}
+
+
+def entry_of(one: Graded, work: str) -> Entry:
+    final, student = one.final, one.student
+    points = points_of(one.grade)
+    return Entry(
+        student.id, final.score, final.max_score, points, student.lms_id, work, final.marks, one.grade.faulty
+    )
+
+
+def changed_conditions(before: Mapping[str, str], now: Mapping[str, str]) -> list[Text]:
+    if not before:
+        return [say("the last run was an earlier release's, which did not record its work and checks")]
+    changed = sorted(key for key in {*before, *now} if before.get(key) != now.get(key))
+    causes = [CAUSES[key] for key in changed if key in CAUSES]
+    if others := [key.removeprefix("package:") for key in changed if key not in CAUSES]:
+        causes.append(say("the machine changed ({names})", names=shorten(", ".join(others), 80)))
+    return causes
+
+
+def reasons(old: Entry, new: Entry, conditions: Sequence[Text]) -> Iterator[Text]:
+    for item in {**old.marks, **new.marks}:
+        if item not in new.marks:
+            yield say("the mark for {item} was taken out", item=item)
+        elif item not in old.marks or old.marks[item].points != new.marks[item].points:
+            yield say("{item} was marked {points}", item=item, points=new.marks[item].points)
+    checks = [name for name in {**old.points, **new.points} if old.points.get(name) != new.points.get(name)]
+    if not checks and old.max_score == new.max_score:
+        return
+    if old.faulty or new.faulty:
+        yield say("the grader failed in one of the two runs")
+    if old.work not in ("", new.work):
+        yield say("the submission changed")
+    yield from conditions
+    if checks:
+        yield say("other points from {checks}", checks=shorten(", ".join(checks), 80))
+
+
+def changes(
+    record: Record, graded: Sequence[Graded], works: Mapping[str, str], conditions: Mapping[str, str]
+) -> list[Change] | None:
+    """None on the first run."""
+    if not record.entries:
+        return None
+    earlier = earlier_entries(record, [one.student for one in graded])
+    causes = changed_conditions(record.conditions, conditions)
+    found = []
+    for one in graded:
+        new, old = entry_of(one, works[one.student.id]), earlier.get(one.student.id)
+        after = f"{new.score}/{new.max_score}"
+        if old is None:
+            message = say("{who}: {after}, a new submission", who=new.id, after=after)
+            found.append(Change(new.id, None, new.score, message))
+        elif (old.score, old.max_score) != (new.score, new.max_score):
+            why = list(reasons(old, new, causes))
+            head = f"{new.id}: {tidy(old.score)}/{old.max_score} → {after}"
+            message = say("{first}: {second}", first=head, second=why[0]) if why else Text.verbatim(head)
+            for reason in why[1:]:
+                message = say("{first}; {second}", first=message, second=reason)
+            found.append(Change(new.id, tidy(old.score), new.score, message))
+    return found
