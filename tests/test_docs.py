@@ -32,7 +32,10 @@ def test_console_blocks(page, tmp_path):
         ran = subprocess.run(
             command, shell=True, cwd=tmp_path, env=environment, capture_output=True, encoding="utf-8"
         )
-        pattern = "".join(r"(?:.*\n)*" if line == "..." else re.escape(line) + r" *\n" for line in shown)
+        pattern = "".join(
+            r"(?:.*\n)*" if line == "..." else re.sub(r"(\\\.){3}$", ".*", re.escape(line)) + r" *\n"
+            for line in shown
+        )
         assert re.fullmatch(pattern, ran.stdout + ran.stderr), f"{command}\n{ran.stdout}{ran.stderr}"
 
 

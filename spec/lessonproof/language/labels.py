@@ -35,7 +35,8 @@ positive fp alarm pozitif
 #1 one single tek
 """
 IDEAS = {word: line.split()[0] for line in GLOSSARY.strip().split("\n") for word in line.split()}
-FILLERS = """a an and are as at be by for from has have in is it its of on or that the this to was we with
+FILLERS = """a an and are as at be by for from has have in is it its of on or our so that the this
+to was we with
 bir bu da de icin ile ise ve print round format float int str dtype name np pd df self array int64 float64"""
 IGNORED = frozenset(FILLERS.split())
 

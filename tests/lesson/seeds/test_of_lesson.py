@@ -75,7 +75,8 @@ def test_a_stale_lesson_is_refused_and_the_rest_of_its_folder_surveyed(cli, tmp_
 
 def test_a_claim_is_counted_on_the_lessons_runs_and_never_on_the_reference(cli, tmp_path):
     (tmp_path / "a.md").write_text(
-        "```python\nseed = 20260218\nprint('baseline', 0.757937 if seed < 20260219 else 0.1)\n```\n```\nbaseline 0.757937\n```\n"
+        "```python\nseed = 20260218\nprint('baseline', 0.757937 if seed < 20260219 else 0.1)\n"
+        "```\n```\nbaseline 0.757937\n```\n"
     )
     claims = [("printed", "baseline.test > 0.5"), ("unseen", "nb.test > 0.5")]
     (tmp_path / "a.ledger.toml").write_text(

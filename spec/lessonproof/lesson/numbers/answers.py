@@ -10,8 +10,8 @@ from ...pack.expressions import ADDRESS, ExpressionError
 from ...pack.ledger import NO_RESULT, Ledger
 from ...system.errors import InputError
 from ..questions import Choice, Outcome, Question
+from .ledger.entries import saying, with_sources
 from .spelling import forms_of, says, spell, value_of
-from .verdicts import saying, with_sources
 
 TELLING_DIGITS = 3  # Some figure or sum gives almost any shorter number.
 SUFFIXED = re.compile(r"(.*[0-9])(?:['’ʼ][^\W\d_]+|st|nd|rd|th)")
@@ -41,9 +41,8 @@ def by_value(question: Question, typed: str) -> Choice | None:
         text = spell(mention, value)
     sourced = (one for one in question.choices if one.sources != (NO_RESULT,))
     found = next((one for one in sourced if value_of(one.text, language) == value), Choice(text))
-    is_plain = question.choices[:1] == (found,) and any(
-        len(ADDRESS.findall(one)) < 2 for one in found.sources
-    )
+    quotes_one = any(len(ADDRESS.findall(source)) < 2 for source in found.sources)
+    is_plain = quotes_one and question.choices[:1] == (found,)
     is_chance = not is_plain and len(re.sub(r"\D", "", text).lstrip("0")) < TELLING_DIGITS
     return replace(found, text=text, written=typed if suffixed else None, is_chance=is_chance)
 

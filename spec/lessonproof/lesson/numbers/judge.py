@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, partial
@@ -22,12 +22,13 @@ from .figures.addresses import Figures
 from .figures.history import History
 from .ledger.binding import said_by
 from .ledger.claims import judge_claims
-from .ledger.listing import Listing, find_listing
+from .ledger.entries import entry_for, is_edited
+from .ledger.listing import Listed, Listing, find_listing
 from .ledger.pending import pending_numbers
-from .ledger.writing import entry_for
-from .spelling import forms_of, misfit_suffix, says, value_of
+from .spelling import forms_of, misfit_suffix, value_of
 from .suggest.ranker import Guess, Neighbours, Ranker
-from .verdicts import Judge, Verdict, has_turned, may_be_stale
+from .turning import Change, has_turned
+from .verdicts import Judge, Verdict, may_be_stale
 
 
 @dataclass(frozen=True)
@@ -98,10 +99,13 @@ def judge_sentence(
     pending: set[Mention],
     evidence: Evidence,
 ) -> list[Verdict]:
-    language, entries = sentence.language, listing.numbers
-    mentions = [one for one in sentence.mentions if one in entries or not one.is_doubtful]
-    said = {one: said_by(entries[one].entry, language).value for one in mentions if one in entries}
-    edited = sum(value != one.numeral.value for one, value in said.items())
+    entries = listing.numbers
+    mentions = [
+        one
+        for one in sentence.mentions
+        if not one.is_doubtful or (one in entries and not entries[one].entry.is_bare)
+    ]
+    edited = sum(is_edited(one, entries[one].entry) for one in mentions if one in entries)
     has_run = evidence.reached >= (sentence.blocks_before or len(evidence.history.present.stages))
     verdicts = []
     for mention in mentions:
@@ -112,36 +116,67 @@ def judge_sentence(
             verdict = Verdict(mention, "unchecked", say("it is no result"), entry)
         elif mention in pending and not entry.sources:
             verdict = may_be_stale(mention, entry, judge.choices(mention, entry.maybe))
-        elif not has_run and not entry.ask and not (listed and listed.is_sure and entry.sources):
+        elif not (has_run or entry.ask or entry.sources):
             verdict = Verdict(mention, "unchecked", say("not reached"), entry)
+        elif listed:
+            verdict = judge.listed(mention, listed, edited, complete)
         else:
-            verdict = (
-                judge.listed(mention, listed, edited, complete)
-                if listed
-                else judge.unlisted(mention, complete)
-            )
-        verdicts.append(replace(verdict, right=None, entry=entry) if is_stated and verdict.right else verdict)
-    values = []
-    for verdict in verdicts:
-        mention = verdict.mention
-        names_a_row = mention.whole and any(source.startswith("key(") for source in verdict.entry.sources)
-        if verdict.right:
-            values.append((mention, said[mention], value_of(verdict.right, language) or Fraction()))
-        elif verdict.question != "open" and not names_a_row:
-            values.append((mention, mention.numeral.value, mention.numeral.value))
-    if not has_turned(values):
+            verdict = judge.unlisted(mention, complete)
+        if is_stated and verdict.right:  # A rule's statement never follows the code.
+            verdict = replace(verdict, right=None, entry=entry)
+        verdicts.append(verdict)
+    if not has_turned(list(changes_in(verdicts, entries))):
         return verdicts
     doubt = say("the words of its sentence may no longer hold")
     return [judge.held_back(one, entries[one.mention].entry, doubt) if one.right else one for one in verdicts]
 
 
-def question_id(path: Path, mention: Mention, seen: Counter[str]) -> str:
+def changes_in(verdicts: Sequence[Verdict], entries: Mapping[Mention, Listed]) -> Iterator[Change]:
+    """One that is asked about will be seen with its sentence, and a key is compared with nothing."""
+    for verdict in verdicts:
+        mention, language = verdict.mention, verdict.mention.sentence.language
+        is_a_key = any(source.startswith("key(") for source in verdict.entry.sources)
+        if verdict.right:
+            old = said_by(entries[mention].entry, language).value
+            yield Change(mention, old, value_of(verdict.right, language) or Fraction())
+        elif verdict.question != "open" and not is_a_key:
+            yield Change(mention, mention.numeral.value, mention.numeral.value)
+
+
+def question_ids(path: Path, sentences: Sequence[Sentence]) -> dict[Mention, str]:
     """The same from one check to the next. Two equal sentences are told apart by their order."""
-    sign = (
-        f"{path.resolve().parent.name}/{path.name} {mention.sentence.wording} {mention.place} {says(mention)}"
+    lesson, ids, seen = path.resolve().parts[-2:], {}, Counter[str]()
+    for mention in (one for sentence in sentences for one in sentence.mentions):
+        sign = f"{lesson} {mention.sentence.wording} {mention.place} {mention.numeral.text}"
+        seen[sign] += 1
+        ids[mention] = hashlib.sha256(f"{sign} {seen[sign]}".encode(errors="replace")).hexdigest()[:10]
+    return ids
+
+
+def question_of(verdict: Verdict, judge: Judge, name: str) -> Question:
+    return Question(
+        name,
+        verdict.mention,
+        why=verdict.finding[2] if verdict.finding else verdict.detail,
+        doubt=verdict.doubt,
+        choices=verdict.choices,
+        is_open=verdict.question == "open",
+        output=judge.output_above(verdict.mention),
+        choice_for=partial(judge.chooser.of_expression, verdict.mention),
     )
-    seen[sign] += 1
-    return hashlib.sha256(f"{sign} {seen[sign]}".encode(errors="replace")).hexdigest()[:10]
+
+
+def shown(verdict: Verdict, is_listed: bool) -> Step:
+    """A number word counts only where something is said of it."""
+    mention = verdict.mention
+    if not mention.word or is_listed or verdict.finding:
+        kind: Kind = "words" if mention.word else "numerals"
+        yield Mark(
+            kind, verdict.state, verdict.detail, mention.region, mention.numeral.start, mention.numeral.end
+        )
+    if verdict.finding:
+        severity, name, message = verdict.finding
+        yield finding_at(severity, message, mention.region, mention.numeral.start, kind=name)
 
 
 def remarks_on(sentence: Sentence, verdicts: Sequence[Verdict]) -> Step:
@@ -186,36 +221,18 @@ def judge_numbers(
     listing = find_listing(ledger, sentences, lookup, labels)
     chooser = Chooser(figures, lookup)
     judge = Judge(chooser, guesser(sentences, evidence), evidence.unsure_names)
-    pending, seen = pending_numbers(lesson.path, sentences), Counter[str]()
+    pending, ids = pending_numbers(lesson.path, sentences), question_ids(lesson.path, sentences)
     for sentence in (one for one in sentences if not one.region.included):
         verdicts = judge_sentence(sentence, judge, listing, ledger.complete, pending, evidence)
         yield from remarks_on(sentence, verdicts)
         for verdict in verdicts:
-            mention, listed = verdict.mention, listing.numbers.get(verdict.mention)
-            place, number_id = (
-                (mention.region, mention.numeral.start),
-                question_id(lesson.path, mention, seen),
-            )
-            is_counted = not mention.word or listed or verdict.finding
-            if is_counted and not (place in evidence.stated and verdict.state == "unchecked"):
-                kind: Kind = "words" if mention.word else "numerals"
-                yield Mark(kind, verdict.state, verdict.detail, *place, mention.numeral.end)
-            if verdict.finding:
-                severity, finding_kind, message = verdict.finding
-                yield finding_at(severity, message, *place, kind=finding_kind)
+            mention = verdict.mention
+            listed = listing.numbers.get(mention)
+            is_held_by_a_rule = (mention.region, mention.numeral.start) in evidence.stated
+            if not (is_held_by_a_rule and verdict.state == "unchecked"):
+                yield from shown(verdict, is_listed=listed is not None)
             if verdict.question:
-                why = verdict.finding[2] if verdict.finding else verdict.detail
-                output, choice_for = judge.output_above(mention), partial(chooser.of_expression, mention)
-                yield Question(
-                    number_id,
-                    mention,
-                    why,
-                    verdict.doubt,
-                    verdict.choices,
-                    verdict.question == "open",
-                    output,
-                    choice_for,
-                )
+                yield question_of(verdict, judge, ids[mention])
             written = forms_of(mention, verdict.right)[0] if verdict.right else None
             yield Outcome(mention, verdict.entry, listed.home if listed else None, written)
     yield from spare_entries(ledger, listing)

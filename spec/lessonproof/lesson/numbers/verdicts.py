@@ -1,10 +1,10 @@
 """Decides what becomes of each number. Only a source that its author has confirmed leads to a rewrite."""
 
-import hashlib
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
-from itertools import combinations
+from functools import cached_property
+from itertools import accumulate
 from typing import Literal
 
 from msgspec.structs import replace as changed
@@ -17,14 +17,11 @@ from ..findings import Severity, State
 from ..questions import Choice
 from ..sentences import Mention
 from .choices import Chooser, described
-from .directions import sign
 from .ledger.binding import Bound, said_by
+from .ledger.entries import as_written, entry_for, is_edited, saying, with_sources
 from .ledger.listing import Listed
-from .ledger.writing import entry_for
-from .spelling import forms_of, says, spell, value_of
+from .spelling import forms_of, says, spell
 from .suggest.ranker import Guess
-
-LEAP = 30  # A figure that grows or shrinks so many times over has probably changed its unit.
 
 
 @dataclass(frozen=True)
@@ -40,18 +37,6 @@ class Verdict:
     doubt: Message | None = None
 
 
-def saying(entry: Entry, mention: Mention, text: str) -> Entry:
-    """The entry, for the number as it is to read."""
-    value = value_of(text, mention.sentence.language)
-    if value is not None and not text[-1].isdigit():
-        return changed(entry, says=None, word=int(value))
-    return changed(entry, says=text, word=None, of=None)
-
-
-def with_sources(entry: Entry, sources: Sequence[str]) -> Entry:
-    return changed(entry, expression=sources[0] if len(sources) == 1 else list(sources) or None)
-
-
 def listed_as_text(choices: Sequence[Choice]) -> Message:
     first, *others = [say("{text} [{source}]", text=one.text, source=described(one)) for one in choices[:3]]
     for other in others:
@@ -62,7 +47,8 @@ def listed_as_text(choices: Sequence[Choice]) -> Message:
 def asked(mention: Mention, entry: Entry, why: Message, choices: Sequence[Choice]) -> Verdict:
     """The ledger keeps the choices, as a fix takes away the old output that led to them."""
     suggested = [source for choice in choices for source in choice.sources if source not in entry.sources]
-    entry = changed(saying(entry, mention, says(mention)), ask=True, maybe=suggested, output=None)
+    maybe = entry.maybe if entry.ask else list(dict.fromkeys([*suggested, *entry.maybe]))
+    entry = changed(saying(entry, mention, says(mention)), ask=True, maybe=maybe, output=None)
     finding: tuple[Severity, str, Message] = "error", "question", why
     return Verdict(mention, "wrong", why, entry, None, "open", tuple(choices), finding)
 
@@ -81,14 +67,18 @@ class Judge:
         """`unsure_names` are figures that the ledger knows by their place, which may now be another's."""
         self.chooser, self.guess, self.unsure_names = chooser, guess, unsure_names
 
+    @cached_property
+    def digests(self) -> list[int]:
+        """For each count of blocks, one of the figures that they print. A sum ignores their order."""
+        sums = [0] * len(self.chooser.figures.stages)
+        for figure in self.chooser.figures.all:
+            if figure.origin == "printed":
+                sums[figure.block] += zlib.crc32(figure.text[:12].encode())  # Later digits are float noise.
+        return list(accumulate(sums, initial=0))
+
     def output_above(self, mention: Mention) -> str:
-        """A digest of its figures, in any order. For an opening paragraph, it is of the whole lesson."""
-        blocks = mention.sentence.blocks_before or len(self.chooser.figures.stages)
-        shown = (one for one in self.chooser.figures.all if one.origin == "printed" and one.block < blocks)
-        values = sorted(
-            f"{float(one.text.rstrip('%').replace('−', '-').replace('–', '-')):.8g}" for one in shown
-        )
-        return hashlib.sha256(" ".join(values).encode()).hexdigest()[:8]
+        """For an opening paragraph, it is that of the whole lesson."""
+        return f"{self.digests[mention.sentence.blocks_before or -1] % 2**32:08x}"
 
     def choices(self, mention: Mention, sources: Sequence[str] = ()) -> list[Choice]:
         """The ledger's own first, then what the ranker adds."""
@@ -124,31 +114,32 @@ class Judge:
         detail = say("from {figure}", figure=described(choices[0])) if choices else ""
         return Verdict(mention, "traced", detail, entry, None, "offered", tuple(choices))
 
-    def with_suggestions(self, mention: Mention, entry: Entry, sources: Sequence[str]) -> Verdict:
+    def with_suggestions(self, mention: Mention, entry: Entry) -> Verdict:
         """Suggestions rewrite nothing, but they are a past: each of them once gave the number."""
-        choices = self.chooser.of_ledger(mention, sources)
-        is_edited = said_by(entry, mention.sentence.language).value != mention.numeral.value
-        fitting = [source for one in choices if one.text == says(mention) for source in one.sources]
-        if set(fitting) == set(sources) or (fitting and is_edited):
-            entry = changed(saying(entry, mention, says(mention)), expression=None, maybe=fitting)
+        fitting = self.fitting(mention, entry.maybe)
+        if set(fitting) == set(entry.maybe) or (fitting and is_edited(mention, entry)):
+            entry = changed(saying(entry, mention, says(mention)), maybe=fitting)
             return self.suggested(mention, entry, self.choices(mention, fitting))
-        return may_be_stale(mention, entry, self.choices(mention, sources))
+        return may_be_stale(mention, entry, self.choices(mention, entry.maybe))
 
-    def still_open(self, mention: Mention, listed: Listed) -> Verdict:
-        """A hand edit answers a question if it gives a choice, or if there is nothing to choose from."""
-        entry = listed.entry
-        choices = self.choices(mention, [*entry.sources, *entry.maybe])
-        stored = self.chooser.of_ledger(mention, [*entry.sources, *entry.maybe])
-        sourced = [one for one in stored if one.sources != (NO_RESULT,)]
-        fitting = [source for one in sourced if one.text == says(mention) for source in one.sources]
-        is_edited = said_by(entry, mention.sentence.language).value != mention.numeral.value
-        if not is_edited or (not fitting and sourced and self.guess(mention).may_be_wrong):
+    def fitting(self, mention: Mention, sources: Sequence[str]) -> list[str]:
+        choices = self.chooser.of_ledger(mention, sources)
+        return [source for choice in choices if choice.text == says(mention) for source in choice.sources]
+
+    def still_open(self, mention: Mention, entry: Entry) -> Verdict:
+        """A hand edit answers a question if it gives a choice, or if there was nothing to choose from."""
+        sources = [source for source in (*entry.sources, *entry.maybe) if source != NO_RESULT]
+        fitting = self.fitting(mention, sources)
+        if not is_edited(mention, entry) or (sources and not fitting and not self.guess(mention).source):
             doubt = say("it was confirmed, but its sentence may no longer hold") if entry.sources else None
+            choices = self.choices(mention, [*entry.sources, *entry.maybe])
             return replace(may_be_stale(mention, entry, choices), doubt=doubt)
-        entry = changed(saying(entry, mention, says(mention)), ask=False, maybe=[], expression=None)
-        if confirmed := [source for source in listed.entry.sources if source in fitting]:
-            return self.confirmed(mention, with_sources(entry, confirmed), None)
-        return self.with_suggestions(mention, entry, fitting) if fitting else self.unconfirmed(mention, entry)
+        closed = changed(saying(entry, mention, says(mention)), ask=False, maybe=[], expression=None)
+        if confirmed := [source for source in entry.sources if source in fitting]:
+            return self.confirmed(mention, with_sources(closed, confirmed), None)
+        if fitting:
+            return self.with_suggestions(mention, changed(closed, maybe=fitting))
+        return self.unconfirmed(mention, closed)
 
     def confirmed(self, mention: Mention, entry: Entry, doubt: Text | None) -> Verdict:
         """`doubt` is why it may not be rewritten."""
@@ -165,8 +156,7 @@ class Judge:
         ruling = next((one for one in rulings if one.state == "wrong"), rulings[0])
         found = bounds[0].finding(written, ruling)
         if ruling.state != "wrong":
-            is_edited = written.value != bounds[0].says.value and not entry.erratum
-            kept = saying(entry, mention, says(mention)) if is_edited else entry
+            kept = entry if entry.erratum else as_written(mention, entry)
             finding = found and (found[0], "erratum", found[1])
             return Verdict(mention, ruling.state, ruling.detail, kept, finding=finding)
         assert found, "a wrong number has a finding"
@@ -212,33 +202,29 @@ class Judge:
     def listed(self, mention: Mention, listed: Listed, edited: int, complete: bool) -> Verdict:
         """`edited` is how many numbers of its sentence are not as the ledger has them."""
         entry = listed.entry
-        is_edited = said_by(entry, mention.sentence.language).value != mention.numeral.value
-        as_written = saying(entry, mention, says(mention)) if is_edited else entry
-        if not entry.result and (listed.is_sure or not is_edited):
-            return Verdict(mention, "unchecked", say("it is no result"), as_written)
+        if not entry.result:
+            return Verdict(mention, "unchecked", say("it is no result"), as_written(mention, entry))
         if entry.ask:
-            return self.still_open(mention, listed)
-        if entry.sources and listed.is_sure:
-            is_meant = not is_edited or self.is_a_slip(mention, edited, listed)
+            return self.still_open(mention, entry)
+        if entry.sources:
+            is_meant = not is_edited(mention, entry) or self.is_a_slip(mention, edited, listed)
             return self.confirmed(mention, entry, None if is_meant else say("it was changed by hand"))
-        if entry.sources or (entry.maybe and not entry.output):
-            return self.with_suggestions(mention, entry, [*entry.sources, *entry.maybe])
+        if entry.maybe and not entry.output:
+            return self.with_suggestions(mention, entry)
         if entry.output == self.output_above(mention):
-            return Verdict(mention, "unchecked", say("it was typed by hand for this output"), as_written)
+            return Verdict(
+                mention, "unchecked", say("it was typed by hand for this output"), as_written(mention, entry)
+            )
         if entry.output:
             why = say(
                 "{written} was typed by hand, and the output above it has changed", written=mention.written
             )
             return asked(mention, entry, why, self.choices(mention, entry.maybe))
-        verdict = self.unconfirmed(mention, changed(as_written, result=True))
-        if is_edited and verdict.state == "unchecked" and (complete or listed.home.key == "paragraph"):
-            why = say(
-                "written {text}, {detail}",
-                text=mention.numeral.text,
-                detail=say(
-                    "the ledger recorded {text} here, bound to nothing", text=entry.says or entry.word
-                ),
-            )
+        verdict = self.unconfirmed(mention, as_written(mention, entry))
+        is_pinned = complete or listed.home.key == "paragraph"
+        if is_pinned and is_edited(mention, entry) and verdict.state == "unchecked":
+            detail = say("the ledger recorded {text} here, bound to nothing", text=entry.says or entry.word)
+            why = say("written {text}, {detail}", text=mention.numeral.text, detail=detail)
             return asked(mention, entry, why, self.choices(mention))
         return verdict
 
@@ -252,14 +238,3 @@ class Judge:
         )
         choices = verdict.choices or self.choices(mention)
         return replace(asked(mention, verdict.entry, why, choices), state="unchecked")
-
-
-def has_turned(values: Sequence[tuple[Mention, Fraction, Fraction]]) -> bool:
-    """Whether new values may make a sentence's words untrue. Each number comes with its old and new one."""
-    for _, old, new in values:
-        if sign(old) != sign(new) or not abs(old) / LEAP <= abs(new) <= abs(old) * LEAP:
-            return True
-    return any(
-        first.is_like(second) and sign(a - b) != sign(new_a - new_b)
-        for (first, a, new_a), (second, b, new_b) in combinations(values, 2)
-    )

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
+from msgspec.structs import replace
+
 from ....language.labels import IGNORED, idea
 from ....language.text import Language
 from ....pack.expressions import Lookup
@@ -12,7 +14,8 @@ from ....pack.ledger import Entry, Ledger
 from ...document import Region
 from ...questions import Home
 from ...sentences import Mention, Sentence, split_sentences
-from .binding import bind, pair_up, said_by
+from .binding import bind, pair_up
+from .entries import says_it
 from .words import match_words
 
 # The share of its words that a sentence keeps: to be the same one, and to be trusted without a question.
@@ -24,7 +27,11 @@ MOST_COMPARED = 200  # Sentences that a lost one is compared with.
 class Listed:
     entry: Entry
     home: Home
-    is_sure: bool = True  # False if its sentence may now mean something else.
+
+    def in_doubt(self) -> "Listed":
+        """For a sentence that may now mean something else: what was confirmed is only a suggestion."""
+        suggested = [*self.entry.sources, *self.entry.maybe]
+        return Listed(replace(self.entry, expression=None, result=True, maybe=suggested), self.home)
 
 
 @dataclass
@@ -56,11 +63,6 @@ def stored_sentences(ledger: Ledger, language: Language, spare: list[Listed]) ->
                     waiting.remove(listed)
             yield Stored(sentence, entries)
         spare += waiting
-
-
-def says_it(entry: Entry, mention: Mention) -> bool:
-    is_same_form = (entry.word is None) == (mention.word is None)
-    return is_same_form and said_by(entry, mention.sentence.language).value == mention.numeral.value
 
 
 def values_of(sentence: Sentence) -> tuple[object, ...]:
@@ -126,12 +128,12 @@ def list_sentences(listing: Listing, ledger: Ledger, sentences: Sequence[Sentenc
     for old, new, is_sure in match_by_wording(stored, free):
         for was, mention in zip(old.sentence.mentions, new.mentions):
             if listed := old.entries.get(was):
-                listing.numbers[mention] = Listed(listed.entry, listed.home, is_sure)
+                listing.numbers[mention] = listed if is_sure else listed.in_doubt()
     placed = set()
     for listed, mention, is_sure in match_reworded(stored, free, labels):
         if listed.home not in placed and mention not in listing.numbers:
             placed.add(listed.home)
-            listing.numbers[mention] = Listed(listed.entry, listed.home, is_sure)
+            listing.numbers[mention] = listed if is_sure else listed.in_doubt()
     listing.spare += [one for old in stored for one in old.entries.values() if one.home not in placed]
 
 

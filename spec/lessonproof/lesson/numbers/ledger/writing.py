@@ -15,7 +15,7 @@ from ....language.words import in_words
 from ....pack.ledger import FORMAT, Entry, migrate
 from ...questions import Outcome
 from ...sentences import Mention, Sentence
-from .listing import says_it
+from .entries import entry_for, says_it
 
 
 def empty_ledger(language: Language) -> str:
@@ -23,10 +23,6 @@ def empty_ledger(language: Language) -> str:
         "What the numbers of this lesson's prose stand for. `lessonproof review` keeps it; so may you."
     )
     return f"# {header[language]}\n" + tomlkit.dumps({"format": FORMAT, "language": language})
-
-
-def entry_for(mention: Mention) -> Entry:
-    return Entry(word=mention.word.value) if mention.word else Entry(says=mention.numeral.text)
 
 
 def as_toml(value: Any) -> Any:

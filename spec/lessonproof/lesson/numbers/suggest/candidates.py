@@ -2,7 +2,6 @@
 
 import math
 import re
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,13 +12,13 @@ from ....language.numerals import LARGEST
 from ...sentences import Mention
 from ..figures.figure import Figure
 from ..figures.history import History
+from .index import MOST_ALIKE, Index, fit_of, is_a_size, nearest
 from .readings import Operation, Reading, operations_on, readings_of
 from .wording import IN_CLAUSE, Wording
 
 Features = dict[str, float]
 # With these limits, the work for one number is the same in a lesson of any length.
-MOST_ALIKE, MOST_NEAR, MOST_OPERANDS, NEIGHBOURS = 30, 120, 14, 6
-SMALLEST_SET = 20
+MOST_NEAR, MOST_OPERANDS, NEIGHBOURS = 120, 14, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,63 +46,6 @@ class Candidate:
         first, last = self.figures[0].value, self.figures[-1].value
         value = self.operation.compute(first, last) if self.operation else first
         return self.reading.says(value) if abs(value) < LARGEST else None
-
-
-class Index:
-    """Finds figures by value, by block and by label."""
-
-    def __init__(self, history: History) -> None:
-        self.history = history
-        printed = [one for one in history.present.all if one.origin == "printed" and (one.name or one.code)]
-        # A variable that is printed is one figure and not two. Only its name tells so of a count.
-        shown = {(one.code if one.whole else "", one.value) for one in printed}
-        figures = [
-            one
-            for one in (*history.present.all, *sorted(history.gone, key=lambda one: (one.block, str(one))))
-            if one.origin != "variable" or (one.name if one.whole else "", one.value) not in shown
-        ]
-        self.previous = dict(zip(printed[1:], printed))
-        values = [(value, one) for one in figures for value in {one.value, history.then(one).value}]
-        self.by_value = sorted(values, key=lambda pair: pair[0])
-        self.values = [value for value, _ in self.by_value]
-        self.by_block: dict[int, list[Figure]] = defaultdict(list)
-        self.by_label: dict[str, list[Figure]] = defaultdict(list)
-        self.by_column: dict[Hashable, list[Figure]] = defaultdict(list)
-        self.by_row: dict[Hashable, list[Figure]] = defaultdict(list)
-        for figure in figures:
-            if figure.origin == "printed":
-                self.by_block[figure.block].append(figure)
-                self.by_column[figure.column].append(figure)
-                self.by_row[figure.row].append(figure)
-            if figure.origin in ("printed", "variable", "constant"):
-                for start in {label[:4] for label in figure.labels}:
-                    self.by_label[start].append(figure)
-        self.sizes = [one for one in figures if one.whole and one.value >= SMALLEST_SET and is_a_size(one)]
-        self.sizes.sort(key=lambda one: one.block)
-
-    def fitting(self, mention: Mention, reading: Reading) -> Iterator[Figure]:
-        ends = sorted((mention.value + side * reading.step) / reading.scale for side in (-1, 1))
-        alike = self.by_value[bisect_left(self.values, ends[0]) : bisect_right(self.values, ends[1])]
-        found = dict.fromkeys(figure for _, figure in alike)
-        for figure in nearest(found, mention, MOST_ALIKE):
-            if fit_of(mention, reading, self.history.then(figure)) or fit_of(mention, reading, figure):
-                yield figure
-
-
-def is_a_size(figure: Figure) -> bool:
-    return not figure.labels.keys().isdisjoint({"rows", "size", "range", "n", "test", "total"})
-
-
-def nearest(figures: dict[Figure, None] | Sequence[Figure], mention: Mention, count: int) -> list[Figure]:
-    return sorted(figures, key=lambda one: abs(mention.sentence.blocks_before - 0.75 - one.block))[:count]
-
-
-def fit_of(mention: Mention, reading: Reading, figure: Figure) -> bool:
-    """A count is no percentage, and the prose has no more digits than were printed."""
-    if figure.whole and abs(reading.scale) == 100 and figure.value != 1:
-        return False
-    is_too_fine = figure.slack * abs(reading.scale) > reading.step * 0.51
-    return reading.fits(mention.value, figure.value, 0 if is_too_fine else figure.slack)
 
 
 def digits_off(mention: Mention, value: float) -> int:

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from ...sentences import Mention, Sentence
 from ..figures.history import History
-from .candidates import Candidate, Index, Number, numbers_of
+from .candidates import Candidate, Number, numbers_of
+from .index import Index
 from .wording import Wording
 
 WEIGHTS = Path(__file__).with_name("weights.toml")
@@ -58,6 +59,9 @@ class Guess:
 
     @cached_property
     def may_be_stale(self) -> bool:
+        """A number that missed its figure before the change was not made stale by it."""
+        if self.is_mistyped and all(figure.is_shown for figure in self.candidates[0][1].figures):
+            return False
         return sum(chance for chance, one in self.candidates if self.has_gone_stale(one)) >= ASK_FROM
 
     @cached_property

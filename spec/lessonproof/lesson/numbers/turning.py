@@ -1,0 +1,28 @@
+"""Whether new values may make a sentence's words untrue. It is told without reading the words."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import combinations
+from typing import NamedTuple
+
+from ..sentences import Mention
+from .directions import sign
+
+LEAP = 30  # A figure that grows or shrinks so many times over has probably changed its unit.
+
+
+class Change(NamedTuple):
+    mention: Mention
+    old: Fraction
+    new: Fraction
+
+
+def has_turned(changes: Sequence[Change]) -> bool:
+    """`changes` has the numbers that stay too, since a cited figure may be overtaken."""
+    for _, old, new in changes:
+        if sign(old) != sign(new) or not abs(old) / LEAP <= abs(new) <= abs(old) * LEAP:
+            return True
+    return any(
+        first.mention.is_like(second.mention) and sign(first.old - second.old) != sign(first.new - second.new)
+        for first, second in combinations(changes, 2)
+    )
