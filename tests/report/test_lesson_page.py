@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 from markupsafe import Markup
 
-from lessonproof.lesson.findings import Mark, Report, Task, finding_at
+from lessonproof.lesson.findings import Finding, Mark, Report, Task, Verdict, finding_at
 from lessonproof.lesson.read.files import read_lesson
+from lessonproof.report.changes import changes_between
 from lessonproof.report.lesson_page import lesson_page
 from lessonproof.report.marked_text import from_markdown
 
@@ -60,3 +61,73 @@ def test_a_task_is_shown_only_after_a_fix_and_a_claim_has_its_row():
 def test_a_refusal_is_in_the_readers_language(cli, tmp_path):
     (tmp_path / "a.md").touch()
     assert cli("adopt", "a.md", "--lang", "tr").err == "lessonproof: a.md: dosya boş\n"
+
+
+DRAWS = """\
+```python
+print("title")
+print("forest {0}")
+print("tree {1}")
+```
+
+```text
+title
+forest 0.8125
+tree 0.6472
+```
+
+The forest scores 0.8125.
+
+The <i>tree</i> scores 0.6472.
+"""
+
+
+def test_after_a_fix_old_stands_beside_new_and_each_question_is_asked_once(cli, tmp_path):
+    lesson = tmp_path / "a.md"
+    lesson.write_text(DRAWS.format(0.8125, 0.6472))
+    cli("check", "a.md", "--json", "a.json")
+    forest, _ = json.loads((tmp_path / "a.json").read_bytes())["lessons"][0]["unconfirmed"]
+    (tmp_path / "answers.json").write_text(json.dumps({forest["id"]: "0.8125"}))
+    cli("review", "a.md", "--answers", "answers.json")
+    lesson.write_text(DRAWS.format(0.8351, 0.6918))
+
+    assert cli("check", "a.md", "--fix", "--html", "a.html").status == 1
+    page = (tmp_path / "a.html").read_text("utf-8")
+    assert re.findall(r"<small>\w+</small><\w+>(.*?)</p", page, re.S) == [
+        "forest <del>0.8125</del>\ntree <del>0.6472</del>",
+        "forest <ins>0.8351</ins>\ntree <ins>0.6918</ins>",
+        "The forest scores <del>0.8125</del>.",
+        "The forest scores <ins>0.8351</ins>.",
+    ]
+    assert re.findall(r"What should (\S+) read", page) == ["0.6472"] and "<aside" not in page
+    assert '<b>0.6918</b> <span class="quiet">tree</span>' in page and "<i>" not in page
+
+
+def test_lines_that_a_fix_adds_or_drops_are_shown_whole():
+    old, new = (
+        read_lesson(Path("a.md"), f"```python\nf()\n```\n\n```text\n{text}\n```\n".encode())
+        for text in ("gone\nkept 1\n  <b> 2", "kept 1\n  <b> 3")
+    )
+    assert [(one.line, one.old, one.new) for one in changes_between(old, new)] == [
+        (6, "<del>gone</del>", ""),
+        (7, "  &lt;b&gt; <del>2</del>", "  &lt;b&gt; <ins>3</ins>"),
+    ]
+
+
+def test_a_folders_page_opens_on_a_summary_with_failing_lessons_first_and_their_rules():
+    def report(name, *findings, **more):
+        return Report(name, read_lesson(Path(name), b"Some prose."), findings=findings, **more)
+
+    reports = [
+        report("clean.md", verdicts=(Verdict("R1", "holds"),)),
+        report("warned.md", Finding("warning", "hm")),
+        report(
+            "failed.md", Finding("error", "no"), verdicts=(Verdict("R1", "broken"), Verdict("R2", "holds"))
+        ),
+    ]
+    summary, _, rest = lesson_page(reports).partition("<section")
+    listed, _, table = summary.partition("<table")
+    assert "<h1>Files that fail: 1 of 3</h1>" in listed and "errors: 1" in listed
+    for part in (listed, table, rest.partition("<article")[0]):
+        assert re.findall(r"(\w+)\.md", part) == ["failed", "warned", "clean"]
+    assert re.findall(r'">(.)</td>', table) == ["✗", "✓", "–", "–", "✓", "–"]

@@ -1,19 +1,24 @@
-"""The lessons themselves as a page: the findings on top, then the text with every number marked."""
+"""Lessons as a page: what needs their author on top, then their text with every number marked."""
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, groupby
 
 from markupsafe import Markup
 
 from ..language.messages import say
 from ..language.text import Language, in_language, printable
 from ..lesson.document import Region
-from ..lesson.findings import STATES, Mark, Report, State
+from ..lesson.findings import STATES, Finding, Mark, Report, State
+from ..lesson.numbers.answers import forms_for
+from ..lesson.numbers.choices import described
+from ..lesson.questions import Question
+from .changes import Change, changes_between
 from .lesson_text import SEVERITY_NAMES, STATE_NAMES, gravity, verdict
 from .marked_text import Insert, as_written, from_markdown
+from .rule_table import STATES as RULE_STATES
 from .templating import render
 
 MEANINGS = {
@@ -61,32 +66,59 @@ class Passage:
 
 
 @dataclass(frozen=True)
+class Asked:
+    """An open question."""
+
+    written: str
+    link: str  # The id of its number in the text.
+    doubt: str
+    choices: list[tuple[str, str]]  # What it may read, and the source of that.
+
+
+@dataclass(frozen=True)
+class AskedSentence:
+    place: str
+    html: Markup
+    questions: list[Asked]
+
+
+@dataclass(frozen=True)
 class LessonView:
     report: Report
     verdict: str
+    tally: list[str]
+    changes: list[tuple[str, Change]]  # Each with its place.
+    sentences: list[AskedSentence]
     stops: list[Stop]
     numbers: dict[State, list[Number]]
     regions: list[tuple[Region, list[Passage]]]
 
 
-def place_of(line: int | None, cell: int | None, language: Language) -> str:
+def place_of(line: int | None, cell: int | None, region: Region | None, language: Language) -> str:
+    if region and region.included:
+        return f"{region.included}, {say('line {line}', line=line)[language]}"
     if cell:
         return say("cell {cell}, line {line}", cell=cell, line=line or 1)[language]
     return say("line {line}", line=line)[language] if line else ""
+
+
+def besides_questions(report: Report) -> list[Finding]:
+    """A question is shown as one, with its choices, and not as a finding too."""
+    return [finding for finding in report.findings if finding.kind != "question"]
 
 
 def stops_of(report: Report, language: Language, numbering: Iterator[int]) -> list[Stop]:
     """The gravest first. What a fix left comes before all else, as the author has just asked for it."""
     tasks = report.tasks if report.fixing else ()
     entries = [(task, "task", say("needs a person"), None) for task in tasks]
-    findings = sorted(report.findings, key=gravity)
+    findings = sorted(besides_questions(report), key=gravity)
     found = [(one, one.severity, SEVERITY_NAMES[one.severity], one.rule) for one in findings]
     return [
         Stop(
             next(numbering),
             style,
             f"{name[language]} {rule}" if rule else name[language],
-            place_of(one.line, one.cell, language),
+            place_of(one.line, one.cell, one.region, language),
             printable(in_language(one.message, language)),
             one.region,
             one.line,
@@ -99,7 +131,7 @@ def number_of(mark: Mark, serial: int, language: Language) -> Number:
     text = place = ""
     if region := mark.region:
         text = region.text[mark.start : mark.end]
-        place = place_of(region.line_at(mark.start), region.cell, language)
+        place = place_of(region.line_at(mark.start), region.cell, region, language)
     return Number(f"n{serial}", mark, text, place, printable(in_language(mark.detail, language)))
 
 
@@ -140,6 +172,48 @@ def prose(
     return Passage(kind, html or as_written(text, inserts), stops)
 
 
+def asked_of(question: Question, link: str, language: Language) -> Asked:
+    choices = [
+        (" / ".join(forms_for(question, choice)), printable(in_language(described(choice), language)))
+        for choice in question.choices
+    ]
+    doubt = printable(in_language(question.doubt or "", language))
+    return Asked(question.mention.written, link, doubt, choices)
+
+
+def sentences_of(report: Report, numbers: list[Number], language: Language) -> Iterator[AskedSentence]:
+    ids = {(one.mark.region, one.mark.start): one.id for one in numbers}
+    for sentence, own in groupby(report.open_questions, key=lambda one: one.mention.sentence):
+        region, start = sentence.region, sentence.start
+        asked, inserts = [], []
+        for question in own:
+            mention = question.mention
+            asked.append(asked_of(question, ids.get((region, mention.numeral.start), ""), language))
+            bold = Markup("<b>{}</b>").format(mention.written)
+            inserts.append((mention.numeral.start - start, mention.end - start, bold))
+        place = place_of(region.line_at(start + inserts[0][0]), region.cell, region, language)
+        yield AskedSentence(place, as_written(region.text[start : sentence.end], inserts), asked)
+
+
+def changes_of(report: Report, language: Language) -> list[tuple[str, Change]]:
+    if not (report.before and report.before.lesson and report.lesson):
+        return []
+    changes = changes_between(report.before.lesson, report.lesson)
+    return [(place_of(one.line, one.region.cell, one.region, language), one) for one in changes]
+
+
+def tally_of(report: Report, changes: int, language: Language) -> list[str]:
+    severities = Counter(finding.severity for finding in besides_questions(report))
+    counts = [
+        (say("errors"), severities["error"]),
+        (say("questions"), len(report.open_questions)),
+        (say("needs a person"), len(report.tasks) if report.fixing else 0),
+        (say("warnings"), severities["warning"]),
+        (say("rewritten"), changes),
+    ]
+    return [f"{name[language]}: {number}" for name, number in counts if number]
+
+
 def view_of(report: Report, stops: list[Stop], numbers: list[Number], language: Language) -> LessonView:
     numbers_in, stops_in = defaultdict(list), defaultdict(list)
     for number in sorted(numbers, key=lambda one: one.mark.start):
@@ -155,14 +229,30 @@ def view_of(report: Report, stops: list[Stop], numbers: list[Number], language: 
             passages = [prose(region, numbers_in[region], stops_in[region], language, is_markdown)]
         regions.append((region, passages))
     by_state = {state: [one for one in numbers if one.mark.state == state] for state in STATES}
-    return LessonView(report, verdict(report)[language], stops, by_state, regions)
+    changes = changes_of(report, language)
+    tally, sentences = tally_of(report, len(changes), language), list(sentences_of(report, numbers, language))
+    return LessonView(report, verdict(report)[language], tally, changes, sentences, stops, by_state, regions)
+
+
+def urgency(report: Report) -> tuple[bool, bool]:
+    """Failing lessons come first, then those with a warning."""
+    return report.ok, all(finding.severity != "warning" for finding in report.findings)
 
 
 def lesson_page(reports: Sequence[Report], language: Language = "en") -> str:
     stop_numbers, serials = count(1), count(1)
     lessons = []
-    for report in reports:
+    for report in sorted(reports, key=urgency):
         numbers = [number_of(mark, next(serials), language) for mark in report.marks]
         lessons.append(view_of(report, stops_of(report, language, stop_numbers), numbers, language))
-    total = sum(len(lesson.stops) for lesson in lessons)
-    return render("lesson.html", language, lessons=lessons, total=total, names=STATE_NAMES, meanings=MEANINGS)
+    return render(
+        "lesson.html",
+        language,
+        lessons=lessons,
+        total=sum(len(lesson.stops) for lesson in lessons),
+        failed=sum(not report.ok for report in reports),
+        rules=list(dict.fromkeys(one.rule for report in reports for one in report.verdicts)),
+        rule_states=RULE_STATES,
+        names=STATE_NAMES,
+        meanings=MEANINGS,
+    )

@@ -33,10 +33,14 @@ def owner_name(owner: Owner) -> Text:
     return names[owner]
 
 
-def legend() -> Text:
-    return say(
-        "A claim belongs to the method if it holds on {share}% of the seeds.", share=round(100 * MOSTLY)
-    )
+def legend(survey: Survey) -> list[Text]:
+    if not survey.shares:
+        return [say("No sentence was found that compares printed figures.")]
+    share = round(100 * MOSTLY)
+    return [
+        say("Only the comparison shown was tested, or the `holds` of a ledger's claim; no sentence's words."),
+        say("A claim belongs to the method if it holds on at least {share}% of the seeds.", share=share),
+    ]
 
 
 def number(value: float, decimals: int, language: Language) -> str:
@@ -71,7 +75,7 @@ def print_survey(survey: Survey, language: Language) -> None:
     table(
         [
             say("figure"),
-            say("lesson"),
+            say("in the lesson"),
             say("least"),
             say("median"),
             say("greatest"),
@@ -86,7 +90,7 @@ def print_survey(survey: Survey, language: Language) -> None:
     )
     if steady := steady_figures(survey, language):
         print(say("The same with every seed:")[language], printable(steady))
-    for note in (*survey.notes, legend() if survey.shares else say("No sentence compares printed figures.")):
+    for note in (*survey.notes, *legend(survey)):
         print(printable(in_language(note, language)))
 
 
@@ -123,7 +127,9 @@ def plot_of(spreads: Sequence[Spread], language: Language) -> Plot:
             taken[round(place)] += 1
         strips.append(Strip(spread.name, summary(spread, language), along(spread.own), dots))
     decimals = max(spread.decimals for spread in spreads)
-    ticks = [number(value, decimals, language) for value in (low, (low + high) / 2, high)]
+    is_between = round((high - low) * 10**decimals) % 2  # Rounded, the middle would stand in a wrong place.
+    marks = (low, decimals), ((low + high) / 2, decimals + is_between), (high, decimals)
+    ticks = [number(value, places, language) for value, places in marks]
     return Plot(spreads[0].place, ticks, strips)
 
 
@@ -149,7 +155,7 @@ def seeds_page(surveys: Sequence[Survey], language: Language) -> str:
         "seeds.html",
         language,
         surveys=[(survey, groups_of(survey), plots_of(survey, language)) for survey in surveys],
-        legend=legend(),
+        legend=legend,
         text=lambda message: in_language(message, language),
         steady=lambda survey: steady_figures(survey, language),
     )
