@@ -18,6 +18,10 @@ STUDENTS = {
     "Işıl Şen": PLAIN,
     "Bozuk": f"def {'f' * 200}(:\n",
 }
+COURSE = "format = 1\n" + "".join(
+    f'[[rule]]\nid = "DO{number}"\nstatement = "-"\nholds = "lesson.seeds == [0]"\n'
+    for number in range(100, 114)
+)
 GRADING = ["--part", "data", "--seed", 7]
 SCREENS = {
     "phone": {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True},
@@ -36,6 +40,15 @@ def write_pages(folder, language):
     stale = lesson.read_text("utf-8").replace("SEED = 1", "SEED = 2")
     lesson.write_text(stale, "utf-8")
     assert run("check", lesson, "--diff", "--html", folder / "lesson.html") == 1
+    assert run("check", lesson, "--fix", "--html", folder / "fixed.html") == 1
+
+    (folder / "course").mkdir()
+    (folder / "course/course.toml").write_text(COURSE)
+    for seed, name in enumerate(["a", LONG]):
+        (folder / f"course/{name}.md").write_text(
+            f"```python\nSEED = {seed}\nprint(7)\n```\n\n```text\n7\n```\n"
+        )
+    assert run("check", folder / "course", "--html", folder / "folder.html") == 1
 
     (folder / "class").mkdir()
     for name, source in STUDENTS.items():
@@ -44,6 +57,8 @@ def write_pages(folder, language):
     assert run("grade", "--class", folder / "class", "--out", folder / "out", *GRADING) == 0
     return {
         "lesson": folder / "lesson.html",
+        "fixed": folder / "fixed.html",
+        "folder": folder / "folder.html",
         "seeds": folder / "seeds.html",
         "class": folder / "out/index.html",
         "feedback": next(folder.glob("out/feedback/ay*")),

@@ -1,4 +1,4 @@
-"""What browsers may do otherwise: layout, focus and the clipboard. Playwright cannot drive a stock Firefox."""
+"""Layout, focus and the clipboard in Firefox. Playwright cannot drive a stock one, so Selenium does."""
 
 import shutil
 

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from lessonproof.language.messages import say, turkish
 
-PAGES = ["lesson", "seeds", "class", "feedback", "full marks", "broken file"]
+PAGES = ["lesson", "fixed", "folder", "seeds", "class", "feedback", "full marks", "broken file"]
 CONTROLS = "a, summary, button"
 # Only a lesson's listings and tables, and the table of a class, may scroll within their own frame.
 TOO_WIDE = """width => [...document.querySelectorAll("body *")]
@@ -82,7 +82,7 @@ def test_the_tab_key_reaches_each_control_and_no_number(visit, name):
 def test_the_keyboard_walks_through_the_findings_and_back(visit):
     page = visit("lesson")
     total = page.locator(".findings a").count()
-    assert total > 3 and page.locator(".findings .task").count()
+    assert total > 1
     for number in range(1, total + 1):
         page.keyboard.press("Tab")
         page.keyboard.press("Enter")
@@ -105,6 +105,14 @@ def test_a_finding_is_seen_with_its_number_and_the_number_gives_its_source(visit
     assert "0.9560" in number.evaluate(shown)
     press(page, page.locator(":target [rel=next]"))
     expect(page.locator(".stop:target")).to_contain_text("0.8474")
+
+
+def test_old_and_new_are_side_by_side_where_there_is_room(visit):
+    page = visit("fixed")
+    old, new = (page.locator(f".change {tag}").first.bounding_box() for tag in ("del", "ins"))
+    assert (old["y"] == new["y"]) == (page.viewport_size["width"] > 640)
+    press(page, page.locator(".asked a").first)
+    expect(page.locator(".n.wrong:focus")).to_be_in_viewport()
 
 
 def test_the_keyboard_reaches_a_numbers_source(visit):

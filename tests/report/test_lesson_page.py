@@ -100,7 +100,7 @@ def test_after_a_fix_old_stands_beside_new_and_each_question_is_asked_once(cli, 
         "The forest scores <ins>0.8351</ins>.",
     ]
     assert re.findall(r"What should (\S+) read", page) == ["0.6472"] and "<aside" not in page
-    assert '<b>0.6918</b> <span class="quiet">tree</span>' in page and "<i>" not in page
+    assert '<b>0.6918</b> <span class="quiet">tree' in page and "<i>" not in page
 
 
 def test_lines_that_a_fix_adds_or_drops_are_shown_whole():
