@@ -1,4 +1,3 @@
-import os
 from argparse import Namespace
 from pathlib import Path
 
@@ -10,12 +9,13 @@ from ..grading.classroom.attention import Graded, gone, ignored, judged
 from ..grading.classroom.batch import ClassRun
 from ..grading.classroom.changes import changes, conditions_of, entry_of
 from ..grading.classroom.folder import OutFolder
-from ..grading.classroom.marks import Marks, markable, read_marks
+from ..grading.classroom.marks import Marks
+from ..grading.classroom.marks_in_force import earlier_marks_file, marks_in_force
 from ..grading.classroom.record import Record, Task, clash, gone_entries, work_digest
 from ..grading.classroom.roster import Student, open_roster
 from ..grading.classroom.store import Store, stored_grades
 from ..grading.classroom.workers import cluster_workers, local_workers, require_confinement
-from ..grading.exam.terms import Terms, terms_from
+from ..grading.exam.terms import terms_from
 from ..language.messages import say
 from ..report.classroom.files import GRADEBOOK, RESULTS, TO_MARK, ClassReport, file_names
 from ..report.classroom.gradebook import Overwrite, cells_shown_by, fill
@@ -45,35 +45,6 @@ def overwrite_from(arguments: Namespace) -> Overwrite:
     return "all" if arguments.replace_grades else "ours"
 
 
-def earlier_marks_file(out: OutFolder) -> Path | None:
-    name = out.record.marks_file
-    return Path(os.path.normpath(out.path.resolve() / name)) if name else None
-
-
-def marks_for(given: Path | None, out: OutFolder, terms: Terms, students: list[Student]) -> dict[str, Marks]:
-    """A run that names no marks file has the last one. A new file must hold what the last one does."""
-    ids, items, earlier = [one.id for one in students], markable(terms), earlier_marks_file(out)
-    if not given:
-        if earlier and not earlier.exists():
-            raise InputError(say("{path} held the last run's marks, and is gone: give --marks", path=earlier))
-        return read_marks(earlier, ids, items) if earlier else {}
-    marks = read_marks(given, ids, items)
-    if earlier and earlier.exists() and earlier != given.resolve():
-        for entry in out.record.entries:
-            lacking = entry.marks.keys() - marks.get(entry.id, {}).keys()
-            if lacking and entry.id in ids:
-                cause = say(
-                    "{path} has no mark for {who} ({item}), "
-                    "which {earlier} gave. Copy that row, or delete the old file",
-                    path=given,
-                    who=entry.id,
-                    item=min(lacking),
-                    earlier=earlier,
-                )
-                raise InputError(cause)
-    return marks
-
-
 def with_earlier_cells(out: OutFolder, column: str | None, students: list[Student]) -> Record:
     """A folder from before records were kept still has the gradebook that its last run wrote."""
     if not out.predates_records or not out.is_ours(GRADEBOOK):
@@ -101,8 +72,7 @@ def run(arguments: Namespace) -> int:
         require_confinement(arguments.confinement)
     source, out = Path(arguments.group), OutFolder(Path(arguments.out or "grades"))
     sheet = read_sheet(arguments, out)
-    given_marks = Path(arguments.marks) if arguments.marks else None
-    marks_file = given_marks or earlier_marks_file(out)
+    marks_file = Path(arguments.marks) if arguments.marks else earlier_marks_file(out)
     marks_name = out.relative(marks_file) if marks_file else ""
     seed = out.seed if arguments.seed is None else arguments.seed
     terms = terms_from(vars(arguments) | {"seed": seed}, [source, out.path])
@@ -113,7 +83,7 @@ def run(arguments: Namespace) -> int:
             raise InputError(
                 say("{out} holds the grades of {other}: give another --out", out=out.path, other=held)
             )
-        marks = marks_for(given_marks, out, terms, students)
+        marks = marks_in_force(marks_file, out, terms, students) if marks_file else {}
         with_marks_sheet = bool(terms.spec.manual) and marks_name != TO_MARK
         out.files.pop(marks_name, None)  # A sheet that is filled in where it lies is the instructor's.
         out.require_room(file_names(students, sheet is not None, with_marks_sheet))

@@ -135,6 +135,15 @@ def test_a_student_keeps_her_history_when_a_namesake_hands_in(term):
     assert term.results()["attention"] == []
 
 
+def test_a_mark_is_not_passed_on_to_a_namesake(term):
+    for folder in ("Al Ak_1", "Su Er_2"):
+        term.write(f"moodle/{folder}_assignsubmission_file/a.py", 0)
+    term.write("marks.csv", MARKS + "Al Ak,total,20,\n")
+    term.grade(*DATA, "--marks", "marks.csv", source="moodle")
+    Path("moodle/Al Ak_1_assignsubmission_file").rename("moodle/Al Ak_3_assignsubmission_file")
+    assert "given to another student of that name" in term.grade(*DATA, source="moodle")[1]
+
+
 def test_a_class_is_not_run_unconfined_unasked(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(workers.confinement, "choose", lambda wanted=None: "none")
     called = cli("grade", "--class", "class", "--lang", "tr")

@@ -7,7 +7,7 @@ from typing import Literal
 from ...language.messages import say
 from ...language.text import Text
 from ..exam.results import Grade
-from .marks import Final, Marks, tidy
+from .marks import Final, Marks, out_of
 from .record import Entry
 from .roster import Student
 from .store import TaskResult
@@ -82,7 +82,7 @@ def judged(
 
 
 def gone(entry: Entry) -> Attention:
-    score = f"{tidy(entry.score)}/{entry.max_score}"
+    score = out_of(entry.score, entry.max_score)
     return Attention(
         "gone", say("no longer in the download: {who}, who had {score}", who=entry.id, score=score)
     )

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 from ...language.messages import say
 from ...language.text import Text, shorten
 from ..exam.terms import Terms
 from .attention import Graded
-from .marks import tidy
+from .marks import in_words, out_of, tidy
 from .record import Entry, Record, earlier_entries, points_of
 
 CAUSES = {
@@ -53,7 +54,7 @@ def reasons(old: Entry, new: Entry, conditions: Sequence[Text]) -> Iterator[Text
         if item not in new.marks:
             yield say("the mark for {item} was taken out", item=item)
         elif item not in old.marks or old.marks[item].points != new.marks[item].points:
-            yield say("{item} was marked {points}", item=item, points=new.marks[item].points)
+            yield say("{item} was marked {points}", item=item, points=in_words(new.marks[item].points))
     checks = [name for name in {**old.points, **new.points} if old.points.get(name) != new.points.get(name)]
     if not checks and old.max_score == new.max_score:
         return
@@ -77,15 +78,17 @@ def changes(
     found = []
     for one in graded:
         new, old = entry_of(one, works[one.student.id]), earlier.get(one.student.id)
-        after = f"{new.score}/{new.max_score}"
+        after = out_of(new.score, new.max_score)
         if old is None:
             message = say("{who}: {after}, a new submission", who=new.id, after=after)
             found.append(Change(new.id, None, new.score, message))
         elif (old.score, old.max_score) != (new.score, new.max_score):
-            why = list(reasons(old, new, causes))
-            head = f"{new.id}: {tidy(old.score)}/{old.max_score} → {after}"
-            message = say("{first}: {second}", first=head, second=why[0]) if why else Text.verbatim(head)
-            for reason in why[1:]:
-                message = say("{first}; {second}", first=message, second=reason)
+            before = out_of(old.score, old.max_score)
+            message = say("{who}: {before} → {after}", who=new.id, before=before, after=after)
+            if why := list(reasons(old, new, causes)):
+                listed = reduce(
+                    lambda first, second: say("{first}; {second}", first=first, second=second), why
+                )
+                message = say("{first}: {second}", first=message, second=listed)
             found.append(Change(new.id, tidy(old.score), new.score, message))
     return found

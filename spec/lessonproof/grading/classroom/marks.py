@@ -51,6 +51,16 @@ def tidy(points: float) -> float:
     return int(rounded) if rounded == int(rounded) else rounded
 
 
+def in_words(points: float) -> Text:
+    """With each language's decimal mark."""
+    whole, _, decimals = str(tidy(points)).partition(".")
+    return say("{whole}.{decimals}", whole=whole, decimals=decimals) if decimals else Text.verbatim(whole)
+
+
+def out_of(points: float, most: int) -> Text:
+    return in_words(points).changed(lambda text: f"{text}/{most}")
+
+
 def markable(terms: Terms) -> dict[str, int]:
     """The most points of each part, of each manual item, and of the total."""
     exam = terms.spec

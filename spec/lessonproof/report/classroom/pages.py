@@ -10,7 +10,7 @@ from statistics import median
 
 from ...grading.classroom.attention import Attention, Graded
 from ...grading.classroom.changes import Change
-from ...grading.classroom.marks import TOTAL, Final, tidy
+from ...grading.classroom.marks import TOTAL, Final, in_words
 from ...grading.classroom.names import folded
 from ...grading.exam.results import Grade, Outcome
 from ...grading.exam.terms import Terms
@@ -62,6 +62,7 @@ def student_page(final: Final, terms: Terms, late: bool = False) -> str:
         grade=grade,
         final=final,
         late=late,
+        in_words=in_words,
         item_names=item_names(terms),
         pack=pack,
         replay=replay_options(terms),
@@ -115,7 +116,8 @@ def class_page(
         attention=[list(group) for _, group in groupby(attention, key=lambda one: one.kind)],
         changes=changes,
         by_hand=any(final.has_manual_side for final in finals),
-        median=tidy(median(final.score for final in finals)),
+        median=median(final.score for final in finals),
+        in_words=in_words,
         bands=score_bands(finals),
         rules=rules,
         breakers=[

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from ...grading.classroom.marks import out_of
 from ...language.messages import say
 from ...language.text import Text, printable
 from .files import GRADEBOOK, INDEX, MOODLE_ZIP, TO_MARK, ClassReport
@@ -21,8 +22,8 @@ def about_students(report: ClassReport, marks_file: Path | None) -> Iterator[Tex
         say(
             "{who}: {final} (computed {computed})",
             who=one.student.id,
-            final=f"{one.final.score}/{one.final.max_score}",
-            computed=f"{one.grade.score}/{one.grade.max_score}",
+            final=out_of(one.final.score, one.final.max_score),
+            computed=out_of(one.grade.score, one.grade.max_score),
         )
         for one in report.graded
         if one.final.marks
