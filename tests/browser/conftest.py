@@ -54,7 +54,11 @@ def write_pages(folder, language):
     for name, source in STUDENTS.items():
         (folder / "class" / f"{name}.py").write_text(source, "utf-8")
     (folder / "class" / f"{LONG}.pdf").touch()
-    assert run("grade", "--class", folder / "class", "--out", folder / "out", *GRADING) == 0
+    grading = ["grade", "--class", folder / "class", "--out", folder / "out", *GRADING]
+    assert run(*grading) == 0
+    marks = f"id,item,points,comment\nIşıl Şen,total,17.5,<b>{LONG}\n"
+    (folder / "marks.csv").write_text(marks, "utf-8")
+    assert run(*grading, "--marks", folder / "marks.csv") == 0
     return {
         "lesson": folder / "lesson.html",
         "fixed": folder / "fixed.html",
@@ -62,7 +66,7 @@ def write_pages(folder, language):
         "seeds": folder / "seeds.html",
         "class": folder / "out/index.html",
         "feedback": next(folder.glob("out/feedback/ay*")),
-        "full marks": next(folder.glob("out/feedback/isil*")),
+        "marked": next(folder.glob("out/feedback/isil*")),
         "broken file": next(folder.glob("out/feedback/bozuk*")),
         "submission": folder / f"class/Ayşe {LONG}.py",
     }

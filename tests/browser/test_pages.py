@@ -7,9 +7,9 @@ from urllib.request import url2pathname
 import pytest
 from playwright.sync_api import expect
 
-from lessonproof.language.messages import say, turkish
+from lessonproof.language.messages import turkish
 
-PAGES = ["lesson", "fixed", "folder", "seeds", "class", "feedback", "full marks", "broken file"]
+PAGES = ["lesson", "fixed", "folder", "seeds", "class", "feedback", "marked", "broken file"]
 CONTROLS = "a, summary, button"
 # Only a lesson's listings and tables, and the table of a class, may scroll within their own frame.
 TOO_WIDE = """width => [...document.querySelectorAll("body *")]
@@ -134,15 +134,22 @@ def test_feedback_opens_on_the_mistake_and_its_code_is_copied_whole(visit):
     assert page.input_value("textarea").strip() == code.strip() and "def reproduce" in code
 
 
-def test_the_class_page_opens_on_who_needs_attention_and_feedback_leads_back(visit, pages, language):
+def test_the_class_page_opens_on_who_needs_attention_and_feedback_leads_nowhere(visit, pages):
     page = visit("class")
     link = page.locator("#attention a", has_text="Bozuk")
     expect(link).to_be_in_viewport()
     expect(page.locator(".rule summary")).to_have_text([re.compile(r"DO9: .* 1")])
     press(page, link)
     expect(page).to_have_url(pages["broken file"].as_uri())
-    press(page, page.get_by_role("link", name=say("The class")[language]))
-    expect(page).to_have_url(pages["class"].as_uri())
+    expect(page.get_by_role("link")).to_have_count(0)
+
+
+def test_a_changed_grade_leads_to_its_mark(visit):
+    page = visit("class")
+    press(page, page.locator("#changes a", has_text="20/20 → 17,5/20"))
+    expect(page.locator(".score b")).to_have_text("17,5 / 20")
+    expect(page.locator("#marks")).to_contain_text("20/20")
+    expect(page.locator("#marks .comment", has_text="<b>Çağla")).to_be_in_viewport()
 
 
 def test_the_replay_command_gives_the_same_result(browser, pages, cli):
