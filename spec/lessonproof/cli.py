@@ -7,16 +7,28 @@ import signal
 import sys
 
 from .commands.options import EXAM, GRADING, SPEC, count, seconds
+from .language.reader import reader_language
 from .system.errors import InputError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .language.text import Language
+
+
+class UsageError(Exception):
+    """Its arguments are the command, and what is wrong."""
 
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str):  # type: ignore[no-untyped-def]
-        self.exit(2, f"{self.prog}: {message} (see --help)\n")
+        raise UsageError(self.prog, message)
 
 
 def build_parser() -> Parser:
     parser = Parser(prog="lessonproof", description="Checks a course's lessons, and grades its students.")
+    parser.add_argument(
+        "--lang", choices=["tr", "en"], help="the language of help and reports (default: the locale's)"
+    )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, purpose: str, *shared: str) -> argparse.ArgumentParser:
@@ -158,11 +170,37 @@ def build_parser() -> Parser:
     return parser
 
 
+def language_given(argv: list[str] | None) -> "Language | None":
+    """It is needed before the rest is read, which may end in help or a refusal."""
+    parser = Parser(add_help=False)
+    parser.add_argument("--lang", nargs="?")
+    given = parser.parse_known_args(argv)[0].lang
+    return given if given in ("tr", "en") else None
+
+
+def parse(argv: list[str] | None) -> argparse.Namespace:
+    given = language_given(argv)
+    if reader_language(given) == "tr":
+        from .commands.turkish_help import parse_in_turkish
+
+        arguments = parse_in_turkish(build_parser(), argv)
+    else:
+        arguments = build_parser().parse_args(argv)
+    arguments.lang = given  # It may stand before the command too.
+    return arguments
+
+
 def main(argv: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # A terminal that lacks Turkish letters still gets its report.
             stream.reconfigure(errors="backslashreplace")
-    arguments = build_parser().parse_args(argv)
+    try:
+        arguments = parse(argv)
+    except UsageError as error:
+        from .commands.turkish_help import refusal
+
+        print(refusal(*error.args)[reader_language(language_given(argv))], file=sys.stderr)
+        sys.exit(2)
     if argv is None:  # The command itself, not a program that calls it.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # So that child processes are ended.
     try:
@@ -173,11 +211,10 @@ def main(argv: list[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (InputError, OSError) as error:
-        from .language.messages import reader_language
         from .language.text import in_language, printable
 
         cause = error.args[0] if isinstance(error, InputError) else str(error)
-        language = reader_language(getattr(arguments, "lang", None))
+        language = reader_language(arguments.lang)
         print(f"lessonproof: {printable(in_language(cause, language))}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:

@@ -7,6 +7,8 @@ import jinja2
 import polib
 
 from catalogue import HERE
+from lessonproof.cli import build_parser
+from lessonproof.commands.turkish_help import texts_of
 from lessonproof.language.messages import CATALOGUES, say, turkish
 from lessonproof.language.text import Text
 
@@ -21,7 +23,7 @@ def calls(name):
 
 
 def messages():
-    found = set()
+    found = {getattr(holder, name) for holder, name in texts_of(build_parser())}
     for file, call in calls("say"):
         if file != "templating.py":
             assert isinstance(call.args[0], ast.Constant), f"{file}:{call.lineno}: give `say` a literal"

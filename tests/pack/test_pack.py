@@ -67,7 +67,12 @@ def test_the_pack_is_clean_and_whole(pack):
             '["cutoff"]',
             r"DO50.toml: parameters: unknown name `cutoff`",
         ),
-        ("rules/DO50.toml", "points = 3", 'points = "3"', r"DO50.toml: Expected `int`.*check\[0\].points"),
+        (
+            "rules/DO50.toml",
+            "points = 3",
+            'points = "3"',
+            r"DO50.toml: check\[0\].points: it must be a whole number",
+        ),
         ("rules/DO50.toml", "points = 3", "points = 4", r"add up to 101"),
         (
             "rules/DO50.toml",
@@ -103,7 +108,10 @@ def test_lint_names_the_file_and_key(broken, file, old, new, fault):
 
 @pytest.mark.parametrize(
     ("new", "fault"),
-    [('depth = "six"', r"Expected `int`.*tree.depth"), ("depth = 6\nwidth = 2", "unknown key `tree.width`")],
+    [
+        ('depth = "six"', r"tree.depth: it must be a whole number"),
+        ("depth = 6\nwidth = 2", "unknown key `tree.width`"),
+    ],
 )
 def test_parameters_have_a_schema(pack, tmp_path, new, fault):
     (tmp_path / "p.toml").write_text(

@@ -11,19 +11,21 @@ if TYPE_CHECKING:
 
 def whole_number(text: str) -> int:
     if not text.isdecimal() or len(text) > 18:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 up, of at most 18 digits")
+        raise argparse.ArgumentTypeError(
+            f"{text!r}: it must be a whole number from 0 up, of at most 18 digits"
+        )
     return int(text)
 
 
 def count(text: str) -> int:
     if not text.isdecimal() or not 0 < int(text) <= 10_000:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to 10000")
+        raise argparse.ArgumentTypeError(f"{text!r}: it must be a whole number from 1 to 10000")
     return int(text)
 
 
 def seconds(text: str) -> float:
     if not 0 < float(text) <= 86_400:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds above 0, up to a day")
+        raise argparse.ArgumentTypeError(f"{text!r}: it must be a number of seconds above 0, up to a day")
     return float(text)
 
 

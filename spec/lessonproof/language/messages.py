@@ -1,12 +1,11 @@
 """The checker's own messages. They are written in English; the gettext files in `tr/` hold the Turkish."""
 
-import locale
-import os
 from functools import cache
 from pathlib import Path
 
 import polib
 
+from .reader import reader_language as reader_language
 from .text import Language, Text
 
 CATALOGUES = sorted(Path(__file__).with_name("tr").glob("*.po"))
@@ -28,10 +27,6 @@ def say(message: str, /, **values: object) -> Text:
     return Text(filled(message, "en"), filled(turkish().get(message, message), "tr"))
 
 
-def reader_language(chosen: Language | None) -> Language:
-    """The language that was asked for, or else the locale's."""
-    if chosen:
-        return chosen
-    settings = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
-    current = next(filter(None, settings), None) or locale.getlocale()[0] or ""
-    return "tr" if current.lower().startswith(("tr", "turkish")) else "en"
+def translated(words: str) -> Text:
+    """For English that a library hands back to us. What the catalogue lacks stays as it is."""
+    return Text(words, turkish().get(words, words))

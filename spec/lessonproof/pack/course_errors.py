@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from ..language.messages import say
+from ..language.messages import say, translated
 from ..language.text import Message, Text
 from ..system.errors import InputError
 
@@ -57,13 +57,15 @@ def schema_cause(words: str, table: Any) -> Message:
         return say("the key `{key}` is missing", key=found[1])
     if found := re.fullmatch(r"Expected `\w+` ([<>]=? .*)", words):
         return say("it must be {bound}", bound=found[1])
+    if found := re.fullmatch(r"Expected `\w+` of length (.*)", words):
+        return say("it must have {bound} items or letters", bound=found[1])
     if "matching regex" in words:
         return say("a name has only letters, digits, `_` and `-`")
     if found := re.fullmatch(r"Invalid enum value (.*)", words):
         return say("{value} is not allowed here", value=found[1])
     if (found := re.match(r"Expected `(\w+)", words)) and found[1] in TYPES:
         return say("it must be {bound}", bound=TYPES["str" if "| str" in words else found[1]])
-    return words
+    return translated(words)  # A table's own `__post_init__` may have said it.
 
 
 def table_at(kind: Any, place: str) -> Any:

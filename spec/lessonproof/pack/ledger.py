@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from ..language.messages import say
 from ..language.text import Language, Text
 from .course_errors import CourseError, converted, toml_cause
 from .expressions import ADDRESS
@@ -33,7 +34,7 @@ class Entry(Table, frozen=True, omit_defaults=True):
 
     def __post_init__(self) -> None:
         if (self.says is None) == (self.word is None):
-            raise ValueError("A number needs one of `says` and `word`")
+            raise ValueError(say("a number needs one of `says` and `word`"))
 
     @property
     def sources(self) -> list[str]:

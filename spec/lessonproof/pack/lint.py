@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import reduce
 from pathlib import Path
 from typing import cast
 
 from ..language.messages import say
 from ..language.numerals import parse_numeral
-from ..language.text import Text
+from ..language.text import Message, Text
 from ..system.errors import InputError
 from .course_errors import Faults
 from .expressions import ExpressionError, Lookup, Unfound, evaluate, evaluate_claim, evaluate_number, fill
@@ -22,7 +23,7 @@ FULL_MARKS = 100
 
 def unknown(key: str, names: Iterable[str | None], known: Iterable[str]) -> Faults:
     allowed = {None, *known}
-    return ((key, f"unknown name `{name}`") for name in names if name not in allowed)
+    return ((key, say("unknown name `{name}`", name=name)) for name in names if name not in allowed)
 
 
 def repeated(key: str, names: Iterable[str]) -> Faults:
@@ -55,9 +56,9 @@ def text_faults(key: str, table: object, parameters: Mapping[str, object]) -> Fa
 
 def rule_faults(rule: Rule, pack: Pack) -> Faults:
     if not rule.checks:
-        yield "check", "the rule has no check"
+        yield "check", say("the rule has no check")
     elif all(check.compares for check in rule.checks):
-        yield "check", "every check compares with the reference, so none can test the reference"
+        yield "check", say("every check compares with the reference, so none can test the reference")
     dotted = [name.split(".") for name in pack.parameters]
     tables = {".".join(parts[: size + 1]) for parts in dotted for size in range(len(parts))}
     yield from unknown("parameters", rule.parameters, tables)
@@ -117,11 +118,11 @@ def ledger_faults(ledger: Ledger, rules: Collection[str], lookup: Lookup | None)
         yield from observe_faults(ledger.observe, rules)
 
 
-def located(path: Path, faults: Faults) -> list[str]:
-    return [f"{path}: {key}: {message}" for key, message in faults]
+def located(path: Path, faults: Iterable[tuple[str, Message]]) -> list[Text]:
+    return [say("{path}: {key}: {cause}", path=path, key=key, cause=cause) for key, cause in faults]
 
 
-def lint_pack(pack: Pack) -> list[str]:
+def lint_pack(pack: Pack) -> list[Text]:
     defined = pack.check_files
     checks = [check for rule in pack.rule_files.values() for check in rule.checks]
     faults = located(pack.folder / "rules", repeated("id", [rule.id for rule in pack.rule_files.values()]))
@@ -129,10 +130,11 @@ def lint_pack(pack: Pack) -> list[str]:
     for path, rule in pack.rule_files.items():
         faults += located(path, rule_faults(rule, pack))
     for name in sorted(defined.keys() - {check.id for check in checks}):
-        faults.append(f"{defined[name]}: test_{name}: no rule lists this check")
+        faults += located(defined[name], [(f"test_{name}", say("no rule lists this check"))])
     optional = {name for name, subject in pack.subjects.items() if subject.optional}
     if (points := sum(check.points for check in checks if check.subject not in optional)) != FULL_MARKS:
-        faults.append(f"{pack.folder / 'rules'}: check.points: they add up to {points}, not {FULL_MARKS}")
+        cause = say("they add up to {points}, not {full}", points=points, full=FULL_MARKS)
+        faults += located(pack.folder / "rules", [("check.points", cause)])
     if leaks := pack.manifest.leaks:
         rules = [leaks.learning, leaks.choosing]
         faults += located(pack.folder / "pack.toml", unknown("leaks", rules, pack.rules))
@@ -157,4 +159,4 @@ def lint_pack(pack: Pack) -> list[str]:
 
 def require_clean(pack: Pack) -> None:
     if faults := lint_pack(pack):
-        raise InputError("\n".join(faults))
+        raise InputError(reduce(lambda above, line: say("{above}\n{line}", above=above, line=line), faults))

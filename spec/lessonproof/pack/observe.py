@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from ..language.messages import say
 from .schema import LeakRules, Table
 
 
@@ -18,7 +19,7 @@ class Learned(Table, frozen=True):
 
     def __post_init__(self) -> None:
         if (self.value is None) == (self.calls is None):
-            raise ValueError("A learned thing needs one of `value` and `calls`")
+            raise ValueError(say("a learned thing needs one of `value` and `calls`"))
 
     @property
     def key(self) -> str:

@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from ..system.errors import InputError
+from ..language.messages import say
 from ..system.files import decode, read_bytes
+from .course_errors import CourseError, converted, toml_cause
 
 T = TypeVar("T")
 MAX_MEGABYTES = 5
@@ -29,11 +30,11 @@ def toml_text(path: Path) -> str:
 def read_toml(path: Path, schema: type[T]) -> T:
     try:
         raw = tomllib.loads(toml_text(path))
-        value = msgspec.convert(raw, schema)
-    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
-        raise InputError(f"{path}: {error}") from error
+    except tomllib.TOMLDecodeError as error:
+        raise CourseError(path, "", toml_cause(error)) from error
+    value: T = converted(raw, schema, path, "")
     # msgspec lets a dataclass ignore keys that it does not know.
     if not isinstance(value, msgspec.Struct):
         for key in sorted(flatten(raw).keys() - flatten(msgspec.to_builtins(value)).keys()):
-            raise InputError(f"{path}: unknown key `{key}`")
+            raise CourseError(path, "", say("unknown key `{key}`", key=key))
     return value

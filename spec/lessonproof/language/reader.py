@@ -1,0 +1,19 @@
+"""Which language the reader gets. It imports little, as `--help` asks too."""
+
+from __future__ import annotations
+
+import locale
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .text import Language
+
+
+def reader_language(chosen: Language | None) -> Language:
+    """The language that was asked for, or else the locale's."""
+    if chosen:
+        return chosen
+    settings = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    current = next(filter(None, settings), None) or locale.getlocale()[0] or ""
+    return "tr" if current.lower().startswith(("tr", "turkish")) else "en"
