@@ -42,6 +42,7 @@ Trait = Literal[
     "skip",  # Code that is not to be run.
     "raises",  # Code that is meant to raise something.
     "lenient",  # With "raises": it need not.
+    "exercise",  # Code that the reader is to complete, so the output may be only its goal.
     "wanted",  # Code that is to be run, though the other cells of its lesson are not.
     "inline",  # An expression in a sentence.
     "volatile",  # Output that is not to be compared.
@@ -53,6 +54,7 @@ Trait = Literal[
     "any-message",  # Code whose exception may say anything.
     "doubtful",  # Output that may be the author's own text.
     "code-like",  # Output that may be code which later code needs.
+    "continued",  # A traceback in a block of its own, below what the code printed first.
     "orphan",  # Output of no code that we run.
 ]
 

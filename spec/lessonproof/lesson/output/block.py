@@ -91,6 +91,8 @@ def is_compared(lesson: Lesson, block: Block, result: Result) -> bool:
     """What follows silent code after some prose is likelier a formula than output."""
     if block.shown is None or block.traits & {"skip", "volatile"}:
         return False
+    if "exercise" in block.traits and not block.raises:
+        return bool(result.text.strip()) and not result.raised
     return lesson.notebook or not block.apart or bool(result.text.strip())
 
 
@@ -126,6 +128,8 @@ def judge_uncompared(lesson: Lesson, block: Block, result: Result) -> Iterator[F
         yield from unchecked(block.shown, detail) if block.shown else ()
     elif block.shown:
         detail = say("this block was not compared: the code before it prints nothing")
+        if "exercise" in block.traits:
+            detail = say("this block was not compared: the exercise before it is left to the reader")
         yield finding_at("warning", detail, block.shown, kind="uncompared-output")
         yield from unchecked(block.shown, detail)
     elif without_timings(block, result.text).strip() and lesson.stores_output:

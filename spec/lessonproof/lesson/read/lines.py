@@ -117,6 +117,9 @@ def assemble(path: Path, content: bytes, found: Iterable[Region]) -> Lesson:
             if "inline" not in region.traits:
                 apart, last = False, len(blocks)
             blocks.append(Block(region))
+        elif "continued" in region.traits:
+            raised, region = with_output(blocks[last], region, apart)
+            blocks[last] = replace(blocks[last], raises=raised.raises)
         elif region.kind == "output" and "orphan" not in region.traits:
             blocks[last], region = with_output(blocks[last], region, apart)
         elif region.readable.strip("> \n") and not is_label(region.readable):

@@ -9,7 +9,7 @@ from ...system.magics import has_magics
 from ...system.syntax import parse
 from ..document import Flaw, Lesson, Region, Trait
 from .includes import Includes
-from .lines import Lines, assemble, is_label, refuse_if_long, require_python, traits_in
+from .lines import TRACEBACK, Lines, assemble, is_label, refuse_if_long, require_python, traits_in
 from .markdown_parts import PYTHON, Listing, read_parts, split_front_matter
 from .prompts import has_prompts, read_prompts
 from .switches import read_yaml, switches_for, value_at
@@ -44,10 +44,24 @@ def is_command(part: Region | Listing | None) -> bool:
     return isinstance(part, Listing) and part.language in SHELLS and "python" not in part.body
 
 
-def code_of(listing: Listing, marked: set[Trait]) -> Region:
+def is_outline(listing: Listing) -> bool:
+    """It shows a statement's form, with a comment where the body would be."""
+    filled = re.sub(r"(?m)^([ \t]+)#.*", r"\1pass", listing.body)
+    if listing.is_cell or filled == listing.body:
+        return False
+    return isinstance(parse(listing.body), SyntaxError) and not isinstance(parse(filled), SyntaxError)
+
+
+def is_traceback(listing: Listing | None) -> bool:
+    return listing is not None and listing.is_plain and bool(TRACEBACK.match(listing.body))
+
+
+def code_of(listing: Listing, marked: set[Trait], has_output: bool) -> Region:
     traits = marked | traits_in(f"{listing.info}\n{listing.options}")
-    if NOT_EVALUATED.search(listing.info):
+    if NOT_EVALUATED.search(listing.info) or (is_outline(listing) and not has_output):
         traits.add("skip")
+    if listing.division == "challenge" and "raises" not in traits:  # The Carpentries' exercise.
+        traits |= {"exercise", "raises", "lenient"}
     return listing.lines.region("code", listing.first, listing.end, listing.body, traits)
 
 
@@ -58,7 +72,7 @@ def output_of(listing: Listing, traits: set[Trait]) -> Region:
 def read_regions(parts: list[Region | Listing], has_cells: bool) -> Iterator[Region | Flaw]:
     """Beside cells, a plain `python` fence is an illustration and is not run."""
     waiting: Listing | None = None  # Code whose output has not come yet.
-    after_listing = False
+    after_listing = after_output = False
     marked: set[Trait] = set()  # By a comment just above.
     skips_the_rest = False
     for earlier, part, later in zip([None, *parts], parts, [*parts[1:], None]):
@@ -68,7 +82,7 @@ def read_regions(parts: list[Region | Listing], has_cells: bool) -> Iterator[Reg
             comments = " ".join(COMMENT.findall(part.text))
             marked = traits_in(comments)
             skips_the_rest |= "doctest-skip-all" in comments
-            after_listing = False
+            after_listing = after_output = False
             if part.kind != "code" or has_cells:
                 yield part
             if part.kind != "code" and has_cells:
@@ -85,7 +99,7 @@ def read_regions(parts: list[Region | Listing], has_cells: bool) -> Iterator[Reg
             yield from read_prompts(part, marked | {"skip"} if skips_the_rest else marked)
         elif part.language in PYTHON and (part.is_cell or not has_cells):
             waiting = part
-            yield code_of(part, marked)
+            yield code_of(part, marked, has_output=following is not None and following.is_plain)
         elif part.language in PYTHON:
             waiting = None
         elif is_awaited:
@@ -93,13 +107,15 @@ def read_regions(parts: list[Region | Listing], has_cells: bool) -> Iterator[Reg
             is_doubtful = not part.language or (following is not None and following.is_plain)
             is_doubtful |= isinstance(earlier, Listing) and earlier.language not in PYTHON
             yield output_of(part, marked | {"doubtful"} if is_doubtful else marked)
+        elif after_output and is_traceback(part):
+            yield output_of(part, marked | {"continued"})
         elif part.is_plain and not waiting and (after_listing or part.language in ("output", "stdout")):
             yield output_of(part, marked | {"orphan"})
         elif part.is_plain:
             yield part.lines.region("prose", part.first, part.end)  # A quotation: its numbers count as prose.
         elif is_command(part):
             waiting = None
-        after_listing = part.language in PYTHON or is_awaited
+        after_listing, after_output = part.language in PYTHON or is_awaited, is_awaited
         marked = set()
 
 

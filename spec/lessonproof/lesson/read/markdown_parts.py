@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -51,6 +51,7 @@ class Listing:
     options: str = ""
     is_cell: bool = False  # Jupyter runs it: `{code-cell}` or `{python}`.
     fenced: bool = True
+    division: str = ""  # The class of the innermost `:::` division round it.
 
     @property
     def is_plain(self) -> bool:
@@ -136,7 +137,8 @@ def read_fence(lines: Lines, token: "Token", first: int, end: int, depth: int) -
     elif holds_prose and depth < MAX_DEPTH:
         if re.search(r"\d", argument) and not re.match("figure|image|glue|eval", directive):
             yield lines.region("prose", first, first + 1)  # The text may start on the opening line.
-        yield from read_parts(lines, content, start, depth + 1)
+        for part in read_parts(lines, content, start, depth + 1):
+            yield replace(part, division=info) if isinstance(part, Listing) and not part.division else part
     else:
         is_cell = is_quarto_cell or directive == "code-cell"
         if directive in CODE_DIRECTIVES:

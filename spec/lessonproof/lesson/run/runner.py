@@ -100,7 +100,7 @@ class Runner:
         It starts from the folder as the own run of that file found it. `sources` stands for the blocks' code,
         and may end early. If `quick`, a notebook runs as a script where it can, and shows values otherwise.
         """
-        job = replace(job_for(lesson, plan, sources), hash_seed=hash_seed, is_further=True)
+        job = replace(self.job(lesson, plan, sources), hash_seed=hash_seed, is_further=True)
         if quick:
             job = replace(job, kernel=needs_kernel(job))
         return self.further_order(lesson, job).run
@@ -145,8 +145,12 @@ class Runner:
         orders = self.own_orders.get(lesson.path.absolute(), [])
         return next((order for order in orders if order.job.blocks == blocks), None)
 
+    def job(self, lesson: Lesson, plan: Plan, sources: Sequence[str] | None = None) -> Job:
+        job = job_for(lesson, plan, sources)
+        return replace(job, folder=settings_for(lesson.path, self.course).run_in or job.folder)
+
     def own_order(self, lesson: Lesson, plan: Plan) -> Order:
-        order = Order(lesson, job_for(lesson, plan))
+        order = Order(lesson, self.job(lesson, plan))
         with self.lock:
             if order.key in self.orders:
                 return self.orders[order.key]
