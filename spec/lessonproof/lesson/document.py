@@ -54,6 +54,7 @@ Trait = Literal[
     "any-message",  # Code whose exception may say anything.
     "doubtful",  # Output that may be the author's own text.
     "code-like",  # Output that may be code which later code needs.
+    "first-part",  # Output that goes on in another block, after a picture.
     "continued",  # A traceback in a block of its own, below what the code printed first.
     "orphan",  # Output of no code that we run.
 ]

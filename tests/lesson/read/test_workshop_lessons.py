@@ -2,6 +2,8 @@
 
 import pytest
 
+from lessonproof.lesson.output.compare import compare
+
 
 def fences(*parts):
     return "".join(f"```{language}\n{body}\n```\n\n" for language, body in parts)
@@ -44,8 +46,9 @@ def test_an_exercises_output_may_be_its_goal_and_a_solutions_is_not(check_text, 
     assert kinds(check_text(f"{TRUE}:::::: challenge\n\n{inner}::::::\n")) == [found]
 
 
-def test_an_outline_is_not_run_unless_it_is_said_to_print(check_text):
-    outline = fences(("python", "for item in things:\n    # use the item"))
+@pytest.mark.parametrize("code", ["for item in things:\n    # use the item", "elif x > 1:\n    print(x)"])
+def test_an_outline_is_not_run_unless_it_is_said_to_print(check_text, code):
+    outline = fences(("python", code))
     assert kinds(check_text(outline + TRUE)) == []
     assert kinds(check_text(TRUE + outline + fences(("output", "1")))) == [("error", "crash")]
 
@@ -59,3 +62,28 @@ def test_the_course_may_name_the_folder_that_code_runs_in(cli, check_text, tmp_p
     (tmp_path / "data").mkdir()
     (tmp_path / "data/n").write_text("8")
     assert kinds(check_text(lesson)) == [("error", "stale-output")]  # So the repeats found the file too.
+
+
+@pytest.mark.parametrize("first, found", [("n 0", []), ("n 5", [("error", "stale-output")])])
+def test_output_may_go_on_after_a_picture_and_is_then_never_rewritten(check_text, tmp_path, first, found):
+    lesson = fences(("python", "for n in range(2):\n    print('n', n)"), ("output", first))
+    lesson += "![](a.png){alt='a plot'}\n\n" + fences(("output", "n 1"))
+    assert kinds(check_text(lesson, "--fix")) == [*found, ("warning", "uncompared-output")]
+    assert (tmp_path / "lesson.md").read_text() == lesson
+
+
+@pytest.mark.parametrize(
+    "code, printed, kind",
+    [
+        ("glob.glob('*')", "['b2', 'a1']", "reordered"),
+        ("glob.glob('*')", "['b3', 'a1']", "stale-output"),
+        ("sorted(glob.glob('*'))", "['b2', 'a1']", "stale-output"),
+        ("names", "['b2', 'a1']", "stale-output"),
+    ],
+)
+def test_only_an_unsorted_listing_of_a_folder_may_change_its_order(code, printed, kind):
+    assert {
+        one.kind
+        for one in compare("['a1',\n'b2']", printed, code).differences
+        if one.kind != "library-spelling"
+    } == {kind}

@@ -11,7 +11,7 @@ LESSON = """\
 ```python
 import pathlib, random
 start = 4
-rng = random.Random(start)
+rng = random.Random(int(start))
 first, second = rng.random(), rng.random()
 pathlib.Path("left.txt").write_text("behind")
 print(f"draws 2, alpha {first:.4f}, beta {second:.4f}, padded {first + 2:.4f}")
@@ -57,7 +57,11 @@ def test_a_seed_that_is_not_found_can_be_named(cli, tmp_path):
     assert "aynı kalanlar: draws = 2\n" in called.out
     page = (tmp_path / "a.html").read_text("utf-8")
     assert "better" not in page and page.count("<figure") == 3 and "Savlar" in page
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.html", "a.md"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == [
+        "a.html",
+        "a.md",
+        "left.txt",
+    ]  # As one run leaves it.
 
 
 def test_a_run_that_fails_decides_nothing(cli, tmp_path):
@@ -88,3 +92,12 @@ def test_a_claim_is_counted_on_the_lessons_runs_and_never_on_the_reference(cli, 
     )
     out = cli("seeds", "a.md", "--count", "2").out
     assert re.search("0/2 +the seed +printed", out) and re.search("0/0 +not known +unseen", out)
+
+
+def test_a_comparison_is_listed_once_and_a_label_has_no_code_where_its_place_tells_it_apart(cli, tmp_path):
+    again = "\nAgain, the alpha of 0.2360 is above the beta of 0.1032.\n\n"
+    again += '```python\nprint(f"padded {second + 3:.4f}")\n```\n'
+    (tmp_path / "a.md").write_text(LESSON + again + "\n```text\npadded 3.1032\n```\n")
+    out = cli("seeds", "a.md", "--seed-name", "start", "--count", "1").out
+    assert out.count("alpha > beta") == 1 and "line 14; line 16 " in out
+    assert len(re.findall(r"(?m)^padded +\d", out)) == 2

@@ -76,6 +76,8 @@ def compare_richer_forms(block: Block, result: Result, plain: Comparison) -> Com
 def compare_block(lesson: Lesson, block: Block, shown: Region, result: Result) -> Comparison:
     written = without_lines(shown.text, timings(block, shown.text) + logged_lines(lesson, shown, result))
     printed = without_timings(block, result.text)
+    if "first-part" in block.traits and not result.unsteady:
+        printed = "\n".join(line.raw for line in split_lines(printed)[: len(split_lines(written))])
     if result.unsteady:
         written, printed = steady_parts(written, printed, result.unsteady)
     if block.traits & {"approximate", "rounded"}:

@@ -21,6 +21,7 @@ from .spelling import respellings
 FULL_PRECISION = 12  # Significant digits; a float printed with this many may drift in the last ones.
 ROUNDING_NOISE = Fraction(1, 10**14)
 MAX_LINED_UP = 300  # Changed lines. Lining up takes quadratic time, so more are paired in their order.
+LISTS_A_FOLDER = re.compile(r"\b(?:[ir]?glob|listdir|scandir|iterdir)\(")
 MAX_NAMED = 40  # Of one line's wrong numerals; naming each in a huge list takes quadratic time.
 
 
@@ -208,11 +209,20 @@ def one_of_each_drift(differences: list[Difference]) -> tuple[Difference, ...]:
     return tuple(one for one in differences if one.is_stale or one is first[one.kind])
 
 
+def is_same_listing(written: str, printed: str, code: str) -> bool:
+    """A folder's files come in the disk's order, unless the code sorts them."""
+    if not LISTS_A_FOLDER.search(code) or "sort" in code:
+        return False
+    return Counter(re.findall(r"[^\s,\[\]]+", written)) == Counter(re.findall(r"[^\s,\[\]]+", printed))
+
+
 def compare(written_text: str, printed_text: str, code: str = "") -> Comparison:
     written, printed = split_lines(written_text), split_lines(printed_text)
     differences, compared = list(compare_lines(written, printed)), written
     if not amount_wrong(differences):
         return Comparison(one_of_each_drift(differences), starts_of(written))
+    if is_same_listing(written_text, printed_text, code):
+        return Comparison((reordered(0),), starts_of(written))
     tried, warning = None, None
     layout = (say("the layout"), written_text, printed_text)
     for cause, old_text, new_text in [layout, *respellings(written_text, printed_text, code)]:

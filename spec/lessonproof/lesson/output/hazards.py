@@ -51,7 +51,7 @@ def hazard(lesson: Lesson, block: Block, shown: Region, printed: str) -> Text | 
         return cause
     if "code-like" in block.traits:
         return say("some of it may be prose or code")
-    if "elided" in block.traits and "..." not in printed:
+    if "first-part" in block.traits or ("elided" in block.traits and "..." not in printed):
         return say("its author cut it short")
     if not printed.strip():
         return say("the code prints nothing")

@@ -1,7 +1,7 @@
 """A Markdown lesson: which of its listings are code that is run, and which are that code's output."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,6 +18,7 @@ SHELLS = {"bash", "sh", "shell", "zsh", "powershell"}
 NOT_EVALUATED = re.compile(r"\beval *= *F(?:ALSE|alse)?\b|\.noeval\b")  # knitr's and jupytext's.
 # Quarto's and MyST's. Any other span of code is matched too, so that one that is only shown is passed over.
 EXPRESSION = re.compile(r"`\{python\} ([^`]+)`|\{eval\}`([^`]+)`|(`+)[^`].*?(?<!`)\3(?!`)", re.DOTALL)
+PICTURE = re.compile(r"!\[.*\]\(.*\)(?:\{.*\})?", re.DOTALL)
 COMMENT = re.compile("<!--.*?-->", re.DOTALL)
 
 
@@ -45,8 +46,9 @@ def is_command(part: Region | Listing | None) -> bool:
 
 
 def is_outline(listing: Listing) -> bool:
-    """It shows a statement's form, with a comment where the body would be."""
+    """It shows a statement's form: a comment stands for its body, or it is a later branch of an `if`."""
     filled = re.sub(r"(?m)^([ \t]+)#.*", r"\1pass", listing.body)
+    filled = re.sub(r"\A(?=elif\b|else *:)", "if ...: pass\n", filled)
     if listing.is_cell or filled == listing.body:
         return False
     return isinstance(parse(listing.body), SyntaxError) and not isinstance(parse(filled), SyntaxError)
@@ -54,6 +56,14 @@ def is_outline(listing: Listing) -> bool:
 
 def is_traceback(listing: Listing | None) -> bool:
     return listing is not None and listing.is_plain and bool(TRACEBACK.match(listing.body))
+
+
+def goes_on(later: Sequence[Region | Listing]) -> bool:
+    """Whether a picture and more output are next, as a loop that prints and plots gives them."""
+    match later:
+        case [Region(text=text), Listing(language="output")]:
+            return bool(PICTURE.fullmatch(text.strip()))
+    return False
 
 
 def code_of(listing: Listing, marked: set[Trait], has_output: bool) -> Region:
@@ -75,7 +85,7 @@ def read_regions(parts: list[Region | Listing], has_cells: bool) -> Iterator[Reg
     after_listing = after_output = False
     marked: set[Trait] = set()  # By a comment just above.
     skips_the_rest = False
-    for earlier, part, later in zip([None, *parts], parts, [*parts[1:], None]):
+    for place, (earlier, part, later) in enumerate(zip([None, *parts], parts, [*parts[1:], None])):
         if isinstance(part, Region):
             if part.kind == "heading" and not is_label(part.readable):
                 waiting = None
@@ -106,6 +116,8 @@ def read_regions(parts: list[Region | Listing], has_cells: bool) -> Iterator[Reg
             waiting = None
             is_doubtful = not part.language or (following is not None and following.is_plain)
             is_doubtful |= isinstance(earlier, Listing) and earlier.language not in PYTHON
+            if goes_on(parts[place + 1 : place + 3]):
+                marked.add("first-part")
             yield output_of(part, marked | {"doubtful"} if is_doubtful else marked)
         elif after_output and is_traceback(part):
             yield output_of(part, marked | {"continued"})

@@ -1,8 +1,10 @@
 """Runs a lesson with other seeds, each time in a copy of its folder."""
 
 import contextlib
+from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from concurrent.futures import Future
+from functools import reduce
 from typing import Any
 
 from ...language.messages import say
@@ -112,10 +114,16 @@ def shares_of(report: Report, own: Lookup, others: Sequence[Lookup]) -> Iterator
         is_testable = outcome_of(claim.holds, own) == (claim.kind != "erratum")
         results = [outcome_of(claim.holds, lookup) if is_testable else None for lookup in others]
         yield share_of(say("ledger"), claim.statement, results, claim)
+    alike = defaultdict(list)
     for one in find_comparisons(report, own):
-        region = one.mention.region
-        place = place_in(region, region.line_at(one.mention.numeral.start))
-        yield share_of(place, one.statement, [outcome_of(one.holds, lookup) for lookup in others])
+        alike[one.holds].append(one)
+    for holds, comparisons in alike.items():
+        mentions = (one.mention for one in comparisons)
+        places = dict.fromkeys(
+            place_in(one.region, one.region.line_at(one.numeral.start)) for one in mentions
+        )
+        place = reduce(lambda first, second: say("{first}; {second}", first=first, second=second), places)
+        yield share_of(place, comparisons[0].statement, [outcome_of(holds, lookup) for lookup in others])
 
 
 def axis_of(figure: Figure, figures: Figures) -> Hashable:
@@ -126,7 +134,8 @@ def axis_of(figure: Figure, figures: Figures) -> Hashable:
 
 def label_of(figure: Figure, figures: Figures) -> str:
     name = figure.name or figure.code or figure.under
-    is_shared = len(figures.find("printed", figure.name, {"item": figure.item})) > 1
+    namesakes = figures.find("printed", figure.name, {"item": figure.item})
+    is_shared = sum(one.block == figure.block for one in namesakes) > 1  # Others have another place.
     if is_shared and figure.name and (context := figure.under or figure.code):
         name = f"{context}: {name}"
     return name if figure.item is None else f"{name}[{figure.item}]"
@@ -151,7 +160,7 @@ def spreads_of(lesson: Lesson, own: Figures, others: Sequence[Figures]) -> Itera
 def notes_on(seeds: Sequence[Seed], runs: Sequence[Run], spreads: Sequence[Spread]) -> Iterator[Message]:
     listed = ", ".join(dict.fromkeys(f"{seed.name} = {seed.value}" for seed in seeds))
     yield say(
-        "{count} other runs, with k x {stride} added to: {seeds}.",
+        "The lesson's own code was run with {count} other seeds. Run k adds k x {stride} to: {seeds}.",
         count=len(runs),
         stride=STRIDE,
         seeds=listed,

@@ -39,6 +39,9 @@ def survey_pack(pack: Pack, count: int, jobs: int | None) -> Survey:
         axis = "difference" if " - " in name else kind_of([own, *values])
         spreads.append(Spread(name, own, values, 4, axis))
     note = say(
-        "{count} other tables, seeds {seed} + k x {stride}.", count=count, seed=seeds[0], stride=STRIDE
+        "No lesson was run. The pack's reference computed {count} other tables, seeds {seed} + k x {stride}.",
+        count=count,
+        seed=seeds[0],
+        stride=STRIDE,
     )
     return Survey(pack.manifest.title, [note], shares, spreads)
