@@ -19,6 +19,7 @@ class Choice:
     ] = ()  # Expressions of a ledger; `NO_RESULT`; or none, if its figure has no address.
     guards: tuple[str, ...] = ()  # They agree with the sources until another row is the best.
     written: str | None = None  # The text with its suffix, if the author has given one.
+    is_weak: bool = False  # The ranker is not sure of it.
     is_chance: bool = False  # Its sources may give the answer by chance, so they stay suggestions.
 
 

@@ -15,7 +15,8 @@ from .observe import Observe
 from .schema import Name, Table
 
 FORMAT = 2
-NO_RESULT = "no result"  # Among the suggestions for a number: that it should stay as it is.
+# Among the suggestions for a number: that it should stay as it is, and that none of the others may be right.
+NO_RESULT, UNKNOWN = "no result", "unknown"
 
 
 class Entry(Table, frozen=True, omit_defaults=True):

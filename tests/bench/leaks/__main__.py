@@ -3,8 +3,9 @@
 Arguments, if any, are the files of edits to use. With `--ledger`, each clean lesson is adopted first.
 
 A file has `[[leak]]` and `[[harmless]]` tables, each with a `lesson`, a `name` and `edits`: pairs of a text
-that stands once in the lesson and its replacement. A leak's `at` is text on the line to blame. The lesson is
-NAME.md beside the file, or code under `[code]`. Data files are those beside it, and texts under `[files]`.
+that stands once in the lesson and its replacement. A leak's `at` is text on the line to blame, or a list
+of such lines that are equally fair. The lesson is NAME.md beside the file, or code under `[code]`.
+Data files are those beside it, and texts under `[files]`.
 """
 
 import contextlib
@@ -55,11 +56,13 @@ def measure(file, folder, adopts):
     for case in [*cases["leak"], *cases.get("harmless", []), *clean]:
         path = folder / f"{case['lesson']}.md"
         text = edited(path.read_text("utf-8"), case)
-        expected = [text[: text.index(case["at"])].count("\n") + 1] if "at" in case else []
+        fair = [case["at"]] if isinstance(case.get("at"), str) else case.get("at", [])
+        expected = [text[: text.index(line)].count("\n") + 1 for line in fair]
         what = "leaks found at their line" if expected else "clean lessons checked and not blamed"
         found = blamed(path, text)
-        tally[what, found == expected] += 1
-        if found != expected:
+        is_right = bool(found) == bool(expected) and set(found) <= set(expected)
+        tally[what, is_right] += 1
+        if not is_right:
             print(f"{case['lesson']}, {case['name']}: {found}, not {expected}")
     for what in dict.fromkeys(what for what, _ in tally):
         print(f"{what}: {tally[what, True]} of {tally[what, True] + tally[what, False]}")
@@ -67,7 +70,7 @@ def measure(file, folder, adopts):
 
 if __name__ == "__main__":
     files = [Path(name) for name in sys.argv[1:] if name != "--ledger"]
-    for file in files or sorted(HERE.glob("*.toml")):
+    for file in files or sorted(HERE.rglob("*.toml")):
         print(file.name)
         with tempfile.TemporaryDirectory() as scratch:
             measure(file, Path(scratch), "--ledger" in sys.argv)

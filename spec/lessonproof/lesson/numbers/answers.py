@@ -6,7 +6,7 @@ from dataclasses import replace
 from msgspec.structs import replace as changed
 
 from ...language.messages import say
-from ...pack.expressions import ADDRESS, ExpressionError
+from ...pack.expressions import ExpressionError
 from ...pack.ledger import NO_RESULT, Ledger
 from ...system.errors import InputError
 from ..questions import Choice, Outcome, Question
@@ -41,8 +41,7 @@ def by_value(question: Question, typed: str) -> Choice | None:
         text = spell(mention, value)
     sourced = (one for one in question.choices if one.sources != (NO_RESULT,))
     found = next((one for one in sourced if value_of(one.text, language) == value), Choice(text))
-    quotes_one = any(len(ADDRESS.findall(source)) < 2 for source in found.sources)
-    is_plain = quotes_one and question.choices[:1] == (found,)
+    is_plain = question.choices[:1] == (found,) and not found.is_weak
     is_chance = not is_plain and len(re.sub(r"\D", "", text).lstrip("0")) < TELLING_DIGITS
     return replace(found, text=text, written=typed if suffixed else None, is_chance=is_chance)
 

@@ -3,12 +3,13 @@
 import contextlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from ...language.messages import say
 from ...language.text import Message
 from ...pack.expressions import ADDRESS, ExpressionError, Lookup, evaluate_number
-from ...pack.ledger import NO_RESULT
+from ...pack.ledger import NO_RESULT, UNKNOWN
 from ..questions import Choice
 from ..sentences import Mention
 from .figures.addresses import Figures
@@ -18,6 +19,7 @@ from .suggest.ranker import Guess
 
 MOST_CHOICES, MOST_RIVALS = 5, 4
 FAINTEST = 0.003  # A less likely source is not shown.
+SURE = 8  # How many times as likely as an unknown source.
 RIVAL = 0.05  # A source is kept beside a likelier one that gives the same, down to this share of its chance.
 
 
@@ -86,16 +88,18 @@ class Chooser:
         source = re.sub(rf"(?P<call>{ADDRESS.pattern})|(?<![\w.])[^\W\d]\w*(?![\w.(])", address, typed)
         return self.choice(spell(mention, evaluate_number(source, self.lookup).value), [source])
 
-    def of_ledger(self, mention: Mention, sources: Iterable[str]) -> list[Choice]:
+    def of_ledger(self, mention: Mention, sources: Sequence[str]) -> list[Choice]:
         """Those that can be computed, in their order."""
         groups: dict[tuple[str, bool], list[str]] = defaultdict(list)
-        for source in dict.fromkeys(sources):
+        for source in dict.fromkeys(one for one in sources if one != UNKNOWN):
             if source == NO_RESULT:
                 groups[says(mention), False].append(source)
                 continue
             with contextlib.suppress(ExpressionError):
                 groups[spell(mention, evaluate_number(source, self.lookup).value), True].append(source)
-        return [self.choice(text, own) for (text, _), own in groups.items()]
+        return [
+            replace(self.choice(text, own), is_weak=UNKNOWN in sources) for (text, _), own in groups.items()
+        ]
 
     def of_guess(self, guess: Guess) -> list[Choice]:
         """Sources that give the same text are one choice."""
@@ -114,10 +118,12 @@ class Chooser:
                     groups[text, False].append((chance, NO_RESULT))
                 else:
                     groups[text, True].append((chance, source))
+        unknown = sum(chance for chance, candidate in guess.candidates if candidate.is_unknown)
         choices = []
         for (text, _), own in sorted(groups.items(), key=lambda pair: -sum(chance for chance, _ in pair[1])):
             rivals = dict.fromkeys(source for chance, source in own if chance >= RIVAL * own[0][0])
             # If the likeliest has no address, a lesser one must not stand in for it.
             sources = [source for source in rivals if source] if own[0][1] else []
-            choices.append(self.choice(text, sources[:MOST_RIVALS]))
+            is_weak = sum(chance for chance, _ in own) < SURE * unknown
+            choices.append(replace(self.choice(text, sources[:MOST_RIVALS]), is_weak=is_weak))
         return choices[:MOST_CHOICES]

@@ -12,7 +12,7 @@ from msgspec.structs import replace as changed
 from ...language.messages import say
 from ...language.text import Message, Text
 from ...pack.expressions import Blocked, ExpressionError, evaluate_number
-from ...pack.ledger import NO_RESULT, Entry
+from ...pack.ledger import NO_RESULT, UNKNOWN, Entry
 from ..findings import Severity, State
 from ..questions import Choice
 from ..sentences import Mention
@@ -47,6 +47,8 @@ def listed_as_text(choices: Sequence[Choice]) -> Message:
 def asked(mention: Mention, entry: Entry, why: Message, choices: Sequence[Choice]) -> Verdict:
     """The ledger keeps the choices, as a fix takes away the old output that led to them."""
     suggested = [source for choice in choices for source in choice.sources if source not in entry.sources]
+    if suggested and choices[0].is_weak:
+        suggested.append(UNKNOWN)
     maybe = entry.maybe if entry.ask else list(dict.fromkeys([*suggested, *entry.maybe]))
     entry = changed(saying(entry, mention, says(mention)), ask=True, maybe=maybe, output=None)
     finding: tuple[Severity, str, Message] = "error", "question", why
@@ -128,7 +130,7 @@ class Judge:
 
     def still_open(self, mention: Mention, entry: Entry) -> Verdict:
         """A hand edit answers a question if it gives a choice, or if there was nothing to choose from."""
-        sources = [source for source in (*entry.sources, *entry.maybe) if source != NO_RESULT]
+        sources = [source for source in (*entry.sources, *entry.maybe) if source not in (NO_RESULT, UNKNOWN)]
         fitting = self.fitting(mention, sources)
         if not is_edited(mention, entry) or (sources and not fitting and not self.guess(mention).source):
             doubt = say("it was confirmed, but its sentence may no longer hold") if entry.sources else None

@@ -14,7 +14,7 @@ from .index import Index
 from .wording import Wording
 
 WEIGHTS = Path(__file__).with_name("weights.toml")
-ASK_FROM = 0.08  # The chance of being stale. A question costs a key, and a stale number the reader's trust.
+ASK_FROM = 0.05  # The chance of being stale. A question costs a key, and a stale number the reader's trust.
 WARN_FROM = 0.3  # The chance of being wrong, where nothing has changed.
 FROM_ELSEWHERE = 0.8  # The chance that a long number with no source here quotes the lesson that prints it.
 Neighbours = Callable[[], dict[str, History]]  # The other lessons of the folder, by their file names.
