@@ -87,3 +87,13 @@ def test_only_an_unsorted_listing_of_a_folder_may_change_its_order(code, printed
         for one in compare("['a1',\n'b2']", printed, code).differences
         if one.kind != "library-spelling"
     } == {kind}
+
+
+def test_an_output_that_reads_quite_otherwise_gives_a_few_findings(check_text):
+    result = check_text(fences(("python", "for n in range(40):\n    print('line', n)"), ("output", "gone")))
+    assert len(result["error"]) == 6 and "more lines of this output differ: 35" in result["out"]
+
+
+def test_a_directive_left_open_round_another_is_one_warning_as_all_its_text_is_read(check_text):
+    nested = "```{exercise}\nTry it.\n\n```{hint}\nAdd.\n```\n\n"
+    assert kinds(check_text(nested + TRUE)) == [("warning", "fence")]

@@ -33,6 +33,7 @@ The alpha of 0.2360 is higher than the beta of 0.1032. The padded 2.2360 is <b>b
         ("ğ = f('ç', random_state=0, k=3); g(seed=1_000)", "ğ = f('ç', random_state=10, k=3); g(seed=1010)"),
         ("%matplotlib inline\nnp.random.seed(7)", "%matplotlib inline\nnp.random.seed(17)"),
         ("def table(n, seed=2): ...\ntable(50, 7)", "def table(n, seed=12): ...\ntable(50, 17)"),
+        ("seed = 5\nassert seed < 6", "seed = 15\nassert seed < 6"),
         ("default_rng(4294967295)", "default_rng(9)"),
         ("Random(SEED + 90000)\nseeds = 5\nseedlings = 3", "Random(SEED + 90000)\nseeds = 5\nseedlings = 3"),
     ],

@@ -17,6 +17,8 @@ from .leeway import matches_with_gaps, with_close_floats_as_written
 from .lines import Line, split_lines, tokens
 from .steadiness import steady_parts, timings, without_lines, without_timings
 
+MAX_LINES = 5  # Of one output, that are each reported as differing.
+
 
 @dataclass(frozen=True)
 class Recurring:
@@ -158,13 +160,23 @@ def mend(lesson: Lesson, block: Block, shown: Region, result: Result) -> Step:
         yield Task(say("the stored widget is out of date; run this cell in Jupyter"), shown)
 
 
+def abridged(differences: tuple[Difference, ...]) -> list[Difference]:
+    """An output that reads quite otherwise is one fault, however many lines it has."""
+    lines = [one for one in differences if one.is_stale and not one.is_numeral]
+    if len(lines) <= MAX_LINES + 1:
+        return list(differences)
+    rest = say("more lines of this output differ: {count}", count=len(lines) - MAX_LINES)
+    others = [one for one in differences if one.is_numeral or not one.is_stale]
+    return [*others, *lines[:MAX_LINES], Difference("stale-output", lines[MAX_LINES].position, rest)]
+
+
 def judge_block(lesson: Lesson, block: Block, result: Result) -> Iterator[Found | Recurring]:
     yield from judge_pictures(block, result)
     if block.shown is None or not is_compared(lesson, block, result):
         yield from judge_uncompared(lesson, block, result)
         return
     comparison = compare_block(lesson, block, block.shown, result)
-    for one in comparison.differences:
+    for one in abridged(comparison.differences):
         finding = finding_at(SEVERITIES[one.kind], one.message, block.shown, one.position, kind=one.kind)
         yield Recurring(one.cause, finding) if one.cause else finding
     left_out = (

@@ -101,10 +101,14 @@ def language_below(lines: Lines, row: int) -> str | None:
     return found[1].lower() if found else None
 
 
-def fence_flaw(lines: Lines, token: "Token", first: int, closing: str | None) -> Flaw | None:
+def fence_flaw(
+    lines: Lines, token: "Token", first: int, closing: str | None, holds_prose: bool
+) -> Flaw | None:
     """A mistyped fence takes in the text up to the next one, and the fences after that change roles."""
     opening = lines.region("prose", first, first + 1)
     if inner := re.search(rf"^ {{0,3}}{token.markup}", token.content, re.MULTILINE):
+        if holds_prose:
+            return None  # What it takes in is still read, and the inner fence is found to be open.
         line = first + 2 + token.content.count("\n", 0, inner.start())
         message = say("this fence is not closed before the next one opens, on line {line}", line=line)
         return Flaw("fence", "error", message, opening)
@@ -124,7 +128,7 @@ def read_fence(lines: Lines, token: "Token", first: int, end: int, depth: int) -
     is_colons = token.type == "colon_fence"
     holds_prose = directive not in NOT_PROSE if directive else is_colons
     # Divisions may nest between colons of one length.
-    if not (is_colons and holds_prose) and (flaw := fence_flaw(lines, token, first, closing)):
+    if not (is_colons and holds_prose) and (flaw := fence_flaw(lines, token, first, closing, holds_prose)):
         yield flaw
     is_quarto_cell = bool(re.match(r"\{python\b", info))
     pattern = QUARTO_OPTIONS if is_quarto_cell else MYST_OPTIONS if directive else None

@@ -50,7 +50,10 @@ def named_nodes(tree: ast.AST, signatures: Signatures) -> Iterator[tuple[ast.AST
             ]
         if name:
             yield node, name
-        pending += reversed(list(named_children(node, name, signatures)))
+        children = list(named_children(node, name, signatures))
+        if isinstance(node, ast.Compare):  # What a seed is compared with is no seed.
+            children = [(child, "") for child, _ in children]
+        pending += reversed(children)
 
 
 def find_seeds(sources: Sequence[str], names: Collection[str]) -> list[Seed]:
