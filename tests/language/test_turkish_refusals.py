@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+CLAIM = '[[claim]]\nid = "a"\nholds = "%s"\nstatement = { en = "a", tr = "a" }'
+
 
 @pytest.mark.parametrize("words", ["check --help --lang tr", "--lang tr check -h", "check --lang=tr -h"])
 def test_help_is_turkish_when_that_is_asked_for(cli, words):
@@ -50,6 +52,9 @@ def test_english_help_loads_no_catalogue():
     [
         ('[observe]\nsplits = {}\nrule = "DO999"', "bilinmeyen ad: `DO999`"),
         ('[[paragraph]]\nid = "a"\nnumbers = [{ is = "1" }]', "`says` ile `word`"),
+        (CLAIM % "1 / 0 > 1", "sıfıra bölüyor"),
+        (CLAIM % "1 >", "bu bir ifade değil"),
+        (CLAIM % "f(1) > 1", "`f` diye bir işlev yok"),
     ],
 )
 def test_a_mistake_in_a_ledger(cli, tmp_path, table, refusal):

@@ -34,7 +34,7 @@ def test_the_manual_lists_the_kinds():
         ('severity = { crash = "quiet" }', "lessons.severity.crash: a severity is one of error, warning"),
         ("timeout = 0", "lessons.timeout: "),
         ('include = "*.md"', "lessons.include: "),
-        ('excludes = ["a"]', "the keys are include, exclude, python, timeout, force, severity"),
+        ('excludes = ["a"]', "the keys are include, exclude, python, run_in, timeout, force, severity"),
     ],
 )
 def test_a_mistake_is_named_by_its_key(cli, tmp_path, line, cause):

@@ -12,6 +12,7 @@ from typing import Any
 import simpleeval
 
 from ..language.messages import say
+from ..language.text import Text
 
 Lookup = Callable[[str], Any]
 FUNCTIONS = {function.__name__: function for function in (abs, ceil, floor, len, max, min, round, sum)}
@@ -82,6 +83,19 @@ def dotted(node: ast.AST) -> str:
     )
 
 
+def cause_of(error: Exception) -> Text:
+    """The usual ones in our words, as Python's are English."""
+    if isinstance(error, SyntaxError):
+        return say("it is not an expression")
+    if isinstance(error, ZeroDivisionError):
+        return say("it divides by zero")
+    if isinstance(error, simpleeval.FunctionNotDefined):
+        return say("there is no function `{name}`", name=error.func_name)
+    if isinstance(error, TypeError):
+        return say("its values do not go together ({words})", words=error)
+    return Text.verbatim(str(error))
+
+
 def evaluate(expression: str, lookup: Lookup) -> Derivation:
     inputs = {}
 
@@ -116,7 +130,9 @@ def evaluate(expression: str, lookup: Lookup) -> Derivation:
         TypeError,
         ValueError,
     ) as error:
-        message = say("`{expression}` cannot be computed: {error}", expression=expression, error=error)
+        message = say(
+            "`{expression}` cannot be computed: {error}", expression=expression, error=cause_of(error)
+        )
         raise ExpressionError(message) from error
     return Derivation(expression, value, inputs)
 
