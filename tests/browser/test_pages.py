@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 
 from lessonproof.language.messages import turkish
 
-PAGES = ["lesson", "fixed", "folder", "seeds", "class", "feedback", "marked", "broken file"]
+STUDENTS_PAGES = ["feedback", "marked", "broken file"]
+PAGES = ["lesson", "fixed", "folder", "seeds", "class", *STUDENTS_PAGES]
 CONTROLS = "a, summary, button"
 # Only a lesson's listings and tables, and the table of a class, may scroll within their own frame.
 TOO_WIDE = """width => [...document.querySelectorAll("body *")]
@@ -37,7 +38,6 @@ def tab_to(page, selector):
 def dead_links(page):
     ids = page.eval_on_selector_all("[id]", "all => all.map(one => one.id)")
     links = [urlsplit(one) for one in page.eval_on_selector_all("a", "all => all.map(one => one.href)")]
-    assert links
     return [
         link.geturl()
         for link in links
@@ -64,6 +64,7 @@ def test_a_page_fits_its_screen_its_links_lead_somewhere_and_it_speaks_one_langu
     assert page.evaluate(TOO_WIDE, width) == []
     assert page.evaluate("document.documentElement.scrollWidth") == width
     assert dead_links(page) == []
+    assert bool(page.locator("a").count()) == (name not in STUDENTS_PAGES)
     assert page.get_attribute("html", "lang") == language and foreign_phrases(page, language) == []
 
 

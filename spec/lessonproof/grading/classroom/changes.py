@@ -8,7 +8,7 @@ from ...language.messages import say
 from ...language.text import Text, shorten
 from ..exam.terms import Terms
 from .attention import Graded
-from .marks import in_words, out_of, tidy
+from .marks import TOTAL, in_words, out_of, tidy
 from .record import Entry, Record, earlier_entries, points_of
 
 CAUSES = {
@@ -51,10 +51,11 @@ def changed_conditions(before: Mapping[str, str], now: Mapping[str, str]) -> lis
 
 def reasons(old: Entry, new: Entry, conditions: Sequence[Text]) -> Iterator[Text]:
     for item in {**old.marks, **new.marks}:
+        name = say("total") if item == TOTAL else item
         if item not in new.marks:
-            yield say("the mark for {item} was taken out", item=item)
+            yield say("the mark for {item} was taken out", item=name)
         elif item not in old.marks or old.marks[item].points != new.marks[item].points:
-            yield say("{item} was marked {points}", item=item, points=in_words(new.marks[item].points))
+            yield say("{item} was marked {points}", item=name, points=in_words(new.marks[item].points))
     checks = [name for name in {**old.points, **new.points} if old.points.get(name) != new.points.get(name)]
     if not checks and old.max_score == new.max_score:
         return
