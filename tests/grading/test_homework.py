@@ -115,6 +115,16 @@ def test_each_kind_of_mistake_comes_with_short_code_that_only_it_fails(tmp_path)
         assert not raises(OTHER_STYLE + outcome.reproduce), outcome
 
 
+def test_a_series_is_compared_by_its_labels(tmp_path):
+    right = "import pandas\ndef tally(items): return pandas.Series(items).value_counts().sort_index()\n"
+    checks = "def try_tally(implementation, rng): return implementation.tally(rng.choices('abc', k=9))"
+    course = homework(tmp_path, right, checks)
+    assert graded(right.replace(".sort_index()", ".sort_index()[::-1]"), course).score == 1
+    mislabelled = right.replace(".sort_index()", ".sort_index().pipe(lambda s: s.set_axis(s.index[::-1]))")
+    (outcome,) = graded(mislabelled, course).checks
+    assert raises(mislabelled + outcome.reproduce) and not raises(right + outcome.reproduce)
+
+
 def test_failures_with_one_cause_are_folded(tmp_path):
     right = "def mean(v): return sum(v) / len(v)\ndef centre(v): return [x - mean(v) for x in v]\n"
     checks = "".join(

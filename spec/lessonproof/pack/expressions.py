@@ -121,6 +121,8 @@ def evaluate(expression: str, lookup: Lookup) -> Derivation:
         value = evaluator.eval(expression, parsed(expression))
         if isinstance(value, int | Fraction):
             float(value)  # A number past a float's range could not be shown later.
+    except ZeroDivisionError:
+        raise ExpressionError(say("`{expression}` divides by zero", expression=expression)) from None
     except (
         simpleeval.InvalidExpression,
         SyntaxError,

@@ -137,6 +137,17 @@ def test_answers_by_value(tmp_path):
     assert author.prose == edited(prose, ("is 62", "is 55"), ("19", "14"))
 
 
+def test_the_source_of_a_choice_may_be_given_as_the_answer(tmp_path):
+    author = Author(tmp_path, "a 0.750, b 0.750", "It comes to 0.750 in the end.")
+    assert author.answers('printed("a") or printed("b")') == []
+    assert author.prints("a 0.700, b 0.800").asked()
+
+
+def test_a_mistyped_address_is_named_after_a_fix_too(author):
+    author.ledger.write_text(author.ledger.read_text("utf-8").replace('("baseline")', '("basline")'), "utf-8")
+    assert 'no longer gives printed("basline")' in str(author.fix().open_questions[0].why)
+
+
 def test_a_suffix_in_doubt_is_not_guessed(tmp_path):
     author = Author(tmp_path, "yanlis 45", "Yanlışlar burada, 45’i sayalım.").prints("yanlis 46")
     assert "46’sı / 46’yı" in str(*author.answers("46")) and not author.check().ok

@@ -61,6 +61,7 @@ def test_suffixes_and_number_words_follow(tmp_path, before, old, new, after):
         "The forest is about 90% accurate in the test.",
         "The forest tests at over 80%.",
         "The forest now tests at 0.8860.",
+        "The forest now tests at 0.8860, as in Breiman (2001).",
         "See `scores[0.8740]`, {eval}`0.8740`, ![a](b.png){width=87%} and [this](https://a.example/0.8740).",
         "Others report 0.8740<!-- no result -->, or 0.874 <!-- sonuç değil -->.",
     ],
@@ -101,6 +102,7 @@ def test_two_equal_figures_are_both_on_offer(tmp_path):
         ("Skor 0,8740’dir ve iyidir.", SCORES, ["the suffix of 0,8740’dir does not fit"]),
         ("Skor 0,7910’dan 0,8740’a çıkıyor.", SCORES, []),
         ("The forest's 0.874 is 0.083 above the stump.", SCORES, []),
+        ("The forest's 0.874 lies in (0,1), and a degree-1 fit has N-1 rows.", SCORES, []),
         ("It was written in 2019, and takes 20 minutes to read.", SCORES, []),
         (
             "Of 155 fish, 83 are from the lake and 72 from the sea.",

@@ -11,6 +11,7 @@ from ...pack.assignment import OwnCheck
 from ...pack.failure import BrokenCheck, Failure, Unwritten
 from ..reproduce.compare import Difference, Key, WrongKeys, WrongLength, at, difference
 from ..reproduce.shrink import size
+from ..sandbox.child.values import Labelled
 from ..sandbox.link import decoded
 from ..sandbox.session import Session
 from .answer_key import Expected
@@ -32,6 +33,8 @@ def wrong_value(cause: Text, call: str | None, got: Any, right: Any, found: Diff
     got, right = at(got, found.path), at(right, found.path)
     if isinstance(found, WrongLength) and isinstance(got, list):
         cause = say("{cause} Its length is {got}, not {right}.", cause=cause, got=len(got), right=len(right))
+    if isinstance(found, WrongKeys):
+        got, right = (one.as_dict() if isinstance(one, Labelled) else one for one in (got, right))
     if isinstance(found, WrongKeys) and isinstance(got, dict):
         cause, got, right = say("{cause} Its keys differ.", cause=cause), list(got), list(right)
     where = "".join(f"[{step.key!r}]" if isinstance(step, Key) else f"[{step}]" for step in found.path)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...kit import UNSURE, Between
+from ..sandbox.child.values import Labelled
 
 Path = tuple[Any, ...]
 SMALL = 1e-3  # Below this, a tolerance is no longer relative: a sum that should be 0 rarely is.
@@ -27,6 +28,10 @@ class Near:
 
 class WholeDict(dict[Any, Any]):
     """A dict of an instructor's solution. A pack's answers let other keys pass; this does not."""
+
+
+class Indexed(WholeDict):
+    """A labelled Series of the solution. A result with no labels is held to its order."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,8 @@ def as_expected(value: Any, tolerance: float) -> Any:
     """Plain data as what a result must agree with. An object, `...`, leaves the result open."""
     if value is ...:
         return UNSURE
+    if isinstance(value, Labelled):
+        return Indexed(as_expected(value.as_dict(), tolerance))
     if isinstance(value, list):
         return [as_expected(item, tolerance) for item in value]
     if isinstance(value, dict):
@@ -88,6 +95,10 @@ class Key:
 def differences(got: Any, expected: Any, path: Path = ()) -> Iterator[Difference]:
     if expected is UNSURE:
         return
+    if isinstance(got, Labelled) and isinstance(expected, dict):
+        got = got.as_dict()
+    elif isinstance(got, list) and isinstance(expected, Indexed):
+        expected = list(expected.values())
     if isinstance(expected, WholeDict) and not (isinstance(got, dict) and got.keys() == expected.keys()):
         yield WrongKeys(path, list(expected))
     elif isinstance(expected, dict):
@@ -113,5 +124,7 @@ def difference(got: Any, right: Any, tolerance: float) -> Difference | None:
 
 def at(value: Any, path: Path) -> Any:
     for step in path:
+        if isinstance(value, Labelled) and isinstance(step, Key):
+            value = value.as_dict()
         value = value[step.key if isinstance(step, Key) else step]
     return value

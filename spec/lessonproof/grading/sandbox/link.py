@@ -13,7 +13,7 @@ from ...pack.failure import BrokenCheck, MachineFault, Thrown, Unwritten, Watche
 from ...system import confinement
 from .calls import Call, sketch
 from .child import wire
-from .child.values import PLAIN
+from .child.values import PLAIN, Labelled
 from .session import Session
 from .stand_in import Items, Pairs, Remote, StandIn, plain_copy
 
@@ -43,9 +43,10 @@ def decoded(value: Any, inner: Callable[[Any, Any], Any] | None = None) -> Any:
         return value
     inner = inner or (lambda item, key: decoded(item))
     if "items" in value:
-        return [
+        items = [
             inner(item, place) if type(item) is dict else item for place, item in enumerate(value["items"])
         ]
+        return Labelled(items, list(hashable(value["labels"]))) if "labels" in value else items
     if "members" in value:
         return {hashable(decoded(member)) for member in value["members"]}
     if "pairs" in value:
@@ -221,6 +222,8 @@ class Link:
             remote = value._remote
             reply = self.request(remote.subject, remote.label, wire.Unfold(remote.handle))
             return decoded(reply.value)
+        if isinstance(value, Items) and "labels" in value._sent and self.unchanged(value):
+            return decoded(value._sent)
         if isinstance(value, dict):
             return {key: self.settled(item) for key, item in value.items()}
         if isinstance(value, list | tuple | Iterator):

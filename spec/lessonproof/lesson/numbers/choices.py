@@ -1,5 +1,6 @@
 """Turns guesses, and the expressions of a ledger, into choices for the author."""
 
+import ast
 import contextlib
 import re
 from collections import defaultdict
@@ -8,7 +9,7 @@ from dataclasses import replace
 
 from ...language.messages import say
 from ...language.text import Message
-from ...pack.expressions import ADDRESS, ExpressionError, Lookup, evaluate_number
+from ...pack.expressions import ADDRESS, ExpressionError, Lookup, evaluate_number, parsed
 from ...pack.ledger import NO_RESULT, UNKNOWN
 from ..questions import Choice
 from ..sentences import Mention
@@ -77,7 +78,7 @@ class Chooser:
         return Choice(text, own, tuple(guard for guard in dict.fromkeys(guards) if guard not in own))
 
     def of_expression(self, mention: Mention, typed: str) -> Choice:
-        """A bare name may be a label or a variable: `errors / 400`."""
+        """A bare name may be a label: `errors / 400`. `or` parts sources, as in the JSON."""
 
         def address(name: re.Match[str]) -> str:
             for origin in ("printed", "variable", "constant"):
@@ -86,7 +87,12 @@ class Chooser:
             return name[0]
 
         source = re.sub(rf"(?P<call>{ADDRESS.pattern})|(?<![\w.])[^\W\d]\w*(?![\w.(])", address, typed)
-        return self.choice(spell(mention, evaluate_number(source, self.lookup).value), [source])
+        text, tree = spell(mention, evaluate_number(source, self.lookup).value), parsed(source)
+        if isinstance(tree, ast.BoolOp) and isinstance(tree.op, ast.Or):
+            return self.choice(
+                text, [str(ast.get_source_segment(source.strip(), one)) for one in tree.values]
+            )
+        return self.choice(text, [source])
 
     def of_ledger(self, mention: Mention, sources: Sequence[str]) -> list[Choice]:
         """Those that can be computed, in their order."""

@@ -17,10 +17,14 @@ class Change(NamedTuple):
     new: Fraction
 
 
+def is_a_leap(old: Fraction, new: Fraction) -> bool:
+    return bool(old and new) and not abs(old) / LEAP <= abs(new) <= abs(old) * LEAP
+
+
 def has_turned(changes: Sequence[Change]) -> bool:
     """`changes` has the numbers that stay too, since a cited figure may be overtaken."""
     for _, old, new in changes:
-        if sign(old) != sign(new) or not abs(old) / LEAP <= abs(new) <= abs(old) * LEAP:
+        if sign(old) != sign(new) or is_a_leap(old, new):
             return True
     return any(
         first.mention.is_like(second.mention) and sign(first.old - second.old) != sign(first.new - second.new)

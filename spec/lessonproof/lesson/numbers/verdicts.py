@@ -20,8 +20,9 @@ from .choices import Chooser, described
 from .ledger.binding import Bound, said_by
 from .ledger.entries import as_written, entry_for, is_edited, saying, with_sources
 from .ledger.listing import Listed
-from .spelling import forms_of, says, spell
+from .spelling import forms_of, says, spell, value_of
 from .suggest.ranker import Guess
+from .turning import is_a_leap
 
 
 @dataclass(frozen=True)
@@ -83,12 +84,14 @@ class Judge:
         return f"{self.digests[mention.sentence.blocks_before or -1] % 2**32:08x}"
 
     def choices(self, mention: Mention, sources: Sequence[str] = ()) -> list[Choice]:
-        """The ledger's own first, then what the ranker adds."""
+        """The ledger's own first, then what the ranker adds. One of another size altogether comes last."""
         own = self.chooser.of_ledger(mention, sources)
         known = {(choice.text, choice.sources == (NO_RESULT,)) for choice in own}
         guessed = self.chooser.of_guess(self.guess(mention))
         added = [one for one in guessed if (one.text, one.sources == (NO_RESULT,)) not in known]
-        return [*own, *added[: max(len(guessed) - len(own), 1)]]
+        old, language = mention.numeral.value, mention.sentence.language
+        offered = [*own, *added[: max(len(guessed) - len(own), 1)]]
+        return sorted(offered, key=lambda one: is_a_leap(old, value_of(one.text, language) or old))
 
     def unconfirmed(self, mention: Mention, entry: Entry) -> Verdict:
         guess = self.guess(mention)
@@ -132,6 +135,8 @@ class Judge:
         """A hand edit answers a question if it gives a choice, or if there was nothing to choose from."""
         sources = [source for source in (*entry.sources, *entry.maybe) if source not in (NO_RESULT, UNKNOWN)]
         fitting = self.fitting(mention, sources)
+        if not is_edited(mention, entry) and (lost := self.lost(mention, entry)):
+            return lost
         if not is_edited(mention, entry) or (sources and not fitting and not self.guess(mention).source):
             doubt = say("it was confirmed, but its sentence may no longer hold") if entry.sources else None
             choices = self.choices(mention, [*entry.sources, *entry.maybe])
@@ -143,16 +148,25 @@ class Judge:
             return self.with_suggestions(mention, changed(closed, maybe=fitting))
         return self.unconfirmed(mention, closed)
 
+    def lost(self, mention: Mention, entry: Entry) -> Verdict | None:
+        """The question about a confirmed source that cannot be computed."""
+        try:
+            for source in entry.sources:
+                evaluate_number(source, self.chooser.lookup)
+        except ExpressionError as error:
+            if isinstance(error, Blocked) and not entry.ask:
+                return Verdict(mention, "unchecked", error.args[0], entry)
+            why = say("{written} cannot be checked: {cause}", written=mention.written, cause=error.args[0])
+            choices = self.choices(mention, [*entry.sources, *entry.maybe])
+            return replace(asked(mention, entry, why, choices), doubt=error.args[0])
+        return None
+
     def confirmed(self, mention: Mention, entry: Entry, doubt: Text | None) -> Verdict:
         """`doubt` is why it may not be rewritten."""
         language, written = mention.sentence.language, mention.numeral
-        try:
-            derivations = [evaluate_number(source, self.chooser.lookup) for source in entry.sources]
-        except Blocked as error:
-            return Verdict(mention, "unchecked", error.args[0], entry)
-        except ExpressionError as error:
-            why = say("{written} cannot be checked: {cause}", written=mention.written, cause=error.args[0])
-            return asked(mention, entry, why, self.choices(mention, entry.sources))
+        if lost := self.lost(mention, entry):
+            return lost
+        derivations = [evaluate_number(source, self.chooser.lookup) for source in entry.sources]
         bounds = [Bound("", 0, entry, said_by(entry, language), language, one) for one in derivations]
         rulings = [bound.judge(written) for bound in bounds]
         ruling = next((one for one in rulings if one.state == "wrong"), rulings[0])

@@ -11,6 +11,28 @@ MAX_YIELDED = 10_000  # A generator may never end.
 PLAIN = (type(None), bool, int, float, str)
 
 
+class Labelled(list[Any]):
+    """The values of a Series whose index names them, as that of a `groupby` does."""
+
+    def __init__(self, values: Iterable[Any], labels: list[Any]) -> None:
+        super().__init__(values)
+        self.labels = labels
+
+    def as_dict(self) -> dict[Any, Any]:
+        return dict(zip(self.labels, self))
+
+
+def labels_of(value: Any) -> list[Any] | None:
+    """An unnamed index of numbers only counts rows."""
+    if isinstance(value, Labelled):
+        return value.labels
+    if type(value).__name__ != "Series" or not value.index.is_unique:
+        return None
+    labels = list(map(scalar, value.index))
+    kinds = (str, int, bool) if value.index.name is not None else (str,)
+    return labels if all(type(label) in kinds for label in labels) else None
+
+
 def scalar(value: Any) -> Any:
     """NumPy's and other kinds of number or text as Python's. Anything else stays as it is."""
     if isinstance(value, str):
@@ -46,8 +68,10 @@ def encoded(value: Any, objects: dict[int, Any] | None = None, path: tuple[int, 
             described["members"] = each(value)
         elif isinstance(value, Sequence) and not isinstance(value, bytes):
             described["items"] = each(value)
-        elif hasattr(kind, "tolist") and getattr(value, "ndim", 1) > 0:  # An array, or a Series by position.
+        elif hasattr(kind, "tolist") and getattr(value, "ndim", 1) > 0:  # An array or a Series.
             described["items"] = each(value.tolist())
+        if labels := labels_of(value):
+            described["labels"] = labels
     if objects is not None:
         objects[id(value)] = value
         described |= {"handle": id(value), "type": kind.__name__}
@@ -61,7 +85,7 @@ def as_data(value: Any) -> Any:
     if isinstance(value, Iterator):
         return list(islice(value, MAX_YIELDED))
     if type(value).__name__ == "DataFrame":
-        return {column: value[column].to_numpy() for column in value.columns}
+        return {column: value[column] for column in value.columns}
     if type(value).__name__ == "dict_values":
         return list(value)
     return value

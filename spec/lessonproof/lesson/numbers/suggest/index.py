@@ -1,5 +1,6 @@
 """Finds a lesson's figures by value, by block and by label."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
@@ -11,6 +12,7 @@ from .readings import Reading
 
 MOST_ALIKE = 30  # Of the figures with one value or label, the nearest are looked at.
 SMALLEST_SET = 20
+PERCENTAGE = re.compile(r"%|\b100\b|pct|percent|y[uü]zde", re.IGNORECASE)
 
 
 class Index:
@@ -48,8 +50,15 @@ class Index:
         alike = self.by_value[bisect_left(self.values, ends[0]) : bisect_right(self.values, ends[1])]
         found = dict.fromkeys(figure for _, figure in alike)
         for figure in nearest(found, mention, MOST_ALIKE):
+            if mention.percent and is_a_count(figure):
+                continue
             if fit_of(mention, reading, self.history.then(figure)) or fit_of(mention, reading, figure):
                 yield figure
+
+
+def is_a_count(figure: Figure) -> bool:
+    """A whole number that nothing calls a percentage. 0 and 1 may be shares."""
+    return figure.whole and figure.value > 1 and not PERCENTAGE.search(f"{figure.name} {figure.code}")
 
 
 def is_a_size(figure: Figure) -> bool:
@@ -64,5 +73,7 @@ def fit_of(mention: Mention, reading: Reading, figure: Figure) -> bool:
     """A count is no percentage, and the prose has no more digits than were printed."""
     if figure.whole and abs(reading.scale) == 100 and figure.value != 1:
         return False
+    if mention.whole and abs(mention.value) < 2 and figure.value * reading.scale != mention.value:
+        return False  # Any share rounds to 0 or 1.
     is_too_fine = figure.slack * abs(reading.scale) > reading.step * 0.51
     return reading.fits(mention.value, figure.value, 0 if is_too_fine else figure.slack)

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from ...sentences import Mention, Sentence
 from ..figures.history import History
-from .candidates import Candidate, Number, numbers_of
+from .candidates import Candidate, Number, is_a_year, numbers_of
 from .index import Index
 from .wording import Wording
 
 WEIGHTS = Path(__file__).with_name("weights.toml")
 ASK_FROM = 0.05  # The chance of being stale. A question costs a key, and a stale number the reader's trust.
-WARN_FROM = 0.3  # The chance of being wrong, where nothing has changed.
+WARN_FROM = 0.4  # The chance of being wrong, where nothing has changed.
 FROM_ELSEWHERE = 0.8  # The chance that a long number with no source here quotes the lesson that prints it.
 Neighbours = Callable[[], dict[str, History]]  # The other lessons of the folder, by their file names.
 
@@ -49,7 +49,8 @@ class Guess:
         """If the number means this, whether the change has made it untrue."""
         history, above = self.history_for(candidate), self.mention.sentence.blocks_before
         if candidate.is_unknown:
-            return any(block < max(above, 1) or not above for block in history.moved_blocks)
+            has_changed = any(block < above or not above for block in history.moved_blocks)
+            return has_changed and not is_a_year(self.mention)
         if not candidate.figures:
             return False
         if candidate.value is None or not history.gone.isdisjoint(candidate.figures):
@@ -66,6 +67,14 @@ class Guess:
 
     @cached_property
     def may_be_wrong(self) -> bool:
+        """One digit, a year, or a number under silent code is doubted only beside a figure."""
+        above = self.history.present.stages[: self.mention.sentence.blocks_before][-1:]
+        is_a_pair = (
+            self.mention.sentence.language == "en" and self.mention.numeral.mark == ","
+        )  # As in (0,1).
+        is_slight = self.mention.digits < 2 or is_a_year(self.mention)
+        if is_a_pair or is_slight or any(not stage.output.strip() for stage in above):
+            return self.is_mistyped and not is_a_pair
         misses = (
             chance for chance, one in self.candidates if "no result" not in one.features and not one.fits
         )

@@ -1,6 +1,7 @@
 """How a number may say a figure: as it is, rounded, as a percentage, or worked out from two."""
 
 import math
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import product
@@ -50,7 +51,9 @@ def readings_of(wording: Wording) -> list[Reading]:
     places = max(min(mention.numeral.places, 20), -20)
     plain, other = (100, 1) if mention.percent else (1 / wording.multiplier, 100)
     readings = [Reading(plain, places)]
-    if not mention.word:
+    if re.match("points?$|percentage|puan", mention.words(1, 1)):  # Of a share, or of a score.
+        readings.insert(0, Reading(100, places))
+    elif not mention.word:
         readings.append(Reading(other, places, "percent as printed" if mention.percent else "hundredfold"))
     digits = str(abs(mention.numeral.value))
     coarse = len(digits.rstrip("0")) - len(digits) if places == 0 and mention.value else places
@@ -100,6 +103,8 @@ def operations_on(first: Figure, second: Figure, wording: Wording) -> Iterator[O
     if first is second:
         if is_share:
             yield COMPLEMENT
+        return
+    if first.origin == second.origin == "key":
         return
     if first.whole == second.whole or min(a, b) > 1:
         if (a > b) == (mention.value > 0) and b:
