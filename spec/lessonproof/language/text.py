@@ -17,6 +17,10 @@ class Text(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         """Someone's own words, which every reader gets as they are."""
         return cls(text, text)
 
+    @classmethod
+    def in_each(cls, worded: Callable[[Language], str]) -> "Text":
+        return cls(worded("en"), worded("tr"))
+
     def changed(self, change: Callable[[str], str]) -> "Text":
         return type(self)(change(self.en), change(self.tr))
 

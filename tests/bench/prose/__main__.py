@@ -34,7 +34,6 @@ def measure_lesson(runner, path, language, seeded, edited):
     for kind, new in {"seed": seeded[2], **{kind: second for kind, (_, second) in edited.items()}}.items():
         with trial.undone():
             totals[f"reviewed, {kind}"] = after_an_edit(trial, new, printed)[0]
-    totals["no history"] = with_no_history(Trial(runner, path, seeded[0]), seeded[1:])
     return totals
 
 
@@ -56,10 +55,11 @@ def describe(name, counts):
 
 def measure(group, runner, scratch):
     totals = defaultdict(Counter)
-    for name, *lesson in lessons_of(group):
+    for name, language, seeded, edited in lessons_of(group):
         path = Path(scratch, f"{group}-{name}", name)
         path.parent.mkdir()
-        for kind, counts in measure_lesson(runner, path, *lesson).items():
+        totals["no history"].update(with_no_history(Trial(runner, path, seeded[0]), seeded[1:]))
+        for kind, counts in measure_lesson(runner, path, language, seeded, edited).items():
             totals[kind].update(counts)
             if kind.startswith("no ledger"):
                 totals["no ledger, all"].update(counts)

@@ -126,4 +126,4 @@ def test_update_copies_an_installed_ledger(cli, lessons, tmp_path):
     (tmp_path / "lesson.md").write_text(text + "\nSınamada 252 satır var.\n", "utf-8")
     assert cli("adopt", "lesson.md", "--update").status == 0
     copy = tomllib.loads((tmp_path / "lesson.ledger.toml").read_text("utf-8"))
-    assert copy["pack"] == "m27" and copy["claim"] and copy["sentence"][0]["numbers"][0]["says"] == "252"
+    assert copy["pack"] == "m27" and copy["claim"] and copy["sentence"][-1]["numbers"][0]["says"] == "252"

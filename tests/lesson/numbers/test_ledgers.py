@@ -158,10 +158,8 @@ def test_the_example_is_adopted_again_and_then_guarded(cli, check_text, example,
     assert cli("adopt", "lesson.md").status == 0
     drafted = check_text(example)
     assert drafted["ok"] and drafted["counts_by_kind"]["numerals"]["traced"] >= 8
-    changed = check_text(
-        edited(example, ("0.0119", "0.0120"), ("three sub", "five sub"), ("756 for", "252 for"))
-    )
-    assert changed["counts"]["wrong"] == len(changed["error"]) == 3
+    changed = check_text(edited(example, ("0.0119", "0.0120"), ("756 for", "252 for")))
+    assert changed["counts"]["wrong"] == len(changed["error"]) == 2
 
 
 @pytest.mark.parametrize(

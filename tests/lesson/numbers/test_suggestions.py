@@ -95,7 +95,7 @@ def test_two_equal_figures_are_both_on_offer(tmp_path):
     ("prose", "output", "warned"),
     [
         ("The forest tests at 0.8749.", SCORES, ["0.8749 has no source; the code gives 0.8740"]),
-        ("Only 4 of the 200 are wrong.", "errors 7 of 200", ["4 has no source; the code gives 7"]),
+        ("We see 4 errors in the 200 rows.", "errors 7 of 200", ["4 has no source; the code gives 7"]),
         ("The loss rate is 9%.", "lost 9 rate 0.18", ["9 has no source; the code gives 18"]),
         ("The score falls from 0.7910 to 0.8740.", SCORES, ["“falls” does not agree"]),
         ("Skor 0,8740’tan 0,7910’a çıkıyor.", SCORES, ["“çıkıyor” does not agree"]),

@@ -6,9 +6,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from ...language.messages import say
-from ...language.text import Message
+from ...language.text import Language, Message, Text
 from ...pack.expressions import ADDRESS, ExpressionError, Lookup, evaluate_number, parsed
 from ...pack.ledger import NO_RESULT, UNKNOWN
 from ..questions import Choice
@@ -22,6 +23,12 @@ MOST_CHOICES, MOST_RIVALS = 5, 4
 FAINTEST = 0.003  # A less likely source is not shown.
 SURE = 8  # How many times as likely as an unknown source.
 RIVAL = 0.05  # A source is kept beside a likelier one that gives the same, down to this share of its chance.
+ROLES = {
+    "greatest": say("the greatest"),
+    "least": say("the least"),
+    "total": say("the sum of"),
+    "rows": say("the rows of"),
+}
 
 
 def expression_of(candidate: Candidate, guess: Guess) -> str | None:
@@ -33,17 +40,21 @@ def expression_of(candidate: Candidate, guess: Guess) -> str | None:
     return candidate.reading.expression(formula.format(*addresses), is_compound=bool(candidate.operation))
 
 
-def in_short(source: str) -> Message:
+def in_short(source: str) -> Text:
     """For a person: `100 * printed("test accuracy")` is "100 * test accuracy"."""
 
-    def name(address: str) -> str:
-        origin, _, terms = address[:-1].partition("(")
-        words = terms.replace('"', "")
-        return words if origin in ("printed", "variable", "constant") else f"{origin} {words}"
+    def name(found: re.Match[str], language: Language) -> str:
+        call = parsed(found[0])
+        assert isinstance(call, ast.Call)
+        given = [*call.args, *(term.value for term in call.keywords)]
+        terms = [str(getattr(one, "value", "")) for one in given]
+        words = f"{terms[0]} ({', '.join(terms[1:])})" if terms[1:] else "".join(terms)
+        role = ROLES.get(ast.unparse(call.func))
+        return f"{role[language]} {words}" if role else words
 
     if source == NO_RESULT:
         return say("no result")
-    return ADDRESS.sub(lambda found: name(found[0]), source)
+    return Text.in_each(lambda language: ADDRESS.sub(partial(name, language=language), source))
 
 
 def described(choice: Choice) -> Message:

@@ -140,9 +140,10 @@ def list_sentences(listing: Listing, ledger: Ledger, sentences: Sequence[Sentenc
 def list_paragraphs(listing: Listing, ledger: Ledger, sentences: Sequence[Sentence], lookup: Lookup) -> None:
     language = sentences[0].language if sentences else "en"
     passages = [bind(paragraph, language, lookup) for paragraph in ledger.paragraphs]
+    taken = {mention for mention, listed in listing.numbers.items() if not listed.entry.is_bare}
     regions: dict[Region, list[Mention]] = defaultdict(list)
     for sentence in sentences:
-        regions[sentence.region] += [one for one in sentence.mentions if one not in listing.numbers]
+        regions[sentence.region] += [one for one in sentence.mentions if one not in taken]
     numerals = [[one for one in mentions if not one.word] for mentions in regions.values()]
     found = [[one.numeral for one in own] for own in numerals]
     paired = pair_up([region.readable for region in regions], found, passages)

@@ -11,12 +11,13 @@ from ...sentences import Mention, Sentence
 from ..figures.history import History
 from .candidates import Candidate, Number, is_a_year, numbers_of
 from .index import Index
-from .wording import Wording
+from .wording import BESIDE, Wording
 
 WEIGHTS = Path(__file__).with_name("weights.toml")
 ASK_FROM = 0.05  # The chance of being stale. A question costs a key, and a stale number the reader's trust.
 WARN_FROM = 0.4  # The chance of being wrong, where nothing has changed.
-FROM_ELSEWHERE = 0.8  # The chance that a long number with no source here quotes the lesson that prints it.
+# For a named seed or another lesson's figure. The fit has too few of those, so this chance is set.
+POINTED_TO = 0.8
 Neighbours = Callable[[], dict[str, History]]  # The other lessons of the folder, by their file names.
 
 
@@ -61,7 +62,8 @@ class Guess:
     @cached_property
     def may_be_stale(self) -> bool:
         """A number that missed its figure before the change was not made stale by it."""
-        if self.is_mistyped and all(figure.is_shown for figure in self.candidates[0][1].figures):
+        chance, missed = self.missed
+        if missed and chance > 0.5 and missed.figures[0].is_shown:
             return False
         return sum(chance for chance, one in self.candidates if self.has_gone_stale(one)) >= ASK_FROM
 
@@ -78,12 +80,21 @@ class Guess:
         misses = (
             chance for chance, one in self.candidates if "no result" not in one.features and not one.fits
         )
-        return sum(misses) >= WARN_FROM
+        return self.is_mistyped or sum(misses) >= WARN_FROM
+
+    @cached_property
+    def missed(self) -> tuple[float, Candidate | None]:
+        """The likeliest figure that it is meant for and does not say, with its chance."""
+        return next(
+            ((chance, one) for chance, one in self.candidates if one.figures and not one.fits), (0, None)
+        )
 
     @cached_property
     def is_mistyped(self) -> bool:
-        """Whether it more likely than not misses one certain figure."""
-        return any(chance > 0.5 and one.figures and not one.fits for chance, one in self.candidates[:1])
+        """A lesser chance will do where the figure's label stands right beside the number."""
+        chance, missed = self.missed
+        is_named = missed is not None and missed.features["label"] >= BESIDE and self.source is None
+        return chance > (0.25 if is_named else 0.5)
 
     @cached_property
     def source(self) -> Candidate | None:
@@ -133,14 +144,12 @@ class Ranker:
         number = self.numbers.get(mention)
         candidates = ranked(number.candidates()) if number else [(1.0, Candidate({"no result": 1}))]
         guess = Guess(mention, candidates, self.history, self.neighbours)
-        if (
-            number
-            and mention.digits >= 3
-            and not guess.source
-            and (others := list(self.in_other_lessons(number)))
-        ):
-            quoted = [(FROM_ELSEWHERE / len(others), one) for one in others]
-            return replace(
-                guess, candidates=quoted + [((1 - FROM_ELSEWHERE) * p, one) for p, one in candidates]
-            )
-        return guess
+        pointed = [one for _, one in candidates if one.features.get("misses the seed")]
+        if number and mention.digits >= 3 and not guess.source and not pointed:
+            pointed = list(self.in_other_lessons(number))
+        if not pointed or guess.source:
+            return guess
+        first = [(POINTED_TO / len(pointed), one) for one in pointed]
+        return replace(
+            guess, candidates=first + [((1 - POINTED_TO) * chance, one) for chance, one in candidates]
+        )
