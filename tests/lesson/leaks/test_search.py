@@ -9,6 +9,7 @@ from concurrent.futures import Future
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
@@ -32,6 +33,7 @@ X = np.random.default_rng(0).normal(size=(60, 3))
 y = X[:, 0] + X[:, 1] ** 2
 """
 SPLIT = "A, B, a, b = train_test_split(X, y, random_state=0)\n"
+IN_TIME = "y_train, y_test = y[:40], y[40:]\nModel().fit(X[:40], y_train).score(X[40:], y_test)"
 
 
 TRACE = Plan(traces=True)
@@ -101,8 +103,16 @@ def searched(code, plans=None):
         "def centred(rows):\n    return rows - rows.mean()\nX = centred(X)  # leak\n" + SPLIT,
         "def main():\n    Z = X / X.max()  # leak\n    A, B, a, b = train_test_split(Z, y)\nmain()",
         "X, y = np.vstack([X, X[:20]]), np.concatenate([y, y[:20]])  # leak\n" + SPLIT,
-        "X = scale(X)  # leak\norder = list(np.argsort(X[:, 0]))\ntr, te = order[::2], order[1::2]\nX[tr], X[te]",
+        "X = scale(X)  # leak\norder = list(np.argsort(X[:, 0]))\n"
+        "tr, te = order[::2], order[1::2]\nX[tr], X[te]",
         "train, test = X[:45], X[40:]  # leak",
+        "A = X[:40]\nB = X[-40:]  # leak\nB - A.mean(axis=0)",
+        "lot = np.random.default_rng(1)\ni, j = lot.random(60) < 0.7, lot.random(60) < 0.3\n"
+        "A, a = X[i], y[i]  # leak\nB, b = X[j], y[j]\nModel().fit(A, a).score(B, b)",
+        "dev, B, a, b = train_test_split(X, y, random_state=0)\nModel().fit(X, y).score(B, b)  # leak",
+        "y = pd.Series(y).rolling(7, center=True, min_periods=1).mean()  # leak\n" + IN_TIME,
+        "y = pd.Series(y).rolling(7, min_periods=1).mean()\n" + IN_TIME,
+        "y = pd.Series(y).shift(-1).fillna(0)\n" + IN_TIME,
         "for i, j in KFold(3).split(X):\n    s = MinMaxScaler().fit(X)  # leak\n"
         "    Model().fit(s.transform(X[i]), y[i]).score(s.transform(X[j]), y[j])",
         SPLIT + "s = [Model().fit(A[:, :k], a).score(B[:, :k], b) for k in (1, 2)]  # leak\n"
@@ -117,8 +127,9 @@ def searched(code, plans=None):
 )
 def test_the_line_that_lets_held_out_rows_in_is_blamed_and_no_other(code):
     marked = {(1, number) for number, line in enumerate(code.split("\n"), start=1) if "# leak" in line}
-    (trial,) = searched(code).trials
-    overlap = overlap_in(trial.split)
+    search = searched(code)
+    (trial,) = search.trials
+    overlap = overlap_in(search.graph, trial.split)
     assert {leak.at for leak in ([overlap] if overlap else trial.leaks())} == marked
     assert marked or trial.obstacle is None
 
@@ -139,6 +150,7 @@ FRAME = "df = pd.DataFrame(X).assign(label=y > 1)\n"
         ("rows = X.tolist()\nsinama, egitim = rows[:40], rows[40:]", [[20, 40]]),
         ("all = np.arange(60)\ntr, te = all[:40], all[40:]\nX[tr].sum(), X[te].sum()", [[40, 20]]),
         (FRAME + "yes, no = df[df.label], df[~df.label]", []),
+        (FRAME + "most = df.query('not label')\ndf.sample(30, random_state=0) - most.mean()", []),
     ],
 )
 def test_the_sets_are_found(code, sizes):
@@ -154,6 +166,45 @@ def test_a_clean_lesson_pays_one_run_for_a_split_and_none_without(code, count):
 def test_a_split_that_differs_in_each_run_is_an_obstacle():
     code = "order = np.random.default_rng().permutation(60)\ntrain, test = X[order[:40]], X[order[40:]]"
     assert "give the data and the split a seed" in str(searched(code).trials[0].obstacle)
+
+
+@pytest.mark.parametrize(
+    ("rest", "lines"),
+    [
+        ("m.score(D, d)", [3]),
+        ("m.score(B, b), Model().fit(C, c).score(D, d)", []),
+        ("settings = m.get_params()\nModel(**settings).fit(C, c).score(D, d)", []),
+        ("C - A.mean(axis=0)", []),
+        ("m = Model().fit(X[:45], y[:45])\nm.predict(X[40:])", []),
+    ],
+)
+def test_a_second_split_is_blamed_only_for_scoring_a_model_of_the_first(rest, lines):
+    second = "m = Model().fit(A, a)\nC, D, c, d = train_test_split(X, y, random_state=1)\n"
+    search = searched(SPLIT + second + rest)
+    overlaps = (overlap_in(search.graph, split) for split in search.splits)
+    assert [leak.at[1] for leak in overlaps if leak] == lines
+
+
+@pytest.mark.parametrize(
+    ("folds", "is_warm", "step", "is_carried"),
+    [
+        ("KFold", True, "m.fit", True),
+        ("KFold", False, "m.partial_fit", True),
+        ("KFold", False, "m.fit", False),
+        ("KFold", False, "m = SGDRegressor(warm_start=True); m.fit", False),
+        ("TimeSeriesSplit", False, "m.partial_fit", False),
+    ],
+)
+def test_a_model_that_learns_on_through_the_folds_is_an_obstacle(folds, is_warm, step, is_carried):
+    code = f"""\
+from sklearn.linear_model import SGDRegressor
+from sklearn.model_selection import {folds}
+m = SGDRegressor(warm_start={is_warm})
+for train, test in {folds}(3).split(X):
+    {step}(X[train], y[train])
+    m.score(X[test], y[test])
+"""
+    assert ("from one fold to the next" in str(searched(code).trials[0].obstacle)) == is_carried
 
 
 def test_traced_code_warns_raises_and_evaluates_as_it_would():
@@ -235,6 +286,11 @@ def test_a_model_is_known_by_what_it_learned_not_by_its_use(make):
     used, unused, other = (make().fit(rows, X[:, 0] > 0) for rows in (X, X, 2 * X))
     used.predict(X)
     assert fingerprint(used) == fingerprint(unused) != fingerprint(other)
+
+
+def test_a_vectorizer_is_not_known_by_where_its_settings_lie_in_memory():
+    one, other = (TfidfVectorizer(stop_words=["the"]).fit(["the soup", "the bill"]) for _ in range(2))
+    assert fingerprint(one) == fingerprint(other)
 
 
 def test_a_value_that_shares_or_holds_its_parts_has_a_fingerprint():

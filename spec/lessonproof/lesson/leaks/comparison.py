@@ -4,8 +4,8 @@ from array import array
 from collections.abc import Collection
 
 from ..run.events import Trace
-from .graph import Graph, Row, Value
-from .splits import Split, cuts_of, path_to
+from .graph import Graph, Row, Value, lineage
+from .splits import Split, all_rows, cuts_of, path_to
 
 
 class Comparison:
@@ -31,6 +31,29 @@ class Comparison:
     @property
     def has_taken(self) -> bool:
         return any(self.moved_rows.values())
+
+    @property
+    def witnesses_shield(self) -> bool:
+        """A step before the split reaches the unchanged held-out rows, so it may reach past them.
+
+        One row is let pass, as a label that is tomorrow's value moves that many.
+        """
+        witnesses = self.split.held - self.split.changed
+        tables = (one for one in self.path if self.is_whole(one))
+        return any(len(self.moved_rows[one] & witnesses) > 1 for one in tables)
+
+    @property
+    def carries_a_model(self) -> bool:
+        """One that is older than the folds keeps what it learns, which their first round cannot show.
+
+        That is fair when walking forward in time, where the first round leaves rows out.
+        """
+        split = self.split
+        has_turns = any(one.has("looped") and one.has("numbers") for one in lineage(split.made))
+        if not has_turns or split.held | split.train != all_rows(split.made):
+            return False
+        fits = (one for one in self.trained if one.has("resumes") and one.has("looped") and one.has("again"))
+        return any(not one.parents[0].has("looped") for one in fits)
 
     def has_moved(self, value: Value) -> bool:
         other = self.others.get(value.event.key, value.event)

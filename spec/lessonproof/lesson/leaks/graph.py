@@ -45,6 +45,10 @@ class Value:
         return frozenset(filter(None, self.rows))
 
     @property
+    def has_copies(self) -> bool:
+        return len(self.members) < len(self.rows) - self.rows.count(None)
+
+    @property
     def is_fresh(self) -> bool:
         """Its rows stand as they were made."""
         return self.rows[0] == (len(self.rows), 0) and self.rows[-1] == (len(self.rows), len(self.rows) - 1)

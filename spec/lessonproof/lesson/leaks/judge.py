@@ -76,7 +76,7 @@ def check_leaks(
     # A last fit may take in the validation rows, so only the outermost set is held to this.
     has_test = bool(observe) and "test" in search.sets
     for trial in (one for one in search.trials if one.split.part == "test" or not has_test):
-        overlap = overlap_in(trial.split)
+        overlap = overlap_in(search.graph, trial.split)
         for leak in [overlap] if overlap else trial.leaks():
             found.setdefault(leak.at, leak)
     leaks = [leak for leak in found.values() if not is_on_purpose(lesson, leak)]

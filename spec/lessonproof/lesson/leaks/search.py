@@ -56,17 +56,24 @@ class Trial:
                 yield Leak(flow.line_of(taint), self.split.part, name, kind, near)
 
 
-def overlap_in(split: Split) -> Leak | None:
+def overlap_in(graph: Graph, split: Split) -> Leak | None:
     """Held-out rows that are training rows too: copied before the split, or cut twice."""
     train = split.sets.get("train")
     if train is None:
         return None
-    copied = [one for one in path_to([train]) if len(one.members) < len(one.rows) - one.rows.count(None)]
-    is_shared = bool(copied) if split.part == "folds" else not train.members.isdisjoint(split.held)
+    copied = [one for one in path_to([train]) if one.has_copies]
+    is_shared = bool(copied) if split.part == "folds" else split.overlaps
     if not is_shared or (split.part == "validation" and split.held < train.members):
         return None
-    before = [one for one in copied if one in path_to([split.sets.get(split.part, train)])]
-    return Leak(min(before, key=lambda one: one.index, default=train).event.at, split.part, "", "overlap")
+    held = split.sets.get(split.part, train)
+    before = [one for one in copied if one in path_to([held])]
+    # Either cut may be wrong. The held-out set's is, if it is too large or comes after the fitting.
+    is_late = any(
+        one.has("estimator") and train in lineage(one) for one in graph.values if one.index < held.index
+    )
+    is_odd = not split.held <= train.members and (is_late or len(held.rows) >= len(train.rows))
+    at_fault = min(before, key=lambda one: one.index, default=held if is_odd else train)
+    return Leak(at_fault.event.at, split.part, "", "overlap")
 
 
 def makes_data(value: Value) -> bool:
@@ -94,7 +101,7 @@ class Search:
         self.splits = self.ledger_splits(observe) if observe else find_splits(self.graph)
         self.reach = observe.before_split if observe else "all"
         for split in self.splits[:MOST_SPLITS]:  # The first attempts go side by side.
-            split.changed = self.changed_rows(split)
+            split.changed = self.free_to_change(split, -(-len(split.order) // WITNESSES))
             self.attempt(split, self.start(split), is_gentle=False)
         self.trials = list(map(self.trial, self.splits[:MOST_SPLITS]))
 
@@ -123,13 +130,13 @@ class Search:
                 found.add(value)
         return {value.event.key for value in found}
 
-    def changed_rows(self, split: Split) -> frozenset[Row]:
+    def free_to_change(self, split: Split, witnesses: int) -> frozenset[Row]:
         """The witnesses come first, so that what looks back in time does not move them. Nor does the first
         row of any table change, as the first round of a loop is the one that is traced."""
         firsts = {
             value.rows[0] for value in self.graph.values if value.rows and len(value.rows) > len(split.order)
         }
-        return frozenset(split.order[-(-len(split.order) // WITNESSES) :]) - firsts
+        return frozenset(split.order[witnesses:]) - firsts
 
     def start(self, split: Split) -> Value:
         if self.reach == "nothing":
@@ -189,6 +196,9 @@ class Search:
                 flow = Flow(Comparison(self.graph, split, seen.trace, self.unsteady), after.index)
             trial.flows.append(flow)
             if (upset := flow.runs.upset) is None:
+                if flow.runs.witnesses_shield and not flow.leaks and attempt < MOST_ATTEMPTS:
+                    split.changed = self.free_to_change(split, witnesses=0)
+                    continue
                 trial.obstacle = self.blind_spot(trial, flow.runs, after)
                 trial.seen = seen if flow.runs.has_taken else None
                 if at_first.leaks and not flow.leaks and not self.observe:
@@ -212,6 +222,8 @@ class Search:
             return say("the held-out rows could not be changed")
         if trial.obstacle and len(trial.flows) == 1 and after is trial.split.made and self.reach != "nothing":
             return say("{cause}, so nothing before the split was seen", cause=trial.obstacle)
+        if runs.carries_a_model:
+            return say("a model goes on learning from one fold to the next; make a new one in each")
         for root in (value for value in runs.path if value.is_root):
             computed = [one for one in lineage(root) if not one.is_root and not one.sources and one.rows]
             if any(len(one.rows) > len(root.rows) and not one.has("draws") for one in computed):

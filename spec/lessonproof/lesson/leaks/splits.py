@@ -1,7 +1,7 @@
 """Finds a lesson's sets: by their names, as the parts of a table, or as the folds of a cross-validation."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
@@ -12,6 +12,7 @@ from .roles import role_in
 FEWEST_ROWS = 13  # Of a table that is taken for data though nothing is cut from it by name.
 MOST_PARTS = 8  # Of one table, that are tried together.
 FOLDS = 5
+NEARLY_ALL = 0.9  # Two sets that are drawn by lot, each by itself, come to about the whole table.
 
 
 @dataclass
@@ -28,6 +29,10 @@ class Split:
     @cached_property
     def held(self) -> frozenset[Row]:
         return frozenset(self.order)
+
+    @property
+    def overlaps(self) -> bool:
+        return "train" in self.sets and not self.held.isdisjoint(self.sets["train"].members)
 
     @property
     def made(self) -> Value:
@@ -102,6 +107,12 @@ def is_doubtful_set(value: Value) -> bool:
     return role_in(value.event.name) == "test" and 2 * value.rows.count(None) > len(value.rows)
 
 
+def is_larger_part(value: Value) -> bool:
+    """Of the table that it was cut from, as the rows that a model is developed on are."""
+    sizes = [len(one.members) for one in path_to([value]) if one.members > value.members]
+    return bool(sizes) and 2 * len(value.members) > min(sizes)
+
+
 def by_names(graph: Graph) -> Iterator[Split]:
     named = first_of_each_role(graph)
     for part in ("test", "validation"):
@@ -122,7 +133,7 @@ def by_names(graph: Graph) -> Iterator[Split]:
             trains = [one for one in named["train"] if is_own_table != bool(one.members & table)]
             if trains:
                 sets["train"] = min(trains, key=distance)
-            elif is_own_table:
+            elif is_own_table or (part == "validation" and is_larger_part(held)):
                 continue
             others = [
                 one
@@ -147,8 +158,42 @@ def is_by_value(part: Value, whole: Value) -> bool:
     return not is_drawn and part.rows != whole.rows[-len(part.rows) :]
 
 
+def divides(group: Sequence[Value], whole: Value) -> bool:
+    is_covered = frozenset().union(*(one.members for one in group)) >= whole.members
+    return is_covered and sum(len(one.rows) for one in group) == len(whole.rows)
+
+
+def is_plain_cut(part: Value, whole: Value) -> bool:
+    """By place or by lot, and each row once. A call that keeps the order, as `dropna` does, is a filter."""
+    is_in_order = part.rows == [row for row in whole.rows if row in part.members]
+    is_filtered = is_by_value(part, whole) or (is_in_order and not part.has("looks-up"))
+    return not (is_filtered or part.has_copies)
+
+
+def is_miscut(graph: Graph, train: Value, held: Value, whole: Value) -> bool:
+    """They share some rows, but have the sizes of a split, and a model of the one is used on the other."""
+    if not frozenset() < train.members & held.members < held.members or held.has("looped"):
+        return False
+    has_the_sizes = len(train.rows) + len(held.rows) >= NEARLY_ALL * len(whole.rows)
+    # A forecast starts from the last rows that it was trained on.
+    has_run_up = held.rows == whole.rows[-len(held.rows) :] and len(held.rows) < len(train.rows)
+    if not has_the_sizes or has_run_up or not (is_plain_cut(train, whole) and is_plain_cut(held, whole)):
+        return False
+    users = (value for value in graph.values if any(one.members == held.members for one in value.tables))
+    used = {one for value in users if not value.has("again") for one in value.parents}
+    models = [one for one in used if one.members.isdisjoint(whole.members) and not one.has("single")]
+    past = ancestors(models, lambda one: one.parents)
+    # In a second split, it is the training set, or is scored by a model of its own other part.
+    others = (one for one in graph.values if one.sources == [whole] and divides([one, held], whole))
+    is_apart = any(one in past or len(one.rows) <= len(held.rows) for one in others)
+    return train in past and held not in past and not is_apart
+
+
 def by_parts(graph: Graph) -> Iterator[Split]:
-    """Two or three tables that divide another. The largest is for training, and the last is the test."""
+    """Two or three tables that divide another, or were meant to.
+
+    The largest is for training, and the last is the test.
+    """
     parts: dict[Value, list[Value]] = defaultdict(list)
     for value in graph.values:
         is_by_number = any(parent.has("numbers") for parent in value.parents)
@@ -160,12 +205,10 @@ def by_parts(graph: Graph) -> Iterator[Split]:
     for whole, candidates in parts.items():
         candidates = list({one.members: one for one in reversed(candidates)}.values())[::-1][:MOST_PARTS]
         for group in (*combinations(candidates, 2), *combinations(candidates, 3)):
-            if sum(len(one.rows) for one in group) != len(whole.rows):
-                continue
             train = max(group, key=lambda one: len(one.rows))
             rest = [one for one in group if one is not train]
-            is_covered = frozenset().union(*(one.members for one in group)) >= whole.members
-            if is_covered and 2 * len(train.rows) >= len(whole.rows) and not is_by_value(rest[-1], whole):
+            is_split = divides(group, whole) or (len(rest) == 1 and is_miscut(graph, train, rest[0], whole))
+            if is_split and 2 * len(train.rows) >= len(whole.rows) and not is_by_value(rest[-1], whole):
                 yield split_of("test", {"train": train, **dict(zip(("test", "validation"), rest[::-1]))})
 
 
@@ -197,7 +240,8 @@ def find_splits(graph: Graph) -> list[Split]:
         if split.order and split.train and not (is_inner or is_known or is_second):
             splits.append(split)
     for split in by_parts(graph):
-        if split.order and not any(split.held & (one.held | one.train) for one in splits):
+        known = [one for one in splits if split.held & (one.held | one.train)]
+        if split.order and (not known or (split.overlaps and not any(one.overlaps for one in known))):
             splits.append(split)
     add_folds(graph, splits)
     return splits

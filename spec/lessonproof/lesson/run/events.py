@@ -21,6 +21,7 @@ Trait = Literal[
     "numbers",  # Distinct whole numbers, which may count rows. Its `rows` are those numbers.
     "picks",  # It takes the best of several.
     "ranks",  # Its result may stay the same when its input changes.
+    "resumes",  # A fit that keeps what the model had learned.
     "single",  # One number or word.
 ]
 

@@ -44,12 +44,12 @@ def array_parts(array: Any) -> Any:
 
 
 def fitted_parts(model: Any) -> Any:
-    """Its settings and fitted arrays: not its timings, nor a search tree, which counts its queries."""
+    """Its settings and fitted arrays: not timings, addresses, or a search tree, which counts its queries."""
     parts = {}
     for name, value in vars(model).items():
         if name == "cv_results_":
             value = {key: column for key, column in value.items() if not key.endswith("_time")}
-        if not name.endswith("_time_") and type(value).__name__ not in ("KDTree", "BallTree"):
+        if not name.endswith(("_time_", "_id")) and type(value).__name__ not in ("KDTree", "BallTree"):
             parts[name] = value
     return parts
 

@@ -40,6 +40,8 @@ def traits_of(value: Any) -> list[Trait]:
         return []
     if "cv_results_" in vars(value):
         return ["estimator", "cross-validates"]
+    if vars(value).get("warm_start"):
+        return ["estimator", "resumes"]
     is_robust = "statistics_" in vars(value) and vars(value).get("strategy") in ("median", "most_frequent")
     return ["estimator", "ranks"] if is_robust else ["estimator"]
 

@@ -16,6 +16,7 @@ CALLS: dict[Trait, str] = {
     "draws": r"rand(om|n|int|range)?|integers|choices?|gauss|uniform|\w*normal|\w+variate|binomial|poisson",
     "picks": r"(nan)?arg(max|min)|idx(max|min)|index",
     "ranks": r"arg(sort|partition)|sort_values|n(larg|small)est|most_common|mode|median|quantile|percentile",
+    "resumes": r"partial_fit",
 }
 LABEL = re.compile(r"y|labels?|targets?|etiket\w*|hedef", re.IGNORECASE)
 
