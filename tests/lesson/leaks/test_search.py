@@ -106,7 +106,7 @@ def searched(code, plans=None):
         "X = scale(X)  # leak\norder = list(np.argsort(X[:, 0]))\n"
         "tr, te = order[::2], order[1::2]\nX[tr], X[te]",
         "train, test = X[:45], X[40:]  # leak",
-        "A = X[:40]\nB = X[-40:]  # leak\nB - A.mean(axis=0)",
+        "A = X[:40]\nB = X[-40:]  # leak\nm = A.mean(axis=0)\nfor row in B:\n    np.dot(row - m, row)",
         "lot = np.random.default_rng(1)\ni, j = lot.random(60) < 0.7, lot.random(60) < 0.3\n"
         "A, a = X[i], y[i]  # leak\nB, b = X[j], y[j]\nModel().fit(A, a).score(B, b)",
         "dev, B, a, b = train_test_split(X, y, random_state=0)\nModel().fit(X, y).score(B, b)  # leak",

@@ -186,7 +186,7 @@ def is_miscut(graph: Graph, train: Value, held: Value, whole: Value) -> bool:
     # In a second split, it is the training set, or is scored by a model of its own other part.
     others = (one for one in graph.values if one.sources == [whole] and divides([one, held], whole))
     is_apart = any(one in past or len(one.rows) <= len(held.rows) for one in others)
-    return train in past and held not in past and not is_apart
+    return not is_apart and any(train in its and held not in its for its in map(lineage, models))
 
 
 def by_parts(graph: Graph) -> Iterator[Split]:
