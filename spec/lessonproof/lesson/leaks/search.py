@@ -147,7 +147,9 @@ class Search:
         first = min(table or early, key=lambda one: one.index)
         return max([first, *filter(makes_data, early)], key=lambda one: one.index)
 
-    def alteration(self, after: Value, changed: frozenset[Row], is_gentle: bool) -> Alteration:
+    def alteration(
+        self, after: Value, changed: frozenset[Row], is_gentle: bool, first: int = 0
+    ) -> Alteration:
         """Every table that holds those rows and is still in use, but for the masks that pick rows."""
         values, end = self.graph.values, self.graph.values.index(after) + 1
         while end < len(values) and values[end].event.at == after.event.at:
@@ -163,10 +165,22 @@ class Search:
             value.event.key: [place for place, row in enumerate(value.rows) if row in changed]
             for value in values[:end]
             if (value in used or value in live) and value not in masks and not value.has("numbers")
+            if value.index >= first
         }
         return Alteration(
             values[end - 1].event.key, {key: one for key, one in places.items() if one}, is_gentle
         )
+
+    def repeats(self, after: Value) -> Iterator[tuple[Value, int]]:
+        """Where a later section makes it anew, with the event at which that section's rows begin.
+
+        A ledger speaks of what its names hold in the end, so those rows are changed too.
+        """
+        for value in self.graph.values if self.observe else ():
+            if (value.event.name, value.event.digest) == (after.event.name, after.event.digest):
+                first = min(one.index for one in path_to([value]))
+                if first > after.index and after not in lineage(value):
+                    yield value, first
 
     def attempt(self, split: Split, after: Value, is_gentle: bool) -> Future[Run]:
         alterations = [self.alteration(after, split.changed, is_gentle)]
@@ -175,6 +189,9 @@ class Search:
                 replace(alterations[0], spares_labels=True),
                 self.alteration(split.made, split.changed, True),
             ]
+        alterations += [
+            self.alteration(one, split.changed, is_gentle, first) for one, first in self.repeats(after)
+        ]
         return self.further(replace(self.plan, alterations=alterations))
 
     def trial(self, split: Split) -> Trial:
