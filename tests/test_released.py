@@ -14,6 +14,7 @@ FLAGS = {
     "verify": "--pack --strict",
     "check": "--pack --lang --timeout --ledger --strict --fix --diff --jobs --json --html "
     "--course --since --watch --skip-others",
+    "review": "--answers --yes --since --lang --python",
     "adopt": "--lang --timeout --force --update --pack",
     "start": "--lang --pack --course --assignment --part",
     "grade": "--seed --part --lang --timeout --confinement --pack --verbose --json "

@@ -8,21 +8,50 @@ import re
 from collections import Counter
 from dataclasses import replace
 
+from authoring import empty_run
 from lessonproof.commands.check import fix_all
 from lessonproof.commands.review import apply_choices, choices_from
 from lessonproof.lesson.check import Checker, Options
 from lessonproof.lesson.numbers.spelling import forms_of
+from lessonproof.lesson.run.results import Result as BlockResult
+from lessonproof.system.notebook import Output
 
 from .templates import Code, Result, as_file, prose_of, results
 
 ANY_NUMBER = r"([-+]?[\w.,’]*\w(?:[ -]\w+)*?)"
 
 
+class Replaying(Checker):
+    """The real check, but for the run: rendering a template has run its code already."""
+
+    def __init__(self, runner, trial):
+        super().__init__(runner, Options())
+        self.trial = trial
+
+    def start(self, opened):
+        pass
+
+    def rules(self, *_):
+        return ()
+
+    def run(self, opened, lesson):
+        blocks = [part for part in self.trial.parts if isinstance(part, Code)]
+        if [one.source.split() for one in blocks] != [one.code.text.split() for one in lesson.blocks]:
+            return Checker(self.runner, self.options).run(opened, lesson)  # Plain text may be cut otherwise.
+        ran = []
+        for block in blocks:
+            outputs = [Output("stream", name="stdout", text=block.printed)] if block.printed else []
+            if block.displayed and lesson.notebook:
+                outputs.append(Output("execute_result", data={"text/plain": block.displayed}))
+            ran.append(BlockResult(tuple(outputs), unrounded=block.unrounded, variables=block.variables))
+        return replace(empty_run(), results=tuple(ran))
+
+
 class Trial:
     """One lesson in a folder of its own, as its author edits it."""
 
     def __init__(self, runner, path, parts):
-        self.checker, self.path, self.parts = Checker(runner, Options()), path, parts
+        self.checker, self.path, self.parts = Replaying(runner, self), path, parts
         path.with_suffix(".ledger.toml").unlink(missing_ok=True)
         self.save(parts)
 

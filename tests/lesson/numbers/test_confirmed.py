@@ -110,8 +110,10 @@ def test_a_slip_of_the_finger_is_put_right(author):
         ("The winner scores 0.843.", GRID, GRID.replace("0.843", "0.818")),
         ("It comes to 0.750 in the end.", "a 0.750, b 0.750", "a 0.700, b 0.800"),
         ("Yanlışlar burada, 45’i sayalım.", "yanlis 45", "yanlis 46"),
+        ("Hastalardan 45’i yakalandı.", "yakalanan 45", "yakalanan 46"),
+        ("The spread is 14.7 in this round.", "round 1, spread 14.68", "round 1, spread 13.75"),
     ],
-    ids=["turned", "the sign", "overtaken", "fallen", "two sources", "two suffixes"],
+    ids=["turned", "the sign", "overtaken", "fallen", "two sources", "two suffixes", "a passive", "a half"],
 )
 def test_a_sentence_that_may_have_become_false_stays_open(tmp_path, prose, old, new):
     author = Author(tmp_path, old, prose).accepts()

@@ -6,11 +6,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 
 from ...language.messages import say
 from ...language.text import Language, Message, Text
-from ...pack.expressions import ADDRESS, ExpressionError, Lookup, evaluate_number, parsed
+from ...pack.expressions import ADDRESS, Derivation, ExpressionError, Lookup, evaluate_number, parsed
 from ...pack.ledger import NO_RESULT, UNKNOWN
 from ..questions import Choice
 from ..sentences import Mention
@@ -83,10 +84,17 @@ class Chooser:
         own = tuple(sources)
         guards = []
         for source in own:
-            # What is worked out from two figures quotes neither.
-            if len(addresses := ADDRESS.findall(source)) == 1:
-                guards += [source.replace(addresses[0], twin) for twin in self.twins(addresses[0]) if twin]
+            for address in ADDRESS.findall(source):
+                guards += [source.replace(address, twin) for twin in self.twins(address) if twin]
         return Choice(text, own, tuple(guard for guard in dict.fromkeys(guards) if guard not in own))
+
+    def is_a_rounded_half(self, mention: Mention, derivation: Derivation) -> bool:
+        """13.75 is 13.7 or 13.8, if the code has rounded it already and its further digits are unknown."""
+        if (Fraction(derivation.value) * Fraction(10) ** mention.numeral.places).denominator != 2:
+            return False
+        addresses = (name for name in derivation.inputs if ADDRESS.fullmatch(name) and "lesson=" not in name)
+        figures = [self.figures.at(address) for address in addresses]
+        return any(one.slack or "round" in self.figures.stages[one.block].code for one in figures)
 
     def of_expression(self, mention: Mention, typed: str) -> Choice:
         """A bare name may be a label: `errors / 400`. `or` parts sources, as in the JSON."""

@@ -26,7 +26,9 @@ def is_partitive(mention: Mention) -> bool | None:
     governed = bool(TAKES_AN_OBJECT.match(mention.words(1, 1)))
     if not mention.whole and not mention.percent:
         return False
-    return of_something if of_something != governed else None
+    if of_something == governed or (governed and mention.whole):  # `45’i yakalandı` has no object.
+        return None
+    return of_something
 
 
 def suffixes(mention: Mention, suffix: str, old_word: str, new_word: str) -> list[str]:

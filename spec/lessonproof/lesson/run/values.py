@@ -33,6 +33,8 @@ def noted(node: ast.expr) -> ast.expr:
             node.elts = [noted(element) for element in elts]
         case ast.Dict(keys, values) if all(keys):
             node.values = [noted(value) for value in values]
+        case ast.DictComp(value=value):
+            node.value = noted(value)
         case ast.GeneratorExp(element) | ast.ListComp(element):
             node.elt = noted(element)
         case ast.BinOp(ast.Constant(str()), ast.Mod(), right):
