@@ -18,7 +18,7 @@ from lessonproof.report.feedback import feedback
 def lost(source, names=None, seed=1):
     """The names that lose points."""
     with grader(source, seed) as examiner:
-        chosen = [name for name, (_, check) in examiner.checks.items() if not names or check.subject in names]
+        chosen = [name for name in examiner.names if not names or examiner.checks[name][1].subject in names]
         return {outcome.name for outcome in map(examiner.outcome, chosen) if outcome.status != "passed"}
 
 
@@ -279,8 +279,8 @@ def test_the_results_say_what_a_grade_depends_on_and_whether_it_is_one(cli, tmp_
     [
         (["gone.py"], "no such file"),
         ([".", "--part", "trees"], "the parts are data, naive_bayes, ensembles"),
-        ([".", "--seed", "-1"], "not a whole number"),
-        ([".", "--timeout", "nan"], "not a number of seconds"),
+        ([".", "--seed", "-1"], "must be a whole number"),
+        ([".", "--timeout", "nan"], "must be a number of seconds"),
         ([".", "--pack", "none"], "no course pack"),
         ([], "either submissions or --class"),
     ],

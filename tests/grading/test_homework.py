@@ -242,6 +242,7 @@ def test_the_kit_grades_by_itself(cli, tmp_path, example, monkeypatch):
     assert "A fault of the check" in cli("grade").out
 
 
+@pytest.mark.sweep
 def test_nothing_that_students_get_shows_the_solution_or_a_hidden_check(cli, tmp_path, example):
     (tmp_path / "secret.py").write_text(
         "def try_tiny_range(implementation): return implementation.scale([0, 7.31e-9], [7.31e-9])"
@@ -324,6 +325,7 @@ def helper(x): return math.exp(x) * SECRET
     assert "rapor elle notlandırılır ve 5 puandır." in (tmp_path / "kit/README.md").read_text("utf-8")
 
 
+@pytest.mark.sweep
 def test_verify_lists_what_no_check_notices_and_fails_a_check_that_the_starter_passes(cli, tmp_path):
     solution, check = (
         "def big(x): return x > 5",

@@ -33,7 +33,9 @@ def replacing(mark, new):
     return change
 
 
-@pytest.mark.parametrize("suffix", ["txt", "md", "ipynb"])
+@pytest.mark.parametrize(
+    "suffix", ["txt", *(pytest.param(one, marks=pytest.mark.sweep) for one in ("md", "ipynb"))]
+)
 def test_both_hold_in_every_format(recheck, suffix):
     reports = [recheck(f"{name}.{suffix}") for name in NAMES]
     assert [errors(report) for report in reports] == [[], []]
@@ -49,6 +51,7 @@ def test_both_hold_in_every_format(recheck, suffix):
     assert not any(report.rewrites or report.refreshes for report in reports)
 
 
+@pytest.mark.sweep
 def test_a_lesson_under_another_title_is_told_of_its_ledger(recheck):
     report = recheck("naive-bayes.md", lambda text: "# Yeni" + text[text.index("\n") :])
     assert report.ledger is None and "the ledger `naive-bayes`" in str(report.findings[0].message)

@@ -158,7 +158,7 @@ class Checker:
             blocks_reached(lesson, run),
             partial(self.folder.beside, lesson.path, False),
             self.past(lesson, old, old_run, history.present, language) if old else None,
-            stated={(one.region, one.numeral.start) for one in stated},
+            stated={(one.region, one.numeral.start): one.expected for one in stated},
             unsure_names=displaced_names(run, ledger, history),
         )
         yield from judge_numbers(lesson, find_sentences(lesson, language), ledger, lookup, evidence)

@@ -102,6 +102,7 @@ def test_a_moodle_download_gives_rows_and_pages_and_resumes(cli, tmp_path):
     assert not (out / "gradebook.csv").exists() and not list(out.glob("feedback/zeki*"))
 
 
+@pytest.mark.sweep
 def test_a_dask_cluster_gives_the_same_scores_and_runs_a_courses_checks(cli, tmp_path):
     distributed = pytest.importorskip("distributed")
     (tmp_path / "class.zip").write_bytes(zipped(MOODLE))

@@ -3,12 +3,15 @@
 import contextlib
 from collections import Counter
 
+import pytest
+
 from bench.prose.__main__ import measure_lesson
 from bench.prose.templates import SEEDS, edits_of, render
 from catalogue import HERE
 from lessonproof.lesson.run.runner import Runner
 
 
+@pytest.mark.sweep
 def test_no_number_is_written_wrongly_and_most_are_followed(tmp_path):
     unconfirmed, reviewed = Counter(), Counter()
     for name in ("commute-bootstrap.en.txt", "zar.tr.txt"):

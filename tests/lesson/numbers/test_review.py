@@ -27,7 +27,7 @@ def terminal(tmp_path):
             cwd=tmp_path,
             env=environment,
             encoding="utf-8",
-            timeout=120,
+            timeout=60,
             dimensions=(40, 200),
         )
         for shown, keys in steps:

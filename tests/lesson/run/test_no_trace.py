@@ -226,7 +226,7 @@ def test_each_command_leaves_what_one_plain_run_does(cli, world, method, every_w
     assert contents(world) == after_one_run
 
     said = call("seeds", printed, "--count", "2")
-    assert ("no further run was made" if is_refused else "2 other runs") in said
+    assert ("no further run was made" if is_refused else "2 other seeds") in said
     assert contents(world) == after_one_run
 
 

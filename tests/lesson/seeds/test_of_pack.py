@@ -2,9 +2,12 @@
 
 import re
 
+import pytest
+
 from m27_spec import implementation as reference
 
 
+@pytest.mark.sweep
 def test_the_survey_agrees_with_a_direct_count(cli, pack, tmp_path):
     called = cli("seeds", "--count", "2", "--html", "seeds.html")
     baselines = []

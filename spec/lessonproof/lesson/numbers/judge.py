@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, partial
@@ -48,7 +48,8 @@ class Evidence:
     reached: int  # The blocks that ran to their end.
     neighbours: Neighbours = dict
     past: Past | None = None
-    stated: Collection[tuple[Region, int]] = ()  # Numbers that state a rule, and follow the spec.
+    # The spec's value for each number that states a rule.
+    stated: Mapping[tuple[Region, int], Fraction] = field(default_factory=dict)
     unsure_names: set[str] = field(default_factory=set)
 
 
@@ -91,19 +92,26 @@ def guesser(sentences: Sequence[Sentence], evidence: Evidence) -> Callable[[Ment
     return cache(guess)
 
 
+def is_meant(listed: Listed) -> bool:
+    """A sentence lists some words only to tell them from others."""
+    return listed.home.key == "paragraph" or not listed.entry.is_bare
+
+
 def judge_sentence(
     sentence: Sentence,
     judge: Judge,
     listing: Listing,
-    complete: bool,
+    ledger: Ledger,
     pending: set[Mention],
     evidence: Evidence,
 ) -> list[Verdict]:
     entries = listing.numbers
+    # A ledger that was written out in full has listed every word that is a number.
+    lists_words = ledger.complete and bool(ledger.paragraphs)
     mentions = [
         one
         for one in sentence.mentions
-        if not one.is_doubtful or (one in entries and not entries[one].entry.is_bare)
+        if not (one.is_doubtful or (one.word and lists_words)) or (one in entries and is_meant(entries[one]))
     ]
     edited = sum(is_edited(one, entries[one].entry) for one in mentions if one in entries)
     has_run = evidence.reached >= (sentence.blocks_before or len(evidence.history.present.stages))
@@ -111,17 +119,18 @@ def judge_sentence(
     for mention in mentions:
         listed = entries.get(mention)
         entry = listed.entry if listed else entry_for(mention)
-        is_stated = (mention.region, mention.numeral.start) in evidence.stated
-        if mention.is_marked or (is_stated and not entry.sources):
+        stated = evidence.stated.get((mention.region, mention.numeral.start))
+        is_stated = stated is not None
+        if mention.is_marked or (is_stated and (not entry.sources or stated != mention.numeral.value)):
             verdict = Verdict(mention, "unchecked", say("it is no result"), entry)
         elif mention in pending and not entry.sources:
             verdict = may_be_stale(mention, entry, judge.choices(mention, entry.maybe))
         elif not (has_run or entry.ask or entry.sources):
             verdict = Verdict(mention, "unchecked", say("not reached"), entry)
         elif listed:
-            verdict = judge.listed(mention, listed, edited, complete)
+            verdict = judge.listed(mention, listed, edited, ledger.complete)
         else:
-            verdict = judge.unlisted(mention, complete)
+            verdict = judge.unlisted(mention, ledger.complete)
         if is_stated and verdict.right:  # A rule's statement never follows the code.
             verdict = replace(verdict, right=None, entry=entry)
         verdicts.append(verdict)
@@ -223,7 +232,7 @@ def judge_numbers(
     judge = Judge(chooser, guesser(sentences, evidence), evidence.unsure_names)
     pending, ids = pending_numbers(lesson.path, sentences), question_ids(lesson.path, sentences)
     for sentence in (one for one in sentences if not one.region.included):
-        verdicts = judge_sentence(sentence, judge, listing, ledger.complete, pending, evidence)
+        verdicts = judge_sentence(sentence, judge, listing, ledger, pending, evidence)
         yield from remarks_on(sentence, verdicts)
         for verdict in verdicts:
             mention = verdict.mention

@@ -184,7 +184,7 @@ class Number:
         is_hidden, off = history.may_have_moved(figure), digits_off(mention, value)
         if figure in history.gone or figure.whole != mention.whole and not mention.percent and off > 1:
             return None
-        is_the_seed = is_hidden and "seed" in figure.labels and self.wording.repeats("seed") >= IN_CLAUSE
+        is_the_seed = is_hidden and "seed" in figure.labels and self.wording.names_the_seed
         if (ratio > 2.5 and not is_the_seed) or (figure.whole and mention.percent):
             return None
         features = self.salience(figure) | {
@@ -325,6 +325,8 @@ class Number:
         found = [self.no_result(), Candidate({"unknown": 1, "unknown, roughly": self.wording.is_rough})]
         found += [self.quoting(figure, reading) for figure, reading in self.fitting.items()]
         found += filter(None, (self.missing(one) for one in self.in_view if one not in self.fitting))
+        if self.wording.is_a_time and self.mention.digits < 2:
+            return found  # Some arithmetic gives any "7 minutes".
         return [*found, *self.worked_out()]
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from ....language.labels import IGNORED, forms_of, labels_in, likeness, number_label, words
+from ....language.labels import IGNORED, forms_of, idea, labels_in, likeness, number_label, words
 from ...sentences import Mention, Token
 
 REACH = 30  # Tokens on either side that may speak of a number.
@@ -113,6 +113,12 @@ class Wording:
     @cached_property
     def multiplier(self) -> int:
         return MULTIPLIERS.get(self.mention.words(1, 1), 1)
+
+    @cached_property
+    def names_the_seed(self) -> bool:
+        """As in "with seed 7" and "a seed of 7", but not the 400 of "400 rows with seed 7"."""
+        before = [word for word in self.mention.words(-3, -1).split() if word not in IGNORED]
+        return "seed" in map(idea, [*before[-1:], self.mention.words(1, 1)])
 
     @cached_property
     def is_a_time(self) -> bool:
