@@ -22,6 +22,7 @@ def lost(source, names=None, seed=1):
         return {outcome.name for outcome in map(examiner.outcome, chosen) if outcome.status != "passed"}
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(("solution", "seed"), [*zip(SOLUTIONS, (1, 2, 1, 2), strict=True)])
 def test_a_right_solution_loses_nothing(solution, seed):
     assert lost(SOLUTIONS[solution].read_bytes(), seed=seed) == set()

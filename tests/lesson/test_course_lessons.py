@@ -33,9 +33,8 @@ def replacing(mark, new):
     return change
 
 
-@pytest.mark.parametrize(
-    "suffix", ["txt", *(pytest.param(one, marks=pytest.mark.sweep) for one in ("md", "ipynb"))]
-)
+@pytest.mark.sweep
+@pytest.mark.parametrize("suffix", ["txt", "md", "ipynb"])
 def test_both_hold_in_every_format(recheck, suffix):
     reports = [recheck(f"{name}.{suffix}") for name in NAMES]
     assert [errors(report) for report in reports] == [[], []]

@@ -43,7 +43,7 @@ lessons:
     rule: null
     severity: error
   - cell: null
-    kind: other
+    kind: stale-number
     line: 75
     message: written 0.0120, computed 0.0119 (final - baseline.test = 0.769841 - 0.757937
       = 0.0119048)
@@ -52,4 +52,19 @@ lessons:
   ledger: lesson.ledger.toml
   ok: false
   path: lesson.md
+  questions: []
+  rules:
+  - id: DO9
+    verdict: holds
+    why: null
+  - id: DO10
+    verdict: holds
+    why: null
+  - id: DO12
+    verdict: holds
+    why: null
+  - id: DO14
+    verdict: holds
+    why: null
+  unconfirmed: []
 schema: 1
