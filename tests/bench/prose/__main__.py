@@ -1,4 +1,4 @@
-"""`python -m bench.prose [tuned | unseen | course | speed]...`"""
+"""`python -m bench.prose [tuned | unseen | course | keys | speed]...`"""
 
 import contextlib
 import sys
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lessonproof.lesson.run.runner import Runner
 
-from . import course, speed
+from . import course, keys, speed
 from .accuracy import Trial, after_an_edit, quoting_printed, with_no_history
 from .templates import SEEDS, edits_of, render
 
@@ -69,5 +69,10 @@ def measure(group, runner, scratch):
 
 if __name__ == "__main__":
     with contextlib.closing(Runner()) as runner, tempfile.TemporaryDirectory() as scratch:
-        for group in sys.argv[1:] or ["tuned", "unseen", "course", "speed"]:
-            speed.measure(Path(scratch)) if group == "speed" else measure(group, runner, scratch)
+        for group in sys.argv[1:] or ["tuned", "unseen", "course", "keys", "speed"]:
+            if group == "speed":
+                speed.measure(Path(scratch))
+            elif group == "keys":
+                keys.measure(runner, Path(scratch))
+            else:
+                measure(group, runner, scratch)

@@ -14,7 +14,7 @@ from ..figures.figure import Figure
 from ..figures.history import History
 from .index import MOST_ALIKE, Index, fit_of, is_a_size, nearest
 from .readings import Operation, Reading, operations_on, readings_of
-from .wording import IN_CLAUSE, Wording
+from .wording import IN_CLAUSE, TIME, Wording
 
 Features = dict[str, float]
 # With these limits, the work for one number is the same in a lesson of any length.
@@ -325,13 +325,18 @@ class Number:
         found = [self.no_result(), Candidate({"unknown": 1, "unknown, roughly": self.wording.is_rough})]
         found += [self.quoting(figure, reading) for figure, reading in self.fitting.items()]
         found += filter(None, (self.missing(one) for one in self.in_view if one not in self.fitting))
-        if self.wording.is_a_time and self.mention.digits < 2:
-            return found  # Some arithmetic gives any "7 minutes".
+        if is_a_date_or_time(self.mention):
+            return found
         return [*found, *self.worked_out()]
 
 
 def is_a_year(mention: Mention) -> bool:
     return mention.whole and not mention.numeral.grouped and 1700 <= mention.value <= 2100
+
+
+def is_a_date_or_time(mention: Mention) -> bool:
+    """A year, or "7 minutes". It is a result only if a figure says so, as some arithmetic gives any."""
+    return is_a_year(mention) or (mention.digits < 2 and TIME.match(mention.words(1, 1)) is not None)
 
 
 def closeness(mention: Mention, other: Mention) -> float:

@@ -9,12 +9,13 @@ from pathlib import Path
 
 from ...sentences import Mention, Sentence
 from ..figures.history import History
-from .candidates import Candidate, Number, is_a_year, numbers_of
+from .candidates import Candidate, Number, is_a_date_or_time, numbers_of
 from .index import Index
 from .wording import BESIDE, Wording
 
 WEIGHTS = Path(__file__).with_name("weights.toml")
 ASK_FROM = 0.05  # The chance of being stale. A question costs a key, and a stale number the reader's trust.
+ASK_WORDS_FROM = 0.02  # The fit has few number words that are results, and underrates them.
 WARN_FROM = 0.4  # The chance of being wrong, where nothing has changed.
 # For a named seed or another lesson's figure. The fit has too few of those, so this chance is set.
 POINTED_TO = 0.8
@@ -51,7 +52,7 @@ class Guess:
         history, above = self.history_for(candidate), self.mention.sentence.blocks_before
         if candidate.is_unknown:
             has_changed = any(block < above or not above for block in history.moved_blocks)
-            return has_changed and not is_a_year(self.mention)
+            return has_changed and not is_a_date_or_time(self.mention)
         if not candidate.figures:
             return False
         if candidate.value is None or not history.gone.isdisjoint(candidate.figures):
@@ -65,7 +66,8 @@ class Guess:
         chance, missed = self.missed
         if missed and chance > 0.5 and missed.figures[0].is_shown:
             return False
-        return sum(chance for chance, one in self.candidates if self.has_gone_stale(one)) >= ASK_FROM
+        stale = sum(chance for chance, one in self.candidates if self.has_gone_stale(one))
+        return stale >= (ASK_WORDS_FROM if self.mention.word else ASK_FROM)
 
     @cached_property
     def may_be_wrong(self) -> bool:
@@ -74,7 +76,7 @@ class Guess:
         is_a_pair = (
             self.mention.sentence.language == "en" and self.mention.numeral.mark == ","
         )  # As in (0,1).
-        is_slight = self.mention.digits < 2 or is_a_year(self.mention)
+        is_slight = self.mention.digits < 2 or is_a_date_or_time(self.mention)
         if is_a_pair or is_slight or any(not stage.output.strip() for stage in above):
             return self.is_mistyped and not is_a_pair
         misses = (
