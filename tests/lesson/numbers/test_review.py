@@ -86,6 +86,11 @@ def test_a_script_answers_by_the_ids_of_the_json(cli, check_text, tmp_path):
     assert TRUE in (tmp_path / "lesson.md").read_text()
 
 
+def test_on_a_true_lesson_the_results_are_on_offer_and_a_duration_is_not(check_text):
+    offered = [(one["line"], one["says"]) for one in check_text(LESSON)["unconfirmed"]]
+    assert (3, "7") in offered and (22, "51") in offered and (23, "7") not in offered
+
+
 def test_yes_records_nothing_and_no_terminal_is_named(cli, check_text, tmp_path):
     check_text(STALE, "--fix")
     called = cli("review", "lesson.md")

@@ -326,7 +326,8 @@ class Number:
         found += [self.quoting(figure, reading) for figure, reading in self.fitting.items()]
         found += filter(None, (self.missing(one) for one in self.in_view if one not in self.fitting))
         if is_a_date_or_time(self.mention):
-            return found
+            unnamed = {one for one in self.fitting if not one.is_shown and not self.agreement(one)}
+            return [one for one in found if unnamed.isdisjoint(one.figures)]
         return [*found, *self.worked_out()]
 
 

@@ -146,10 +146,17 @@ class Ranker:
         number = self.numbers.get(mention)
         candidates = ranked(number.candidates()) if number else [(1.0, Candidate({"no result": 1}))]
         guess = Guess(mention, candidates, self.history, self.neighbours)
-        pointed = [one for _, one in candidates if one.features.get("misses the seed")]
-        if number and mention.digits >= 3 and not guess.source and not pointed:
+        pointed = []
+        if number and number.wording.names_the_seed:
+            seeds = [
+                one for _, one in candidates if len(one.figures) == 1 and "seed" in one.figures[0].labels
+            ]
+            pointed = [one for one in seeds if one.fits]
+            if not pointed and not guess.source:
+                pointed = [one for one in seeds if one.features["misses the seed"]]
+        elif number and mention.digits >= 3 and not guess.source:
             pointed = list(self.in_other_lessons(number))
-        if not pointed or guess.source:
+        if not pointed:
             return guess
         first = [(POINTED_TO / len(pointed), one) for one in pointed]
         return replace(
