@@ -44,7 +44,9 @@ def test_a_lesson_follows_its_seed_and_keeps_its_line_ends(command, tmp_path):
         return text.replace("\n", "\r\n").encode()
 
     (tmp_path / "ağaç.md").write_bytes(lesson(201, "0.788", "0,788"))
-    assert command("check", ".", "--fix") == 0
+    assert command("check", ".", "--fix") == 1
+    assert (tmp_path / "ağaç.md").read_bytes() == lesson(201, "0.804", "0,788")
+    assert command("review", ".", "--yes") == 0
     assert (tmp_path / "ağaç.md").read_bytes() == lesson(201, "0.804", "0,804")
 
 
