@@ -1,41 +1,35 @@
 """A lesson whose code prints what the test says, with the real check, fix and review, and no process."""
 
-import contextlib
 import re
-import tempfile
-from dataclasses import replace
-from functools import cache
-from pathlib import Path
 
 from lessonproof.commands.review import apply_choices, choices_from
-from lessonproof.lesson.check import Checker, Options
-from lessonproof.lesson.read.files import read_lesson
-from lessonproof.lesson.run.results import Result
+from lessonproof.lesson.check import Checker, Options, Runs
+from lessonproof.lesson.run.results import Result, Run
 from lessonproof.lesson.run.runner import Runner
+from lessonproof.lesson.run.wire import Observation
 from lessonproof.lesson.saving import Files
 from lessonproof.system.notebook import Output
 
 
-@cache
-def empty_run():
-    with tempfile.TemporaryDirectory() as folder, contextlib.closing(Runner()) as runner:
-        lesson = read_lesson(Path(folder, "empty.md"), b"```python\npass\n```\n")
-        return runner.own(lesson).result()
-
-
-class Printing(Checker):
-    """Each block is `print('''TEXT''')`, so its run is read off its code."""
+class Replaying(Checker):
+    """The real check, but what the code gives comes from `results`."""
 
     def start(self, opened):
-        pass
+        return None
 
-    def run(self, opened, lesson):
-        results = []
+    def runs(self, opened, lesson):
+        yield from ()
+        return Runs(Run(tuple(self.results(lesson)), Observation()))
+
+
+class Printing(Replaying):
+    """Each block is `print('''TEXT''')`, so its run is read off its code."""
+
+    def results(self, lesson):
         for block in lesson.blocks:
             text = re.search(r"(?s)'''(.*)'''", block.code.text)[1] + "\n"
             values = [("", float(number)) for number in re.findall(r"-?[0-9]+(?:\.[0-9]+)?", text)]
-            results.append(Result((Output("stream", name="stdout", text=text),), unrounded=values))
-        return replace(empty_run(), results=tuple(results))
+            yield Result((Output("stream", name="stdout", text=text),), unrounded=values)
 
 
 class Author:

@@ -55,6 +55,7 @@ def build_parser() -> Parser:
             help="the Python or environment to run on (default: the course file's, or the active one)",
         )
         own.add_argument("--confinement", **GRADING["--confinement"])
+        own.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
 
     def checks_lessons(own: argparse.ArgumentParser) -> None:
         own.add_argument(

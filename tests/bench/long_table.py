@@ -14,7 +14,7 @@ def fixing(folder, rows, missing):
         f"step {step} error {1 / (step + 9):.5f} gain {step / 3:.5f}\n" for step in range(missing, rows)
     )
     text = f"```python\n{CODE.format(rows=rows)}\n```\n\n```text\n{table}```\n\nIt takes {rows} steps.\n"
-    command = timer([LESSONPROOF, "check", "table.md", "--fix"], cwd=folder)
+    command = timer([LESSONPROOF, "check", "table.md", "--fix", "--no-cache"], cwd=folder)
 
     def seconds():
         (folder / "table.md").write_text(text)

@@ -23,9 +23,10 @@ from lessonproof.lesson.run.runner import Runner
 from lessonproof.pack.loader import load_pack
 
 from .peers import SYBIL, set_up_check50, set_up_otter
-from .timing import BIN, LESSONPROOF, race, timer
+from .timing import BIN, LESSONPROOF, first_and_later, race, report, timer
 
 NAMES = ["naive-bayes", "ensembles"]
+NOTEBOOKS = [f"{name}.ipynb" for name in NAMES]
 WRONG = ["prior-smoothed", "tree-one-level-too-deep", "top-ties-reversed", "layer-learned-from-train"]
 
 
@@ -63,11 +64,10 @@ def own_timer(checker, folder):
 
 
 def checkers(folder):
-    notebooks = [f"{name}.ipynb" for name in NAMES]
     return {
         "both lessons as bare scripts": timer(*([sys.executable, f"{n}.py"] for n in NAMES), cwd=folder),
-        "`check`": timer([LESSONPROOF, "check", "--timeout", "600", *notebooks], cwd=folder),
-        "nbval": timer([BIN / "pytest", "--nbval", *notebooks], cwd=folder),
+        "`check`": timer([LESSONPROOF, "check", "--no-cache", "--timeout", "600", *NOTEBOOKS], cwd=folder),
+        "nbval": timer([BIN / "pytest", "--nbval", *NOTEBOOKS], cwd=folder),
         "Sybil": timer([BIN / "pytest"], cwd=folder / "sybil"),
     }
 
@@ -94,9 +94,15 @@ def right_and_wrong(folder):
 def race_on_course(python, notebooks):
     """Neither need pass: a real course has output that varies, or that a library now spells otherwise."""
     nbval = [python, "-m", "pytest", "--nbval", "--nbval-current-env", "-p", "no:cacheprovider"]
-    ours = [LESSONPROOF, "check", "--python", python, "--timeout", "600"]
+    ours = [LESSONPROOF, "check", "--no-cache", "--python", python, "--timeout", "600"]
     timers = {"nbval": nbval, "`check`": ours}
     race({name: timer([*start, *notebooks], cwd=".", status=(0, 1)) for name, start in timers.items()}, 1)
+
+
+def race_with_nbval(folder, rounds):
+    check = [LESSONPROOF, "check", "--timeout", "600", *NOTEBOOKS]
+    costs = first_and_later([BIN / "pytest", "--nbval", *NOTEBOOKS], check, folder, rounds)
+    report(dict(zip(["nbval", "first check", "later checks"], (cost.clock for cost in costs))))
 
 
 def race_on_lessons(folder, with_graders):
@@ -107,8 +113,8 @@ def race_on_lessons(folder, with_graders):
     write_lessons(Path(source), usual, 1)
     write_lessons(Path(source), long, 10)
     if not with_graders:
-        for lessons, rounds in ((usual, 3), (long, 1)):
-            race({name: checkers(lessons)[name] for name in ("nbval", "`check`")}, rounds)
+        race_with_nbval(usual, rounds=5)
+        race_with_nbval(long, rounds=3)
         return
     starts = {"python -c ''": [sys.executable, "-c", ""], "`lessonproof --help`": [LESSONPROOF, "--help"]}
     race({label: timer(command, cwd=folder) for label, command in starts.items()}, 21)
@@ -122,7 +128,6 @@ def race_on_lessons(folder, with_graders):
 
 if __name__ == "__main__":
     os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # With it, every start would compile its libraries.
     if sys.argv[1:2] == ["course"]:
         race_on_course(sys.argv[2], sys.argv[3:])
     else:

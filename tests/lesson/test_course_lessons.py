@@ -59,9 +59,7 @@ def test_a_lesson_under_another_title_is_told_of_its_ledger(recheck):
 @pytest.mark.sweep
 @pytest.mark.parametrize("kind", ["output", "numerals", "words"])
 @pytest.mark.parametrize("name", NAMES)
-def test_any_one_changed_number_fails_at_its_line(recheck, name, kind, monkeypatch):
-    # The code stays as it is, and following its rows again would take most of the time.
-    monkeypatch.setattr("lessonproof.lesson.rules.judge.check_leaks", lambda *_: None)
+def test_any_one_changed_number_fails_at_its_line(recheck, name, kind):
     marks = [mark for mark in recheck(f"{name}.txt").marks if mark.kind == kind]
     texts = [mark.region.text[mark.start : mark.end] for mark in marks]
     chance = random.Random(1)

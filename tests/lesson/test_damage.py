@@ -16,7 +16,7 @@ from lessonproof.lesson.findings import collect
 from lessonproof.lesson.fix import Unsafe, edited
 from lessonproof.lesson.output.judge import judge_run
 from lessonproof.lesson.read.files import read_lesson
-from lessonproof.lesson.run.runner import Result, Run
+from lessonproof.lesson.run.results import Result, Run
 from lessonproof.lesson.run.wire import Raised
 from lessonproof.system.errors import InputError
 from lessonproof.system.notebook import Output

@@ -14,7 +14,7 @@ from lessonproof.lesson.findings import collect
 from lessonproof.lesson.fix import edited, fixed_lesson
 from lessonproof.lesson.output.judge import judge_run
 from lessonproof.lesson.read.files import read_lesson
-from lessonproof.lesson.run.runner import Result, Run
+from lessonproof.lesson.run.results import Result, Run
 from lessonproof.system.notebook import Output
 
 quick = settings(max_examples=40, deadline=None, derandomize=True, database=None)

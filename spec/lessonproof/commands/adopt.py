@@ -19,8 +19,9 @@ from ..pack.loader import load_pack
 from ..report.lesson_text import finding_line
 from ..system.errors import InputError
 from ..system.files import write_atomically
+from ..system.waiting import finish
 from .check import tell
-from .running import runner_for
+from .running import checker_for
 
 
 def is_ready(report: Report) -> bool:
@@ -31,8 +32,8 @@ def is_ready(report: Report) -> bool:
 
 
 def run(arguments: Namespace) -> int:
-    with runner_for(arguments) as runner:
-        return adopt(Checker(runner, Options(pack=arguments.pack)), arguments)
+    with checker_for(arguments, Options(pack=arguments.pack)) as checker:
+        return adopt(checker, arguments)
 
 
 def adopt(checker: Checker, arguments: Namespace) -> int:
@@ -51,9 +52,9 @@ def adopt(checker: Checker, arguments: Namespace) -> int:
         text = empty_ledger(language_of(lesson, None)) + tomlkit.dumps(keys)
         source = Source(target, parse_ledger(text, target), load_pack(arguments.pack), None, text)
     text = copy_of(source) if source.text is None else source.text
-    # The prose needs none of the further runs that the rules take.
+    # The prose needs neither the rules nor the further runs that they take.
     plain = replace(source, ledger=msgspec.structs.replace(source.ledger, observe=None, complete=False))
-    report = checker.judge(replace(opened, source=plain, fault=None))
+    report = checker.judge(replace(opened, source=plain, fault=None, rules=None))
     if not is_ready(report):
         for finding in report.findings:
             print(finding_line(report.path, finding, language))
@@ -64,9 +65,8 @@ def adopt(checker: Checker, arguments: Namespace) -> int:
         return 1
     questions = {question.mention: question for question in report.questions}
     outcomes = [suggested(one, questions.get(one.mention), source.ledger) for one in report.outcomes]
-    recorded = record_dependence(
-        checker.runner, lesson, source, with_outcomes(text, outcomes, keeps_spare=True)
-    )
+    recording = record_dependence(lesson, source, with_outcomes(text, outcomes, keeps_spare=True))
+    recorded, _ = finish(checker.traced(lesson, recording))
     if recorded.text != source.text or not target.exists() or arguments.force:
         write_atomically(target, recorded.text)
     added = [one for one in outcomes if one.home is None and (one.entry.maybe or not one.mention.word)]

@@ -18,7 +18,7 @@ from ..report.lesson_text import as_json, describe
 from ..report.rule_table import rule_table, unused_rules
 from ..system.errors import InputError
 from ..system.files import require_replaceable, write_atomically, write_json
-from .running import runner_for
+from .running import checker_for
 
 
 def tell(message: Message, language: Language) -> None:
@@ -138,10 +138,10 @@ def run(arguments: Namespace) -> int:
         require_replaceable(Path(arguments.html), "html")
     options = options_of(arguments)
     arguments.paths = arguments.paths or [course_folder(options.course)]
-    with runner_for(arguments) as runner:
+    with checker_for(arguments, options) as checker:
         if arguments.watch:
-            keep_checking(Checker(runner, options), arguments, language)
+            keep_checking(checker, arguments, language)
             return 0
-        reports = check(Checker(runner, options), arguments.paths, arguments, language)
+        reports = check(checker, arguments.paths, arguments, language)
     publish(reports, arguments)
     return status_of(reports)

@@ -8,7 +8,6 @@ import msgspec
 
 from ..language.messages import reader_language, say
 from ..language.text import Language, Text
-from ..lesson.check import Checker
 from ..lesson.findings import Report
 from ..lesson.numbers.answers import answered, by_value, no_result, taken_on_trust, typed_choice
 from ..lesson.questions import Choice, Question
@@ -18,7 +17,7 @@ from ..pack.expressions import ADDRESS
 from ..system.errors import InputError
 from ..system.files import decode, read_bytes
 from .check import options_of, print_reports, status_of, tell
-from .running import runner_for
+from .running import checker_for
 
 Answers = Mapping[str, str | None]
 MAX_MEGABYTES = 5
@@ -106,8 +105,7 @@ def run(arguments: Namespace) -> int:
         raise InputError(say("review needs a terminal; in a script, give --answers FILE or --yes"))
     answers = read_answers(Path(arguments.answers)) if arguments.answers else {}
     options = options_of(arguments)
-    with runner_for(arguments) as runner:
-        checker = Checker(runner, options)
+    with checker_for(arguments, options) as checker:
         paths = arguments.paths or [course_folder(options.course)]
         lessons = select_lessons(paths, checker.open, options.course, skip_others=False).lessons
         reports = checker.check_all(lessons)

@@ -1,15 +1,16 @@
-"""The runner that a command's options ask for, and its progress on a long run."""
+"""The checker that a command's options ask for, and its progress on a long run."""
 
 import contextlib
 import sys
 import threading
 from argparse import Namespace
 from collections.abc import Iterator
-from pathlib import Path
 
 from ..language.messages import reader_language, say
 from ..language.text import Language, printable
+from ..lesson.check import Checker, Options
 from ..lesson.run.runner import Runner
+from ..system.cache import Cache, user_folder
 from ..system.confinement import choose
 
 PROGRESS_SECONDS = 5.0
@@ -29,11 +30,11 @@ def show_progress(runner: Runner, language: Language, ended: threading.Event) ->
 
 
 @contextlib.contextmanager
-def runner_for(arguments: Namespace) -> Iterator[Runner]:
+def checker_for(arguments: Namespace, options: Options) -> Iterator[Checker]:
     """For a command that `runs_lessons` in `cli.py`."""
-    course, jobs = getattr(arguments, "course", None), getattr(arguments, "jobs", None)
+    jobs = getattr(arguments, "jobs", None)
     confinement = arguments.confinement and choose(arguments.confinement)
-    runner = Runner(arguments.timeout, jobs, arguments.python, Path(course) if course else None, confinement)
+    runner = Runner(arguments.timeout, jobs, arguments.python, options.course, confinement)
     # The threads that talk to kernels wake often, and must not each time wait out the main one.
     sys.setswitchinterval(0.0005)
     ended = threading.Event()
@@ -41,7 +42,7 @@ def runner_for(arguments: Namespace) -> Iterator[Runner]:
         target=show_progress, args=(runner, reader_language(arguments.lang), ended), daemon=True
     ).start()
     try:
-        yield runner
+        yield Checker(runner, options, Cache(None if arguments.no_cache else user_folder()))
     finally:
         ended.set()
         runner.close()

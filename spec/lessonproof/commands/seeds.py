@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..language.messages import reader_language, say
 from ..language.text import Text, printable
-from ..lesson.check import Checker, Options
+from ..lesson.check import Options
 from ..lesson.seeds.of_lesson import survey_lesson
 from ..lesson.seeds.of_pack import survey_pack
 from ..lesson.seeds.survey import Survey
@@ -14,20 +14,19 @@ from ..pack.loader import load_pack
 from ..report.seeds import print_survey, seeds_page
 from ..system.errors import InputError
 from ..system.files import require_replaceable, write_atomically
-from .running import runner_for
+from .running import checker_for
 
 
 def survey_files(arguments: Namespace) -> Iterator[Survey | Text]:
     """For each lesson its survey, or why there is none."""
     options = Options(pack=arguments.pack, course=Path(arguments.course) if arguments.course else None)
-    with runner_for(arguments) as runner:
-        checker = Checker(runner, options)
+    with checker_for(arguments, options) as checker:
         lessons = select_lessons(arguments.paths, checker.open, options.course, skip_others=False).lessons
         for report in checker.check_all(lessons):
             try:
                 if not report.usable:
                     raise InputError(report.findings[0].message)
-                yield survey_lesson(runner, report, arguments.seed_name, arguments.count)
+                yield survey_lesson(checker.runner, report, arguments.seed_name, arguments.count)
             except InputError as error:
                 yield say("{path}: {cause}", path=report.path, cause=error.args[0])
 

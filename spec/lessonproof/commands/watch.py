@@ -1,15 +1,14 @@
 """For `check --watch`: which files were saved, and which lessons that concerns."""
 
 import os
-from collections.abc import Iterable
 from pathlib import Path
 
 import watchfiles
 
 from ..lesson.findings import Report
 from ..lesson.read.files import SUFFIXES, may_hold_code, read_lesson
-from ..lesson.run.job import sources_of
 from ..lesson.run.runner import Runner
+from ..lesson.run.sources import sources_of
 from ..lesson.run.surroundings import MAX_WATCHED, Stamp, changed_between, places_of, stamp_of, walk
 from ..pack.course_file import find_course
 from ..system.errors import InputError
@@ -51,7 +50,7 @@ class Watch:
             files |= {Path(one) for one in (self.course or find_course(path), report.ledger) if one}
             files |= set(report.lesson.includes if report.lesson else ())
         for conduct in self.runner.conducts():
-            places |= places_of(conduct.named, conduct.folder)
+            places |= places_of(conduct.named, conduct.snapshot.folder)
         entries, opened = walk(sorted(places), MAX_WATCHED, follow_links=True)
         files = {path.resolve() for path in files} | {path for path in entries if not is_draft(path)} | places
         # An editor may replace a file instead of writing to it, so it is the folder that is watched.
@@ -75,19 +74,8 @@ class Watch:
         is_within = any(path.is_relative_to(folder) for folder in self.named)
         return is_within and path.suffix.lower() in SUFFIXES and path.exists() and may_hold_code(path)
 
-    def inputs_among(self, paths: Iterable[Path]) -> set[Path]:
-        """A C library or another program reads unseen, so a file also counts if the code hints at it."""
-        lessons = [report.lesson for report in self.reports.values() if report.lesson]
-        code = "\n".join(source for lesson in lessons for source in sources_of(lesson))
-        homes, read = {path.parent for path in self.lessons}, self.read()
-        starts_programs = any(conduct.run.effects.starts_programs for conduct in self.runner.conducts())
-
-        def is_hinted_at(path: Path) -> bool:
-            return (path.suffix or path.name) in code or (
-                path.parent not in homes and path.parent.name in code
-            )
-
-        return {path for path in paths if path in read or starts_programs or is_hinted_at(path)}
+    def is_input(self, path: Path) -> bool:
+        return any(conduct.may_have_read(path) for conduct in self.runner.conducts())
 
     def note_end_of_check(self) -> None:
         """What the lessons wrote is no save. Data that changes in each check is taken for such."""
@@ -104,7 +92,7 @@ class Watch:
     def saved_since(self) -> set[Path]:
         before, self.stamps = self.stamps, self.survey()
         changed = changed_between(before, self.stamps) - own_streams()
-        return set(filter(self.is_typed, changed)) | self.inputs_among(changed)
+        return {path for path in changed if self.is_typed(path) or self.is_input(path)}
 
     def next_save(self) -> set[Path]:
         saved, self.unchecked = self.unchecked, set()

@@ -1,20 +1,29 @@
-"""Checks lessons from end to end: read, run, compare the output, judge the rules and the prose, collect."""
+"""Checks lessons from end to end: read, run, compare the output, judge the rules and the prose, collect.
+
+Every run of a check is asked for here. The steps that it calls say which runs they need, and start none.
+"""
 
 import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from ..language.messages import say
 from ..language.text import Language
 from ..pack.course_file import settings_for
 from ..pack.ledger import Ledger
 from ..pack.loader import load_pack
+from ..system.cache import Cache
 from ..system.errors import InputError
+from ..system.waiting import Waiting, finish, result_of, side_by_side
+from . import remembered
 from .document import Lesson
 from .findings import Finding, Found, Report, Step, collect
 from .folder import stray_ledgers
+from .leaks.report import LeakReport, find_leaks
+from .leaks.search import Tracing
 from .ledgers import Source, find_ledger, lookalike
 from .neighbours import Folder
 from .numbers.figures.addresses import Figures
@@ -25,14 +34,18 @@ from .numbers.ledger.outputs import displaced_names, judge_figures, judge_own_fi
 from .output.coverage import judge_coverage, judge_turned_off
 from .output.judge import judge_run
 from .read.files import read_lesson
-from .repeats import start_first_repeat, with_repeats
+from .repeats import Steadiness, next_repeat, steadiness_of
 from .revisions import lesson_at
 from .rules.bullets import stated_numbers
-from .rules.judge import judge_rules, plan_for
+from .rules.judge import judge_rules
+from .rules.plans import leak_request, plan_for
 from .rules.spec import Rules, rules_for
-from .run.runner import Run, Runner
-from .run.wire import Plan
+from .run.results import Run
+from .run.runner import OwnRun, Runner
+from .run.sources import sources_of
 from .sentences import find_sentences, language_of
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -71,18 +84,24 @@ class Opened:
     source: Source | None = None
     fault: InputError | None = None
     rules: Rules | None = None
+    old: Lesson | None = None  # As it was at the revision of `--since`.
 
-    @property
-    def plan(self) -> Plan:
-        return plan_for(self.lesson, self.rules, self.source) if self.lesson and self.rules else Plan()
+
+@dataclass(frozen=True)
+class Runs:
+    """What all the runs of one lesson gave."""
+
+    own: Run = field(default_factory=Run)
+    leaks: LeakReport = field(default_factory=LeakReport)
+    old: Run = field(default_factory=Run)  # Of its code at the revision of `--since`.
 
 
 @dataclass(frozen=True)
 class Compared:
-    """A lesson that has been run, with what comparing its output found."""
+    """A lesson that has been run, with what its output and its code showed."""
 
     opened: Opened
-    run: Run = field(default_factory=Run)
+    runs: Runs = field(default_factory=Runs)
     output: Sequence[Found] = ()
     history: History | None = None
     rules: Sequence[Found] = ()
@@ -94,8 +113,8 @@ def refused(opened: Opened, error: InputError) -> Report:
 
 
 class Checker:
-    def __init__(self, runner: Runner, options: Options) -> None:
-        self.runner, self.options = runner, options
+    def __init__(self, runner: Runner, options: Options, cache: Cache | None = None) -> None:
+        self.runner, self.options, self.cache = runner, options, cache or Cache()
         self.folder = Folder(options.since)
 
     def open(self, name: str, content: bytes | None = None) -> Opened:
@@ -110,32 +129,105 @@ class Checker:
             return Opened(name, lesson, source, error)
         return Opened(name, lesson, source, rules=rules)
 
-    def start(self, opened: Opened) -> None:
+    def start(self, opened: Opened) -> OwnRun | None:
         """Lessons run in the order in which they are started."""
-        if not opened.fault and opened.lesson and opened.lesson.blocks and not opened.lesson.turned_off_by:
-            self.runner.own(opened.lesson, opened.plan)
+        lesson = opened.lesson
+        if opened.fault or lesson is None or not lesson.blocks or lesson.turned_off_by:
+            return None
+        return self.runner.own(lesson, plan_for(opened.rules, opened.source))
 
-    def run(self, opened: Opened, lesson: Lesson) -> Run:
-        """The lesson's own run, with what its further runs showed."""
-        if opened.fault or not lesson.blocks or lesson.turned_off_by:
-            return Run()
-        self.start(replace(opened, lesson=lesson))
-        start_first_repeat(self.runner, lesson)
-        run = self.runner.own(lesson, opened.plan).result().as_shown_in(lesson)
-        return with_repeats(self.runner, lesson, run)
+    def repeated(self, lesson: Lesson, own: OwnRun) -> Waiting[Run]:
+        """The own run. Where its output seems stale, repeats tell which of it varies from run to run."""
+        conduct = yield from result_of(own.ended)
+        run = conduct.run.as_shown_in(lesson)
+        repeats: list[Run] = []
+        if not (count := next_repeat(lesson, run, repeats)):
+            return run
+        key, proof = remembered.repeats_key(self.runner, lesson), remembered.exact_proof(conduct)
+        if steadiness := self.cache.get(key, proof, Steadiness):
+            return steadiness.applied_to(run)
+        while count:
+            repeat = self.runner.repeat(lesson, sources_of(lesson)[:count], hash_seed=len(repeats) + 1)
+            repeats.append((yield from result_of(repeat)).as_shown_in(lesson))
+            count = next_repeat(lesson, run, repeats)
+        steadiness = steadiness_of(lesson, run, repeats)
+        is_whole = not steadiness.unrepeated and not any(repeat.stopped for repeat in repeats)
+        self.cache.put(key, proof, steadiness, lasts=is_whole)
+        return steadiness.applied_to(run)
 
-    def old_run(self, old: Lesson | None) -> Run:
+    def traced(self, lesson: Lesson, work: Tracing[T]) -> Waiting[tuple[T, bool]]:
+        """Makes the traced runs that the work asks for. Also says whether none was refused or cut short."""
+        is_whole = True
+        try:
+            plans = next(work)
+            while True:
+                runs = yield from side_by_side(
+                    [result_of(self.runner.traced(lesson, plan)) for plan in plans]
+                )
+                is_whole &= not any(run.stopped for run in runs)
+                plans = work.send(runs)
+        except StopIteration as end:
+            return end.value, is_whole
+
+    def leaks(self, opened: Opened, lesson: Lesson, own: OwnRun) -> Waiting[LeakReport]:
+        """If the cache may have it, the own run goes first, to prove it. Otherwise they go side by side."""
+        request = leak_request(lesson, opened.rules, opened.source) if opened.rules else None
+        if request is None:
+            return LeakReport()
+        key = remembered.leaks_key(self.runner, lesson, request)
+        if self.cache.has(key):
+            conduct = yield from result_of(own.ended)
+            if conduct.run.observation is None:
+                return LeakReport()  # Code that does not reach its end is not judged.
+            if known := self.cache.get(key, remembered.leaks_proof(lesson, conduct), LeakReport):
+                return known
+        yield from result_of(own.begun)
+        report, is_whole = yield from self.traced(lesson, find_leaks(lesson, request))
+        conduct = yield from result_of(own.ended)
+        lasts = is_whole and not report.is_lost and conduct.run.observation is not None
+        self.cache.put(key, remembered.leaks_proof(lesson, conduct), report, lasts)
+        return report
+
+    def old_run(self, old: Lesson | None, own: OwnRun | None) -> Waiting[Run]:
         """Of the lesson at the revision of `--since`. It is only needed where no output is stored."""
         if old is None or not old.blocks or old.stores_output or old.turned_off_by:
             return Run()
-        return self.runner.further(old).result().as_shown_in(old)
+        conduct = (yield from result_of(own.ended)) if own else None
+        if conduct and sources_of(old) == [block.source for block in conduct.job.blocks]:
+            return conduct.run.as_shown_in(old)
+        key, proof = (
+            remembered.run_key(self.runner, old, "old"),
+            remembered.exact_proof(conduct) if conduct else "",
+        )
+        run = self.cache.get(key, proof, Run) or (yield from result_of(self.runner.repeat(old)))
+        self.cache.put(key, proof, run, lasts=False)  # It may read files that the own run does not prove.
+        return run.as_shown_in(old)
+
+    def runs(self, opened: Opened, lesson: Lesson) -> Waiting[Runs]:
+        own = self.start(opened)
+        old = self.old_run(opened.old, own)
+        if own is None:
+            return Runs(old=(yield from old))
+        return Runs(
+            *(yield from side_by_side([self.repeated(lesson, own), self.leaks(opened, lesson, own), old]))
+        )
+
+    def reference(self, lessons: Sequence[Opened]) -> Waiting[None]:
+        """The packs compute their figures while the lessons run, once the first of those is under way."""
+        if first := next(filter(None, map(self.start, lessons)), None):
+            yield from result_of(first.begun)
+        for source in {opened.source.path: opened.source for opened in lessons if opened.source}.values():
+            remembered.recall_figures(self.cache, source.pack)
+            if source.ledger.stands_alone:
+                with contextlib.suppress(InputError):
+                    source.lint(source.pack.lookup(own=source.ledger.carried_names))
 
     def past(self, lesson: Lesson, old: Lesson, run: Run, present: Figures, language: Language) -> Past:
         history = history_of(present, aligned(stages_of(old, run, ())[1], present.stages), knows_code=True)
         return Past(find_sentences(old, language), history, partial(self.folder.beside, lesson.path, True))
 
-    def prose(self, opened: Opened, lesson: Lesson, run: Run, history: History) -> Step:
-        source = opened.source
+    def prose(self, opened: Opened, lesson: Lesson, runs: Runs, history: History) -> Step:
+        source, run, old, old_run = opened.source, runs.own, opened.old, runs.old
         ledger = source.ledger if source else Ledger()
         own = own_figures(run, ledger)
         lookup = with_addresses(
@@ -148,8 +240,6 @@ class Checker:
             yield from judge_figures(lesson, run, ledger, lookup)
         language = language_of(lesson, ledger.language)
         stated = stated_numbers(lesson, opened.rules, language) if opened.rules else ()
-        old = None if self.options.since is None else lesson_at(self.options.since, lesson.path)
-        old_run = self.old_run(old)
         if old_run.failure:
             message = say("the prose was not held against the old figures: {cause}", cause=old_run.failure)
             yield Finding("warning", message, kind="not-repeated")
@@ -163,33 +253,35 @@ class Checker:
         )
         yield from judge_numbers(lesson, find_sentences(lesson, language), ledger, lookup, evidence)
 
-    def rules(self, opened: Opened, lesson: Lesson, run: Run) -> Step:
+    def rules(self, opened: Opened, lesson: Lesson, runs: Runs) -> Step:
         if opened.rules and not lesson.turned_off_by:
-            language = language_of(lesson, opened.source.ledger.language if opened.source else None)
-            further = partial(self.runner.further, lesson, quick=True)
-            yield from judge_rules(lesson, run, opened.rules, opened.source, language, further)
+            ledger = opened.source.ledger if opened.source else Ledger()
+            language = language_of(lesson, ledger.language)
+            yield from judge_rules(lesson, runs.own, runs.leaks, opened.rules, ledger.observe, language)
 
-    def compare(self, opened: Opened) -> Compared:
-        lesson = opened.lesson
+    def compare(self, opened: Opened) -> Waiting[Compared]:
+        lesson, since = opened.lesson, self.options.since
         if opened.fault or lesson is None:
             return Compared(opened)
         try:
-            run = self.run(opened, lesson)
-            rules = list(self.rules(opened, lesson, run))  # Its altered runs go beside the next lesson's own.
+            if since is not None and not lesson.turned_off_by:
+                opened = replace(opened, old=lesson_at(since, lesson.path))
+            runs = yield from self.runs(opened, lesson)
+            rules = list(self.rules(opened, lesson, runs))
         except InputError as error:
             return Compared(replace(opened, fault=error))
-        output = list(judge_turned_off(lesson) if lesson.turned_off_by else judge_run(lesson, run))
-        return Compared(opened, run, output, self.folder.note(lesson, run, output), rules)
+        output = list(judge_turned_off(lesson) if lesson.turned_off_by else judge_run(lesson, runs.own))
+        return Compared(opened, runs, output, self.folder.note(lesson, runs.own, output), rules)
 
     def steps(self, compared: Compared, lesson: Lesson, history: History) -> Step:
-        opened, run, source = compared.opened, compared.run, compared.opened.source
+        opened, run, source = compared.opened, compared.runs.own, compared.opened.source
         if run.unrepeated:
             message = say(
                 "whether this output varies from run to run was not checked: {cause}", cause=run.unrepeated
             )
             yield Finding("warning", message, kind="not-repeated")
         yield from compared.rules
-        yield from self.prose(opened, lesson, run, history)
+        yield from self.prose(opened, lesson, compared.runs, history)
         if not source:
             yield from hints_of_a_ledger(lesson, self.options.pack)
 
@@ -201,25 +293,24 @@ class Checker:
             assert lesson and compared.history, "a file is either read or refused"
             if not lesson.turned_off_by:
                 found += self.steps(compared, lesson, compared.history)
-                found += judge_coverage(lesson, compared.run, tuple(found))
+                found += judge_coverage(lesson, compared.runs.own, tuple(found))
             severities = settings_for(lesson.path, self.options.course).severity
         except InputError as error:
             return refused(opened, error)
         return collect(opened.name, found, self.options.strict, lesson, opened.source, severities)
 
-    def judge(self, opened: Opened) -> Report:
-        return self.conclude(self.compare(opened))
-
-    def check(self, name: str, content: bytes | None = None) -> Report:
-        return self.judge(self.open(name, content))
-
     def check_all(self, lessons: Sequence[Opened]) -> list[Report]:
         for opened in lessons:
             self.start(opened)
-        # The reference computes its figures while the lessons run.
-        for source in {opened.source.path: opened.source for opened in lessons if opened.source}.values():
-            if source.ledger.stands_alone:
-                with contextlib.suppress(InputError):
-                    source.lint(source.pack.lookup(own=source.ledger.carried_names))
         # All output is compared before any prose, as lessons quote each other.
-        return [self.conclude(compared) for compared in [self.compare(opened) for opened in lessons]]
+        *compared, _ = finish(side_by_side([*map(self.compare, lessons), self.reference(lessons)]))
+        reports = list(map(self.conclude, compared))
+        for pack in {opened.source.pack for opened in lessons if opened.source}:
+            remembered.keep_figures(self.cache, pack)
+        return reports
+
+    def judge(self, opened: Opened) -> Report:
+        return self.check_all([opened])[0]
+
+    def check(self, name: str, content: bytes | None = None) -> Report:
+        return self.judge(self.open(name, content))

@@ -1,14 +1,13 @@
-"""The further runs that tell stale output from output that varies."""
+"""Which repeats a lesson needs. Output that seems stale is only called so once one has printed the same."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ..language.messages import say
+from ..language.text import Text
 from .document import Block, Lesson
 from .output.judge import has_stale_output
 from .output.steadiness import may_vary, with_unsteady
-from .run.job import sources_of
-from .run.results import Result, Run, shown_result
-from .run.runner import Runner
+from .run.results import Result, Run
 
 REPEATS = 4  # At most, as two tosses of a coin may well agree.
 
@@ -36,26 +35,32 @@ def may_agree_by_chance(lesson: Lesson, run: Run, count: int) -> bool:
     return is_random or any(result.unsteady for result in run.results[:count])
 
 
-def start_first_repeat(runner: Runner, lesson: Lesson) -> None:
-    """Follows the lesson's own run, and starts a repeat beside it as soon as a block seems stale."""
-    for block, result in zip(lesson.blocks, runner.follow(lesson)):
-        if seems_stale(lesson, block, shown_result(lesson, block, result)):
-            runner.further(lesson, hash_seed=1)
-            return
+def next_repeat(lesson: Lesson, run: Run, repeats: list[Run]) -> int:
+    """How many blocks the next repeat is to run, or 0 if none is needed. The first runs them all."""
+    if not repeats:
+        return len(lesson.blocks) if blocks_to_repeat(lesson, run) else 0
+    if len(repeats) == REPEATS or repeats[-1].refused:
+        return 0
+    run = with_unsteady(lesson, run, repeats)
+    count = blocks_to_repeat(lesson, run)
+    return count if count and may_agree_by_chance(lesson, run, count) else 0
 
 
-def with_repeats(runner: Runner, lesson: Lesson, run: Run) -> Run:
-    """Output that seems stale is only called so once another run has printed the same."""
-    repeats: list[Run] = []
-    while len(repeats) < REPEATS and (count := blocks_to_repeat(lesson, run)):
-        if repeats and not may_agree_by_chance(lesson, run, count):
-            break
-        sources = sources_of(lesson)[:count] if repeats else None
-        repeat = runner.further(lesson, sources=sources, hash_seed=len(repeats) + 1).result()
-        if repeat.refused:
-            return replace(with_unsteady(lesson, run, repeats), unrepeated=repeat.refused)
-        repeats.append(repeat.as_shown_in(lesson))
-        run = with_unsteady(lesson, run, repeats)
-    if repeats and count and all(falls_short(repeat, run, count) for repeat in repeats):
-        return replace(run, unrepeated=say("in a repeat, {cause}", cause=repeats[0].failure))
-    return run
+@dataclass(frozen=True)
+class Steadiness:
+    """What the repeats showed."""
+
+    unsteady: list[frozenset[tuple[int, int]]]  # For each block, as in its `Result`.
+    unrepeated: Text | None = None
+
+    def applied_to(self, run: Run) -> Run:
+        results = (replace(result, unsteady=spans) for result, spans in zip(run.results, self.unsteady))
+        return replace(run, results=tuple(results), unrepeated=self.unrepeated)
+
+
+def steadiness_of(lesson: Lesson, run: Run, repeats: list[Run]) -> Steadiness:
+    run = with_unsteady(lesson, run, repeats)
+    count, cause = blocks_to_repeat(lesson, run), repeats[-1].refused
+    if not cause and count and all(falls_short(repeat, run, count) for repeat in repeats):
+        cause = say("in a repeat, {cause}", cause=repeats[0].failure)
+    return Steadiness([result.unsteady for result in run.results], cause)

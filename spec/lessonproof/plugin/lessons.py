@@ -11,6 +11,7 @@ from ..lesson.read.files import SUFFIXES, may_hold_code
 from ..lesson.run.runner import Runner
 from ..lesson.selection import Finder, why_no_lesson, with_hidden_output_refused
 from ..report.lesson_text import describe
+from ..system.cache import Cache, user_folder
 
 CHECKER = pytest.StashKey[Checker]()
 FINDER = pytest.StashKey[Finder]()
@@ -19,11 +20,12 @@ Collectors = list[pytest.Collector]
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--check-lessons", action="store_true", help="collect lessons")
+    parser.addoption("--no-lesson-cache", action="store_true", help="as --no-cache of `lessonproof check`")
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    runner = Runner()
-    config.stash[CHECKER] = Checker(runner, Options())
+    runner, cache = Runner(), Cache(None if config.getoption("no_lesson_cache") else user_folder())
+    config.stash[CHECKER] = Checker(runner, Options(), cache)
     config.stash[FINDER] = Finder(None, config.invocation_params.dir)
     config.add_cleanup(runner.close)
 

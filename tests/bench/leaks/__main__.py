@@ -52,7 +52,7 @@ def measure(file, folder, adopts):
     ]
     for case in clean if adopts else ():
         with contextlib.redirect_stdout(io.StringIO()):
-            main(["adopt", str(folder / f"{case['lesson']}.md")])
+            main(["adopt", "--no-cache", str(folder / f"{case['lesson']}.md")])
     for case in [*cases["leak"], *cases.get("harmless", []), *clean]:
         path = folder / f"{case['lesson']}.md"
         text = edited(path.read_text("utf-8"), case)

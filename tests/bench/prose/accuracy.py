@@ -8,10 +8,10 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from authoring import empty_run
+from authoring import Replaying
 from lessonproof.commands.check import fix_all
 from lessonproof.commands.review import apply_choices, choices_from
-from lessonproof.lesson.check import Checker, Options
+from lessonproof.lesson.check import Options
 from lessonproof.lesson.numbers.spelling import forms_of
 from lessonproof.lesson.run.results import Result as BlockResult
 from lessonproof.system.notebook import Output
@@ -21,37 +21,35 @@ from .templates import Code, Result, as_file, prose_of, results
 ANY_NUMBER = r"([-+]?[\w.,’]*\w(?:[ -]\w+)*?)"
 
 
-class Replaying(Checker):
-    """The real check, but for the run: rendering a template has run its code already."""
+class Rendered(Replaying):
+    """Rendering a template has run its code already."""
 
     def __init__(self, runner, trial):
         super().__init__(runner, Options())
         self.trial = trial
 
-    def start(self, opened):
-        pass
-
     def rules(self, *_):
         return ()
 
-    def run(self, opened, lesson):
+    def results(self, lesson):
         blocks = [part for part in self.trial.parts if isinstance(part, Code)]
+        # Plain text may be cut into other blocks.
         if [one.source.split() for one in blocks] != [one.code.text.split() for one in lesson.blocks]:
-            return Checker(self.runner, self.options).run(opened, lesson)  # Plain text may be cut otherwise.
+            return self.runner.own(lesson).ended.result().run.as_shown_in(lesson).results
         ran = []
         for block in blocks:
             outputs = [Output("stream", name="stdout", text=block.printed)] if block.printed else []
             if block.displayed and lesson.notebook:
                 outputs.append(Output("execute_result", data={"text/plain": block.displayed}))
             ran.append(BlockResult(tuple(outputs), unrounded=block.unrounded, variables=block.variables))
-        return replace(empty_run(), results=tuple(ran))
+        return ran
 
 
 class Trial:
     """One lesson in a folder of its own, as its author edits it."""
 
     def __init__(self, runner, path, parts):
-        self.checker, self.path, self.parts = Replaying(runner, self), path, parts
+        self.checker, self.path, self.parts = Rendered(runner, self), path, parts
         path.with_suffix(".ledger.toml").unlink(missing_ok=True)
         self.save(parts)
 

@@ -22,7 +22,7 @@ def cpu_of(*command, cwd):
 
 def rechecks(path):
     """The watching process's own time, and its children's, for each of nine edits of the prose."""
-    command = [LESSONPROOF, "check", "--watch", "--lang", "tr", path.name]
+    command = [LESSONPROOF, "check", "--watch", "--no-cache", "--lang", "tr", path.name]
     with subprocess.Popen(command, cwd=path.parent, stdout=subprocess.PIPE, encoding="utf-8") as watcher:
 
         def used():
@@ -71,6 +71,8 @@ def measure(scratch):
         folder.mkdir()
         (folder / "long.md").write_text(long_lesson(blocks), "utf-8")
         for name in ("check", "adopt", "check with that ledger"):
-            times.setdefault(name, []).append(cpu_of(LESSONPROOF, name.split()[0], "long.md", cwd=folder))
+            times.setdefault(name, []).append(
+                cpu_of(LESSONPROOF, name.split()[0], "--no-cache", "long.md", cwd=folder)
+            )
     for name, (short, long) in times.items():
         print(f"{name}: {short:.2f} s at 40 blocks, {long:.2f} s at 400, {long / short:.1f} times")

@@ -9,7 +9,6 @@ Nothing here uses the checker's own spelling.
 """
 
 import ast
-import builtins
 import contextlib
 import io
 import json
@@ -17,11 +16,10 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from unittest import mock
 
 from num2words import num2words
 
-from lessonproof.lesson.run.values import NOTE, Values
+from lessonproof.lesson.run.values import Values
 
 SEEDS = [11, 12, 13]
 EDITS = ["setting", "bug", "prints"]
@@ -90,10 +88,7 @@ def execute(source, namespace):
     values = Values(namespace)
     tree = values.visit(ast.parse(source))
     last = tree.body.pop().value if isinstance(tree.body[-1], ast.Expr) else ast.Constant(None)
-    with (
-        contextlib.redirect_stdout(io.StringIO()) as printed,
-        mock.patch.dict(vars(builtins), {NOTE: values.note}),
-    ):
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
         exec(compile(tree, "lesson", "exec"), namespace)
         value = eval(ast.unparse(last), namespace)
     return Code(source, printed.getvalue(), "" if value is None else repr(value), *map(tuple, values.take()))

@@ -2,9 +2,9 @@
 
 import ast
 import builtins
+import contextlib
 import pickle
 import warnings
-from concurrent.futures import Future
 
 import numpy as np
 import pandas as pd
@@ -14,13 +14,14 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+from lessonproof.lesson.leaks.graph import Graph
 from lessonproof.lesson.leaks.search import Search, overlap_in
 from lessonproof.lesson.run.events import Alteration
 from lessonproof.lesson.run.observer import alter, rewrite, watch
 from lessonproof.lesson.run.observer.fingerprint import fingerprint
 from lessonproof.lesson.run.observer.tables import checksums
 from lessonproof.lesson.run.results import Run
-from lessonproof.lesson.run.wire import Code, Job, Plan
+from lessonproof.lesson.run.wire import Code, Job, Observation, TracePlan
 
 DATA = """\
 import numpy as np, pandas as pd
@@ -36,7 +37,7 @@ SPLIT = "A, B, a, b = train_test_split(X, y, random_state=0)\n"
 IN_TIME = "y_train, y_test = y[:40], y[40:]\nModel().fit(X[:40], y_train).score(X[40:], y_test)"
 
 
-TRACE = Plan(traces=True)
+TRACE = TracePlan()
 
 
 @pytest.fixture(autouse=True)
@@ -47,8 +48,8 @@ def hook(monkeypatch):
 def observe(code, plan=TRACE):
     """Runs code after DATA, and gives the observation and the namespace."""
     namespace = {"__name__": "__main__"}
-    job = Job("", [Code(DATA, False), Code(code, False)], False, plan)
-    observer = watch.Observer(namespace, job)
+    job = Job("", "", [Code(DATA, False), Code(code, False)], False)
+    observer = watch.Observer(namespace, job, plan)
     for index, block in enumerate(job.blocks):
         observer.enter(index)
         exec(compile(observer.visit(ast.parse(block.source)), "lesson", "exec"), namespace)
@@ -59,16 +60,17 @@ def observe(code, plan=TRACE):
 
 
 def searched(code, plans=None):
-    runs = {} if plans is None else plans
-
-    def further(plan):
-        if repr(plan) not in runs:
-            runs[repr(plan)] = Future()
-            with warnings.catch_warnings(action="ignore"):
-                runs[repr(plan)].set_result(Run(observation=observe(code, plan)[0]))
-        return runs[repr(plan)]
-
-    return Search(observe(code)[0], TRACE, None, further)
+    """`plans` is given those of the altered runs."""
+    watched = observe(code)[0]
+    search = Search(watched, Graph(watched.trace), TRACE, None)
+    work, runs = search.try_splits(), None
+    with contextlib.suppress(StopIteration), warnings.catch_warnings(action="ignore"):
+        while True:
+            wanted = work.send(runs)
+            runs = [Run(observation=Observation(watched=observe(code, plan)[0])) for plan in wanted]
+            if plans is not None:
+                plans += wanted
+    return search
 
 
 @pytest.mark.parametrize(
@@ -159,7 +161,7 @@ def test_the_sets_are_found(code, sizes):
 
 @pytest.mark.parametrize(("code", "count"), [("Model().fit(X, y).score(X, y)", 0), (SPLIT, 1)])
 def test_a_clean_lesson_pays_one_run_for_a_split_and_none_without(code, count):
-    searched(code, plans := {})
+    searched(code, plans := [])
     assert len(plans) == count
 
 

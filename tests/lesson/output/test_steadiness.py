@@ -8,7 +8,7 @@ from lessonproof.lesson.findings import collect
 from lessonproof.lesson.output.judge import judge_run
 from lessonproof.lesson.output.steadiness import may_vary, with_unsteady
 from lessonproof.lesson.read.files import read_lesson
-from lessonproof.lesson.run.runner import Result, Run
+from lessonproof.lesson.run.results import Result, Run
 from lessonproof.system.notebook import Output
 
 CLOCK, RANDOM = "print(time.time())", "print(random.random())"

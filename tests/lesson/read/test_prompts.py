@@ -6,7 +6,7 @@ import pytest
 
 from lessonproof.lesson.output.block import compare_block
 from lessonproof.lesson.read.files import read_lesson
-from lessonproof.lesson.run.runner import Result
+from lessonproof.lesson.run.results import Result
 from lessonproof.system.notebook import Output
 
 

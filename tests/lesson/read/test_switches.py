@@ -6,7 +6,6 @@ import pytest
 
 from lessonproof.lesson.read.files import read_lesson
 from lessonproof.lesson.run.job import job_for
-from lessonproof.lesson.run.wire import Plan
 from lessonproof.system.errors import InputError
 
 QUARTO = "```{python}\nx = 1\n```\n"
@@ -128,4 +127,4 @@ def test_a_lesson_may_allow_errors_without_promising_them(read):
 
 def test_a_project_may_run_its_lessons_in_its_own_folder(read, tmp_path):
     lesson = read({"week/a.qmd": QUARTO, "_quarto.yml": "project:\n  execute-dir: project"})
-    assert job_for(lesson, Plan()).folder == str(tmp_path.resolve())
+    assert job_for(lesson).folder == str(tmp_path.resolve())

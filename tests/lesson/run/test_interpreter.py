@@ -69,7 +69,7 @@ def test_seeds_and_a_ledger_need_nothing_installed_either(cli, bare, tmp_path):
 
 def test_a_python_that_will_not_do_is_named_with_the_cause(cli, bare, tmp_path):
     (tmp_path / "a.md").write_text(LESSON.replace("```python", "```{code-cell}"))
-    for name, answer in {"old": 'echo \'["old", "3.9.1", true]\'', "other": "echo hello"}.items():
+    for name, answer in {"old": 'echo \'["old", "3.9.1", true, []]\'', "other": "echo hello"}.items():
         (tmp_path / name).write_text(f"#!/bin/sh\n{answer}")
         (tmp_path / name).chmod(0o755)
     causes = {

@@ -117,10 +117,10 @@ def test_a_further_run_sees_its_own_writes_and_leaves_none(world, method):
     code += "print(os.getcwd(), len(list(pathlib.Path(os.pardir).rglob('b'))))"
     lesson = lesson_of(world, code)
     with contextlib.closing(Runner(confinement=method)) as runner:
-        own = runner.own(lesson).result()
+        own = runner.own(lesson).ended.result().run
         make_world(world)
         before = contents(world)
-        further = runner.further(lesson).result()
+        further = runner.repeat(lesson).result()
     assert further.failure is None and further.results[0].text == own.results[0].text
     assert contents(world) == before
 
@@ -134,9 +134,9 @@ def test_a_run_that_cannot_be_kept_in_its_copy_is_not_made_and_says_why(world, m
     code = code_of(world, [way])
     lesson = lesson_of(world, code)
     with contextlib.closing(Runner(confinement=method)) as runner:
-        runner.own(lesson).result()
+        runner.own(lesson).ended.result()
         before = contents(world)
-        further = runner.further(lesson, sources=[code.replace("SEED = 4", "SEED = 5")]).result()
+        further = runner.repeat(lesson, sources=[code.replace("SEED = 4", "SEED = 5")]).result()
     cause = {"absolute": "elsewhere/log.txt", "subprocess": "another program", "C library": "native.txt"}
     assert cause[way] in further.refused["en"] and contents(world) == before
 
@@ -145,9 +145,9 @@ def test_a_program_that_was_kept_from_writing_does_not_pass_for_a_run(world, met
     code = "import subprocess\nsubprocess.run('cd ..; cd data; echo 1 > log.txt', shell=True)\nprint(1)"
     lesson = lesson_of(world, code)
     with contextlib.closing(Runner(confinement=method)) as runner:
-        runner.own(lesson).result()
+        runner.own(lesson).ended.result()
         (world / "course/data/log.txt").write_text("mine")
-        assert runner.further(lesson).result().refused
+        assert runner.repeat(lesson).result().refused
     assert (world / "course/data/log.txt").read_text() == "mine"
 
 
@@ -155,9 +155,9 @@ def test_a_large_file_is_copied_only_when_it_is_changed(world, method, monkeypat
     monkeypatch.setattr(scratch_copy, "MAX_FILE", 1)
     lesson = lesson_of(world, START + "print(os.path.islink('twin.txt'), add('twin.txt')[:3])")
     with contextlib.closing(Runner(confinement=method)) as runner:
-        runner.own(lesson).result()
+        runner.own(lesson).ended.result()
         before = contents(world)
-        assert runner.further(lesson).result().results[0].text == "True old"
+        assert runner.repeat(lesson).result().results[0].text == "True old"
     assert contents(world) == before
 
 
@@ -178,7 +178,7 @@ def test_a_further_run_downloads_and_uploads_nothing(world, monkeypatch):
         get = f"import urllib.request\nurllib.request.urlopen('http://127.0.0.1:{server.server_port}')"
         raw = f"import socket\nsocket.create_connection({server.server_address})"
         lesson = lesson_of(world, "print(1)")
-        runs = [runner.further(lesson, sources=[code]).result() for code in (get, get[:-1] + ", b'x')", raw)]
+        runs = [runner.repeat(lesson, sources=[code]).result() for code in (get, get[:-1] + ", b'x')", raw)]
         server.shutdown()
     assert [bool(run.refused) for run in runs] == [False, True, True] and requests == ["GET"]
 

@@ -125,25 +125,23 @@ def test_no_process_outlives_the_command(tmp_path, ending):
 
 
 @pytest.fixture
-def further_runs(monkeypatch):
-    """For each one that is asked for: how many blocks it has, and whether the own run had ended."""
-    asked, further = {}, Runner.further
+def repeats(monkeypatch):
+    """How many blocks each has."""
+    asked, repeat = [], Runner.repeat
 
-    def recorded(runner, lesson, *more, sources=None, hash_seed=0, **named):
-        if hash_seed:
-            asked.setdefault(hash_seed, (len(sources or lesson.blocks), bool(runner.conducts())))
-        return further(runner, lesson, *more, sources=sources, hash_seed=hash_seed, **named)
+    def recorded(runner, lesson, sources, hash_seed):
+        asked.append(len(sources))
+        return repeat(runner, lesson, sources, hash_seed)
 
-    monkeypatch.setattr(Runner, "further", recorded)
+    monkeypatch.setattr(Runner, "repeat", recorded)
     return asked
 
 
-def test_one_repeat_starts_beside_the_own_run_and_settles_a_steady_block(check_text, further_runs):
-    later = "import random, time\ntime.sleep(1)\nprint(random.random())"
-    result = check_text(lesson(("print(2)", "1"), (later, "0.5")))
-    assert len(result["error"]) == 1 and further_runs == {1: (2, False)}
+def test_one_repeat_settles_a_steady_block(check_text, repeats):
+    result = check_text(lesson(("print(2)", "1"), ("import random\nprint(random.random())", "0.5")))
+    assert len(result["error"]) == 1 and repeats == [2]
 
 
-def test_only_what_may_agree_by_chance_is_repeated_again(check_text, further_runs):
+def test_only_what_may_agree_by_chance_is_repeated_again(check_text, repeats):
     check_text(lesson(("import random\nprint(random.random() < 2)", "False"), ("print(3)", "3")))
-    assert [blocks for blocks, _ in further_runs.values()] == [2, 1, 1, 1]
+    assert repeats == [2, 1, 1, 1]

@@ -71,9 +71,9 @@ def test_a_new_round_keeps_the_runs_before_the_first_lesson_that_writes(course):
     write_lesson(course / "week0/plain.md", "print(1)", "1")
     lessons = [read_lesson(path) for path in sorted(course.glob("*/*.md"))]
     with contextlib.closing(Runner()) as runner:
-        before = [runner.own(lesson).result() for lesson in lessons]
+        before = [runner.own(lesson).ended.result() for lesson in lessons]
         runner.next_round(files_changed=False)
-        kept = [runner.own(lesson).result() is run for lesson, run in zip(lessons, before)]
+        kept = [runner.own(lesson).ended.result() is run for lesson, run in zip(lessons, before)]
     assert kept == [True, False, False]
 
 

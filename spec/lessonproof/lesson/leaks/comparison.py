@@ -1,11 +1,12 @@
-"""A run whose held-out rows were changed, beside the lesson's own: which values moved, and in which rows."""
+"""A run whose held-out rows were changed, beside the watched run: which values moved, and in which rows."""
 
-from array import array
 from collections.abc import Collection
+from itertools import compress
+from operator import ne
 
 from ..run.events import Trace
 from .graph import Graph, Row, Value, lineage
-from .splits import Split, all_rows, cuts_of, path_to
+from .splits import Split, cuts_of, path_to
 
 
 class Comparison:
@@ -16,7 +17,8 @@ class Comparison:
         self.others = {event.key: event for event in altered.events}
         self.cuts = cuts_of(graph, split)
         self.path = path_to([cut for cut in self.cuts if cut.index <= split.made.index])
-        self.moved_rows: dict[Value, set[Row]] = {}  # Of each table that has the same rows in both runs.
+        # Of each table that has the same rows in both runs.
+        self.moved_rows: dict[Value, frozenset[Row]] = {}
         self.held: set[Value] = set()  # The tables of held-out rows alone.
         self.of_held_row: set[Value] = set()  # Made from one held-out row, as in the body of a loop.
         self.trained: set[Value] = set()  # Made from the training rows.
@@ -50,7 +52,7 @@ class Comparison:
         """
         split = self.split
         has_turns = any(one.has("looped") and one.has("numbers") for one in lineage(split.made))
-        if not has_turns or split.held | split.train != all_rows(split.made):
+        if not has_turns or split.rows != self.graph.all_rows(split.made):
             return False
         fits = (one for one in self.trained if one.has("resumes") and one.has("looped") and one.has("again"))
         return any(not one.parents[0].has("looped") for one in fits)
@@ -72,27 +74,27 @@ class Comparison:
         is_table = value in self.moved_rows and value not in self.held
         return is_table and not self.split.changed.isdisjoint(value.members)
 
-    def rows_that_moved(self, value: Value) -> set[Row] | None:
+    def rows_that_moved(self, value: Value) -> frozenset[Row] | None:
         """None if it holds no rows of the split, or other ones in each run."""
         split, other = self.split, self.others.get(value.event.key)
-        if value.members.isdisjoint(split.held) and value.members.isdisjoint(split.train):
+        if value.members.isdisjoint(split.rows):
             return None
         if value.event.key in self.unsteady or (other is None and value in self.path):
             return None
         if other is None or not self.has_moved(value):
-            return set()
-        sums = array("I", bytes.fromhex("" if other.rows is None else self.altered.lists[other.rows]))
+            return frozenset()
+        sums = () if other.rows is None else self.altered.lists[other.rows]
         if len(sums) != len(value.sums) or value.has("numbers"):
             return None
-        places = [place for place, pair in enumerate(zip(value.sums, sums)) if pair[0] != pair[1]]
+        places = list(compress(range(len(sums)), map(ne, value.sums, sums)))
         # Sets of one size are told apart by which of them explains the change.
         for table in () if value.sources else (value, *value.tables):
-            if len(table.rows) == len(sums) and all(table.rows[place] in split.changed for place in places):
+            if len(table.rows) == len(sums) and split.changed.issuperset(table.rows.at(places)):
                 value.rows = table.rows
                 break
-        moved = {row for place in places if (row := value.rows[place])}
-        in_sources = split.changed.union(*(self.moved_rows.get(source, ()) for source in value.sources))
-        return None if value.sources and not moved <= in_sources else moved
+        moved = value.rows.at(places).members
+        in_sources = [self.moved_rows.get(source, ()) for source in value.sources]
+        return None if value.sources and moved.difference(split.changed, *in_sources) else moved
 
     def compare(self, value: Value) -> None:
         self.values.append(value)
@@ -104,7 +106,7 @@ class Comparison:
             self.moved_rows[value] = moved
             # A few rows of the whole table may all be held out by chance.
             is_meant = reads_held or 2 * len(value.members) > len(split.held)
-            if is_meant and split.part != "folds" and split.held.issuperset(filter(None, value.rows)):
+            if is_meant and split.part != "folds" and value.rows.members <= split.held:
                 self.held.add(value)
         elif not value.has("ends"):
             takes_one = value.is_of_a_row or (value.has("looks-up") and not value.sums)

@@ -63,7 +63,7 @@ class Flow:
         if not (is_filter and value.sources and value in self.runs.path):
             return False
         keeps_most = FEWEST_KEPT < len(value.rows) / len(value.sources[0].rows) <= 1
-        return keeps_most and value.members >= self.split.held | self.split.train
+        return keeps_most and value.members >= self.split.rows
 
     def searches_all_rows(self, value: Value) -> bool:
         """As when the neighbours of a held-out row are sought in the whole table."""

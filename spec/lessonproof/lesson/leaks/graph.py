@@ -1,19 +1,37 @@
-"""A trace as a graph of values, in which each row of each table is known by where it first stood."""
+"""A trace as a graph of values, in which each row of each table is known by where it first stood.
+
+Tables may have millions of rows. So tables with the same rows share one `Rows`, and rows are gone through
+by the builtins, and only once a quick test has left that necessary.
+"""
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain, compress
 from operator import eq
 
 from ..run.events import At, Event, Trace
 from .roles import role_in
 
-Row = tuple[int, int]  # The size of the first table that held it, and its place. So `X` and `y` agree.
-Rows = list[Row | None]  # None where equal rows leave it in doubt.
+Row = int  # A number for each place in a first table. Those of one size share them, so `X` and `y` agree.
+IN_DOUBT: Row = 0  # It stands where equal rows leave it open which is meant.
 LONGEST_WINDOW = 60
 LAST_CUTS = 6
+
+
+class Rows(tuple[Row, ...]):
+    @cached_property
+    def members(self) -> frozenset[Row]:
+        return frozenset(filter(None, self))
+
+    @cached_property
+    def doubts(self) -> int:
+        return self.count(IN_DOUBT)
+
+    def at(self, places: Iterable[int]) -> "Rows":
+        return Rows(map(self.__getitem__, places))
 
 
 @dataclass(eq=False)
@@ -21,9 +39,9 @@ class Value:
     index: int
     event: Event
     reads: list[tuple["Value", At, bool]]  # Each with its line, and whether it was an argument there.
-    sums: Sequence[int] = ()  # Of a table: a checksum of each row.
-    labels: Sequence[int] = ()
-    rows: Rows = field(default_factory=list)
+    sums: "array[int]"  # Of a table: a checksum of each row.
+    labels: "array[int]"
+    rows: Rows = Rows()
     sources: list["Value"] = field(default_factory=list)  # The tables that it only takes rows from.
     is_of_a_row: bool = False  # It read one item of a table, as the body of a loop does.
     is_root: bool = False  # Its rows are new.
@@ -42,20 +60,30 @@ class Value:
 
     @cached_property
     def members(self) -> frozenset[Row]:
-        return frozenset(filter(None, self.rows))
+        return self.rows.members
+
+    def shares_rows_with(self, other: "Value") -> bool:
+        return not self.members.isdisjoint(other.members)
 
     @property
     def has_copies(self) -> bool:
-        return len(self.members) < len(self.rows) - self.rows.count(None)
+        return len(self.members) < len(self.rows) - self.rows.doubts
 
-    @property
-    def is_fresh(self) -> bool:
-        """Its rows stand as they were made."""
-        return self.rows[0] == (len(self.rows), 0) and self.rows[-1] == (len(self.rows), len(self.rows) - 1)
+    @cached_property
+    def greatest(self) -> int:
+        """Of a list of row numbers."""
+        return max(self.sums)
+
+    @cached_property
+    def is_ascending(self) -> bool:
+        return self.sums.tolist() == sorted(self.sums)
 
     @property
     def variable(self) -> str:
         return self.event.name.partition("[")[0].strip()
+
+
+Taken = tuple[Rows, list[Value]]  # The rows that a table takes, and the tables that it takes them from.
 
 
 def ancestors(values: Iterable[Value], step: Callable[[Value], list[Value]]) -> set[Value]:
@@ -72,47 +100,69 @@ def lineage(value: Value) -> set[Value]:
     return ancestors([value], lambda one: one.parents)
 
 
-def looked_up(value: Value, keys: Callable[[Value], Iterable[Hashable]]) -> tuple[Rows, list[Value]] | None:
+def labelled_sums(value: Value) -> Sequence[int]:
+    """Each row's label and checksum as one number."""
+    pairs = array("I", bytes(8 * len(value.labels)))
+    if value.labels:
+        pairs[0::2], pairs[1::2] = value.labels, value.sums
+    return array("Q", pairs.tobytes())
+
+
+def rows_by_key(keys: Sequence[int], rows: Rows) -> dict[int, Row]:
+    found = dict(zip(keys, rows))
+    if len(found) < len(keys):
+        found |= {key: IN_DOUBT for key, row in zip(keys, rows) if found[key] != row}
+    return found
+
+
+def looked_up(value: Value, keys: Callable[[Value], Sequence[int]]) -> Taken | None:
     """Its rows, if each has the key of a row that it read; and the tables which gave them."""
-    wanted = list(keys(value))
-    known: dict[Hashable, Row | None] = {}
-    sources = []
+    wanted = keys(value)
+    rows: list[Row | None] = [None] * len(wanted)
+    sources: list[Value] = []
     for table in sorted(value.tables, key=lambda table: -len(table.rows)):
-        own: dict[Hashable, Row | None] = {}
-        for key, row in zip(keys(table), table.rows):
-            own[key] = row if own.get(key, row) == row else None
-        if any(key in own and key not in known for key in wanted):
+        if None not in rows:
+            break
+        given = list(map(rows_by_key(keys(table), table.rows).get, wanted))
+        merged = [new if old is None else old for old, new in zip(rows, given)] if sources else given
+        if merged != rows:
             sources.append(table)
-            known = own | known
-    if not wanted or any(key not in known for key in wanted):
-        return None
-    return [known[key] for key in wanted], sources
+        rows = merged
+    return None if not rows or None in rows else (Rows(rows), sources)  # type: ignore[arg-type]
 
 
-def joined(value: Value) -> tuple[Rows, list[Value]] | None:
+def has_new_rows(value: Value) -> bool:
+    """A quick test: its first or its last row stands in no table that it read."""
+    tables = [table.sums.tobytes() for table in value.tables]
+    ends = value.sums[:1].tobytes(), value.sums[-1:].tobytes()
+    return any(all(row not in table for table in tables) for row in ends)
+
+
+def joined(value: Value) -> Taken | None:
     """Its rows, if it is the tables that it read, one after another."""
-    if [one for table in value.tables for one in table.sums] != list(value.sums):
+    if sum((table.sums for table in value.tables), array("I")) != value.sums:
         return None
-    return [row for table in value.tables for row in table.rows], value.tables
+    return Rows(chain.from_iterable(table.rows for table in value.tables)), value.tables
 
 
-def selection(value: Value, cuts: list[Value]) -> tuple[Rows, list[Value]] | None:
+def selection(value: Value, alike: Value | None, cuts: list[Value]) -> Taken | None:
     """Its rows and their sources, if it only takes rows from what it read."""
-    alike = same_size(value)
     if any(table.sums == value.sums for table in value.tables):
         return None
     if found := joined(value):
         return found
-    found = looked_up(value, lambda one: zip(one.labels, one.sums))
+    may_be_found = not has_new_rows(value)
+    found = looked_up(value, labelled_sums) if may_be_found else None
     is_labelled = found is not None
-    found = found or looked_up(value, lambda one: one.sums)
+    if may_be_found and not found:
+        found = looked_up(value, lambda one: one.sums)
     if found is None:
         return looked_up(value, lambda one: one.labels) if value.has("looks-up") and not alike else None
     rows, sources = found
-    is_shuffle = sorted(value.sums) == sorted(sources[0].sums)
-    is_doubtful = 2 * rows.count(None) > len(rows)
+    is_shuffle = len(rows) == len(sources[0].rows) and sorted(value.sums) == sorted(sources[0].sums)
+    is_doubtful = 2 * rows.doubts > len(rows)
     # Labels repeat too much to be looked up. They go with the rows that were cut just before them.
-    for cut in reversed(cuts[-LAST_CUTS:]) if None in rows else ():
+    for cut in reversed(cuts[-LAST_CUTS:]) if rows.doubts else ():
         if is_cut_alike(value, sources[0], cut.rows):
             return cut.rows, sources[:1]
     if alike and not is_shuffle and not (is_labelled and len(sources) == 1):
@@ -126,60 +176,77 @@ def selection(value: Value, cuts: list[Value]) -> tuple[Rows, list[Value]] | Non
 def is_cut_alike(value: Value, source: Value, rows: Rows) -> bool:
     """Whether it holds just these rows of its source."""
     sums = dict(zip(source.rows, source.sums))
-    pairs = [(sums.get(row), own) for row, own in zip(rows, value.sums) if row]
-    return 2 * len(pairs) > len(rows) and all(theirs == own for theirs, own in pairs)
-
-
-def same_size(value: Value) -> Value | None:
-    """The table that it was computed from, row by row. Fresh noise says nothing of the order."""
-    tables = [table for table in value.tables if len(table.rows) == len(value.sums)]
-    return min(tables, key=lambda table: (table.sums != value.sums, table.is_fresh), default=None)
+    theirs, own = map(sums.get, filter(None, rows)), compress(value.sums, rows)
+    return 2 * rows.doubts < len(rows) and all(map(eq, theirs, own))
 
 
 def numbered(value: Value) -> tuple[Value, Value] | None:
     """A list of row numbers that it read, with the table whose rows they count."""
     for numbers in (parent for parent in value.parents if parent.has("numbers")):
-        is_grid = list(numbers.sums) == sorted(numbers.sums) and not role_in(numbers.event.name)
-        tables = [table for table in value.tables if len(table.rows) > max(numbers.sums)]
+        is_grid = numbers.is_ascending and not role_in(numbers.event.name)
+        tables = [table for table in value.tables if len(table.rows) > numbers.greatest]
         if tables and (value.has("looks-up") or value.has("looped") or not is_grid):
             return numbers, max(tables, key=lambda table: len(table.rows))
     return None
 
 
-def is_assembled(rows: Rows, sources: list[Value]) -> bool:
-    """Classes that were made up apart and then stacked are a new table. Copies and named sets are not."""
-    if len(sources) < 2 or any(role_in(source.event.name) for source in sources):
-        return False
-    if any(one in lineage(other) for one in sources for other in sources if one is not other):
-        return False
-    content = {pair for source in sources for pair in zip(source.rows, source.sums) if pair[0]}
-    known = set(filter(None, rows))
-    return len({size for size, _ in known}) > 1 or len(content) > len({row for row, _ in content})
-
-
-def computed_rows(value: Value) -> Rows | None:
+def computed_rows(value: Value, alike: Value | None) -> Rows | None:
     size, pair = len(value.sums), numbered(value)
     if pair and len(pair[0].sums) == size and not value.has("again"):
-        return [pair[1].rows[number] for number in pair[0].sums]
-    if table := same_size(value):
-        return table.rows
+        return pair[1].rows.at(pair[0].sums)
+    if alike:
+        return alike.rows
     for table in () if value.has("filters") else value.tables:
         if 0 < len(table.rows) - size <= min(LONGEST_WINDOW, size // 4):  # Windows that end at each row.
-            return table.rows[-size:]
+            return Rows(table.rows[-size:])
     return None
 
 
 class Graph:
     def __init__(self, trace: Trace) -> None:
-        self.lists = [array("I", bytes.fromhex(text)) for text in trace.lists]
+        self.lists = trace.lists
         self.values: list[Value] = []
         self.cuts: dict[int, list[Value]] = defaultdict(list)  # The selections of each size.
+        self.first_tables: dict[int, Rows] = {}  # The rows of a table that is new, by its size.
+        self.known: dict[Rows, Rows] = {}
         for event in trace.events:
             self.add(event)
         self.values = [value for value in self.values if value.event.digest]
 
-    def numbers(self, place: int | None) -> Sequence[int]:
-        return () if place is None else self.lists[place]
+    def numbers(self, place: int | None) -> "array[int]":
+        return array("I") if place is None else self.lists[place]
+
+    def shared(self, rows: Rows) -> Rows:
+        return self.known.setdefault(rows, rows)
+
+    def new_rows(self, size: int) -> Rows:
+        if size not in self.first_tables:
+            start = IN_DOUBT + 1 + sum(self.first_tables)
+            self.first_tables[size] = self.shared(Rows(range(start, start + size)))
+        return self.first_tables[size]
+
+    def first_tables_of(self, rows: Rows) -> list[Rows]:
+        return [table for table in self.first_tables.values() if not table.members.isdisjoint(rows.members)]
+
+    def all_rows(self, value: Value) -> frozenset[Row]:
+        """Of the tables that its rows first stood in."""
+        tables = self.first_tables_of(value.rows)
+        return tables[0].members if len(tables) == 1 else frozenset().union(*tables)
+
+    def same_size(self, value: Value) -> Value | None:
+        """The table that it was computed from, row by row. Fresh noise says nothing of the order."""
+        tables = [table for table in value.tables if len(table.rows) == len(value.sums)]
+        fresh = self.first_tables.get(len(value.sums))
+        return min(tables, key=lambda table: (table.sums != value.sums, table.rows is fresh), default=None)
+
+    def is_assembled(self, rows: Rows, sources: list[Value]) -> bool:
+        """Classes that were made up apart and then stacked are a new table. Copies and named sets are not."""
+        if len(sources) < 2 or any(role_in(source.event.name) for source in sources):
+            return False
+        if any(one in lineage(other) for one in sources for other in sources if one is not other):
+            return False
+        content = {pair for source in sources for pair in zip(source.rows, source.sums) if pair[0]}
+        return len(self.first_tables_of(rows)) > 1 or len(content) > len({row for row, _ in content})
 
     def reads_of(self, event: Event) -> Iterator[tuple[Value, At, bool]]:
         """What could not be looked at stands for what it read."""
@@ -201,31 +268,26 @@ class Graph:
         if (pair := numbered(value)) and not pair[0].rows:
             numbers, table = pair
             is_cut = value.sources and len(value.rows) == len(numbers.sums)
-            numbers.rows = value.rows if is_cut else [table.rows[number] for number in numbers.sums]
+            numbers.rows = value.rows if is_cut else self.shared(table.rows.at(numbers.sums))
 
     def place_rows(self, value: Value) -> None:
-        event, size = value.event, len(value.sums)
-        places, operand = (
-            self.numbers(event.places),
-            None if event.operand is None else self.values[event.operand],
-        )
+        event, size, alike = value.event, len(value.sums), self.same_size(value)
+        places = self.numbers(event.places)
+        operand = None if event.operand is None else self.values[event.operand]
         found = None
         if operand and operand in value.tables and len(places) == size:
-            rows = [operand.rows[place] for place in places]
-            if rows == operand.rows:
+            if (rows := self.shared(operand.rows.at(places))) is operand.rows:
                 value.rows = rows
                 return
             found = rows, [operand]
-        found = found or selection(value, self.cuts[size])
-        if found and not is_assembled(*found):
-            value.rows, value.sources = found
+        found = found or selection(value, alike, self.cuts[size])
+        if found and not self.is_assembled(*found):
+            value.rows, value.sources = self.shared(found[0]), found[1]
             for cut in self.cuts[size][-2:]:  # The rows may repeat, and their targets not.
-                if cut.rows.count(None) > value.rows.count(None) and is_cut_alike(
-                    cut, cut.sources[0], value.rows
-                ):
+                if cut.rows.doubts > value.rows.doubts and is_cut_alike(cut, cut.sources[0], value.rows):
                     cut.rows = value.rows
             self.cuts[size].append(value)
-        elif not found and (computed := computed_rows(value)):
-            value.rows = computed
+        elif not found and (computed := computed_rows(value, alike)):
+            value.rows = computed if alike and computed is alike.rows else self.shared(computed)
         else:
-            value.rows, value.is_root = [(size, place) for place in range(size)], True
+            value.rows, value.is_root = self.new_rows(size), True

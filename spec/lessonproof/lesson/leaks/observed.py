@@ -8,13 +8,13 @@ from ...language.text import Message, Text
 from ...pack.loader import Pack
 from ...pack.observe import Learned, Observe, Record
 from ..document import Lesson
-from ..findings import Finding
-from ..run.wire import Answer, Observation
+from ..run.sources import where_set
+from ..run.wire import Answer, Watched
 from .flow import Flow, Taint
 from .graph import Value
-from .judge import LeakCheck, is_on_purpose, unchecked
+from .judge import LeakCheck, is_on_purpose, leak_remark, rule_for, unchecked
 from .search import Leak, Search, Trial
-from .wording import all_of, any_of, finding_in, set_name
+from .wording import Remark, all_of, any_of, set_name
 
 
 def unlike_the_course(part: str, found: list[dict[str, Any]], pack: Pack) -> Text | None:
@@ -36,53 +36,52 @@ def unlike_the_course(part: str, found: list[dict[str, Any]], pack: Pack) -> Tex
     return None
 
 
-def judge(
-    lesson: Lesson, rule: str | None, answer: Answer, fault: Message | None, kind: str
-) -> Iterator[Finding]:
+def judge_answer(
+    lesson: Lesson, rule: str | None, expression: str, answer: Answer, fault: Message | None, kind: str
+) -> Iterator[Remark]:
     if answer.error:
         fault, kind = say("the rule cannot be observed: {cause}", cause=answer.error), "broken-rule"
     if fault:
-        yield finding_in(lesson, "error", fault, answer.at or (0, 1), rule, kind=kind)
+        yield Remark("error", fault, where_set(lesson, expression) or (0, 1), rule, kind)
 
 
-def judge_sets(lesson: Lesson, search: Search, observe: Observe, pack: Pack) -> Iterator[Finding]:
+def judge_sets(lesson: Lesson, search: Search, observe: Observe, pack: Pack) -> Iterator[Remark]:
     tables = [value for value in search.graph.values if value.event.name == observe.table]
-    for part, answer in search.own.splits.items():
+    for part, answer in search.watched.splits.items():
         name, fault = observe.variables[part][0], None
         if observe.record and answer.error:
             cause = say("{cause}; if the set has a new name, run `adopt --update`", cause=answer.error)
-            yield Finding("error", unchecked(cause), kind="leaks-unchecked")
+            yield Remark("error", unchecked(cause), None, kind="leaks-unchecked")
             continue
         if observe.rule and (fault_in_rows := unlike_the_course(part, answer.value or [], pack)):
             fault = say("{name} is not the course's: {cause}", name=name, cause=fault_in_rows)
         elif part not in search.sets:
             names = ", ".join(observe.variables[part])
             fault = say("the {part} was not found: {names} must hold rows", part=set_name(part), names=names)
-        elif observe.table and not any(search.sets[part].members & table.members for table in tables):
+        elif observe.table and not any(search.sets[part].shares_rows_with(table) for table in tables):
             message = say(
                 "the rows of {name} were not found in {table}, so a leak through {table} cannot be seen",
                 name=name,
                 table=observe.table,
             )
-            at = answer.at or (0, 1)
-            yield finding_in(
-                lesson, "error" if observe.learned else "warning", message, at, kind="leaks-unchecked"
-            )
-        yield from judge(lesson, observe.rule, answer, fault, "broken-rule")
+            at = where_set(lesson, name) or (0, 1)
+            yield Remark("error" if observe.learned else "warning", message, at, kind="leaks-unchecked")
+        yield from judge_answer(lesson, observe.rule, name, answer, fault, "broken-rule")
 
 
-def moved_learned(own: Observation, other: Observation | None) -> set[str]:
+def moved_learned(own: Watched, other: Watched | None) -> set[str]:
     return {key for key, answer in own.learned.items() if other and other.learned[key].value != answer.value}
 
 
 def learned_faults(search: Search, observe: Observe) -> Iterator[tuple[Learned, Text]]:
     """What is built on a leak moves too, so only the first rule that a set leaks into is named."""
-    moved = {one.split.part: moved_learned(search.own, one.seen) for one in search.trials if one.seen}
+    moved = {one.split.part: moved_learned(search.watched, one.seen) for one in search.trials if one.seen}
+    unsteady = moved_learned(search.watched, search.control.watched if search.control else None)
     first_rule: dict[str, str] = {}
     for learned in observe.learned:
         name = learned.value or say("what {function} returns", function=learned.calls)
         strays = [part for part in moved if learned.key in moved[part] and part not in learned.sources]
-        if strays and learned.key in moved_learned(search.own, search.control.observation):
+        if strays and learned.key in unsteady:
             yield learned, unchecked(say("{name} differs from run to run; give it a seed", name=name))
         elif own := [part for part in strays if first_rule.setdefault(part, learned.rule) == learned.rule]:
             allowed = all_of(learned.sources) if learned.sources else say("code")
@@ -99,17 +98,11 @@ def learned_faults(search: Search, observe: Observe) -> Iterator[tuple[Learned, 
             )
 
 
-def judge_observed(lesson: Lesson, search: Search, observe: Observe, pack: Pack) -> Iterator[Finding]:
-    """The keys that are written by hand."""
-    yield from judge_sets(lesson, search, observe, pack)
+def judge_learned(lesson: Lesson, search: Search, observe: Observe) -> Iterator[Remark]:
     faults = {learned.key: fault for learned, fault in learned_faults(search, observe)}
     for learned in observe.learned:
-        yield from judge(
-            lesson, learned.rule, search.own.learned[learned.key], faults.get(learned.key), "leak"
-        )
-    for probe in observe.probes:
-        answer = search.own.probes[probe.holds]
-        yield from judge(lesson, probe.rule, answer, None if answer.value else probe.otherwise, "broken-rule")
+        answer = search.watched.learned[learned.key]
+        yield from judge_answer(lesson, learned.rule, learned.key, answer, faults.get(learned.key), "leak")
 
 
 def variables_of(flow: Flow) -> list[Value]:
@@ -173,7 +166,7 @@ def leaks_by_record(lesson: Lesson, check: LeakCheck, record: Record) -> list[Le
     return own or [leak for leak in more.values() if not is_on_purpose(lesson, leak)]
 
 
-def judge_unrecorded(lesson: Lesson, search: Search, record: Record) -> Iterator[Finding]:
+def judge_unrecorded(search: Search, record: Record) -> Iterator[Remark]:
     """A new result looks just like a new leak, so these are left to the author."""
     for trial in search.trials:
         strays = strays_of(trial, record.depends.get(trial.split.part, []))
@@ -183,7 +176,7 @@ def judge_unrecorded(lesson: Lesson, search: Search, record: Record) -> Iterator
                 "`{name}` differs from run to run, so a leak into it cannot be seen; give it a seed",
                 name=value.variable,
             )
-            yield finding_in(lesson, "warning", message, value.event.at, kind="leaks-unchecked")
+            yield Remark("warning", message, value.event.at, kind="leaks-unchecked")
         if new := [one for one in strays if one not in unsteady]:
             message = say(
                 "not in the ledger's record, and dependent on the {part}: {names}. "
@@ -191,4 +184,25 @@ def judge_unrecorded(lesson: Lesson, search: Search, record: Record) -> Iterator
                 part=set_name(trial.split.part),
                 names=", ".join(dict.fromkeys(f"`{value.variable}`" for value in new)),
             )
-            yield finding_in(lesson, "note", message, new[0].event.at, kind="unrecorded")
+            yield Remark("note", message, new[0].event.at, kind="unrecorded")
+
+
+def may_be_blamed(search: Search, observe: Observe) -> bool:
+    """Whether anything moved that the ledger does not allow to. The control then tells if it was chance."""
+    for trial in search.trials:
+        part, moved = trial.split.part, moved_learned(search.watched, trial.seen)
+        if any(one.key in moved and part not in one.sources for one in observe.learned):
+            return True
+        if observe.record and strays_of(trial, observe.record.depends.get(part, [])):
+            return True
+    return False
+
+
+def judge_observed(lesson: Lesson, check: LeakCheck, observe: Observe, pack: Pack) -> Iterator[Remark]:
+    yield from judge_sets(lesson, check.search, observe, pack)
+    yield from judge_learned(lesson, check.search, observe)
+    if record := observe.record:
+        leaks = leaks_by_record(lesson, check, record)
+        yield from (leak_remark(leak, rule_for(leak, record), is_error=True) for leak in leaks)
+        if not leaks:
+            yield from judge_unrecorded(check.search, record)

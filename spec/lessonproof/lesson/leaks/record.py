@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 
 import msgspec
 import tomlkit
@@ -16,12 +15,13 @@ from ...pack.schema import LeakRules
 from ..document import Lesson
 from ..findings import Finding
 from ..ledgers import Source
-from ..run.runner import Runner
-from ..run.wire import Plan
+from ..run.wire import TracePlan
 from .flow import Flow
 from .graph import Graph, Value
-from .judge import LeakCheck, check_leaks, leak_finding, rule_for
+from .judge import LeakCheck, check_leaks, leak_remark, rule_for
 from .observed import leaks_by_record, variables_of
+from .report import why_lost
+from .search import Search, Tracing
 from .splits import cuts_of, find_splits, named_sets
 from .wording import set_name
 
@@ -145,36 +145,48 @@ def rules_of(lesson: Lesson, source: Source) -> LeakRules | None:
     return pack.manifest.leaks if pack else None
 
 
-def record_dependence(runner: Runner, lesson: Lesson, source: Source, text: str) -> Recorded:
+def record_dependence(lesson: Lesson, source: Source, text: str) -> Tracing[Recorded]:
     """`text` is the ledger's. One that has `learned` or probes, and no record, is left alone."""
-    old, plan = source.ledger.observe, Plan(traces=True)
+    old, plan = source.ledger.observe, TracePlan()
     if old and not old.record and (old.learned or old.probes):
         return Recorded(text)
-    run = runner.own(lesson, plan).result()
-    sets = sets_in(Graph(run.observation.trace), old) if run.observation else {}
+    (run,) = yield [plan]
+    if run.watched is None:
+        return Recorded(text, (say("No leak is watched for: {cause}", cause=why_lost(run)),))
+    graph = Graph(run.watched.trace)
+    sets = sets_in(graph, old)
     wanted = Record(depends={part: [] for part in sets if part != "train"})
     observe = Observe(splits=sets, record=wanted)
     if old and old.splits == sets:
         observe = msgspec.structs.replace(old, record=wanted, learned=[], probes=[])
-    check = (
-        check_leaks(lesson, run, plan, observe, partial(runner.further, lesson, quick=True)) if sets else None
-    )
-    if not check or not check.search.trials:
+    search = Search(run.watched, graph, plan, observe)
+    yield from search.try_splits()
+    check = check_leaks(lesson, search)
+    if not search.trials and not check.obstacles:
         message = say(
             "No held-out set was found, so no leak is watched for. "
             "If there is one, name it under [observe] and run `adopt --update`."
         )
         return Recorded(text, (message,))
-    warnings = tuple(leak_finding(lesson, leak) for leak in check.leaks)
-    if blocked := [trial.obstacle for trial in check.search.trials if not trial.flow]:
+    warnings = tuple(leak_remark(leak).finding_in(lesson) for leak in check.leaks)
+    blocked = (
+        [trial.obstacle for trial in search.trials if not trial.flow] if search.trials else check.obstacles
+    )
+    if blocked:
         return Recorded(text, (say("No leak is watched for: {cause}", cause=blocked[0]),), warnings)
+    yield from search.run_control()
+    if search.control and search.control.watched is None:
+        return Recorded(
+            text, (say("No leak is watched for: {cause}", cause=why_lost(search.control)),), warnings
+        )
     record = found = record_of(check, rules_of(lesson, source))
     if old and old.record:
         renamed = {
             part: [*names, *observe.variables.get(part, [])] for part, names in old.record.depends.items()
         }
         if leaks := leaks_by_record(lesson, check, msgspec.structs.replace(old.record, depends=renamed)):
-            errors = tuple(leak_finding(lesson, leak, rule_for(leak, old.record), True) for leak in leaks)
+            remarks = (leak_remark(leak, rule_for(leak, old.record), is_error=True) for leak in leaks)
+            errors = tuple(remark.finding_in(lesson) for remark in remarks)
             kept = say("The record of what depends on each set was left as it is: mend the leak first.")
             return Recorded(text, (kept,), errors)
         record = updated(old.record, record)

@@ -1,21 +1,26 @@
-"""Plans and makes the further runs of the leak check: for each split, one with its held-out rows changed."""
+"""Plans the altered runs of the leak check: for each split, one with its held-out rows changed.
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+It starts no run. Each step that needs some yields their plans, and is sent the runs.
+"""
+
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import takewhile
+from itertools import compress, takewhile
+from typing import TypeVar
 
 from ...language.messages import say
 from ...language.text import Text
 from ...pack.observe import Observe
 from ..run.events import Alteration, At
 from ..run.results import Run
-from ..run.wire import Observation, Plan
+from ..run.wire import TracePlan, Watched
 from .comparison import Comparison
 from .flow import Flow
 from .graph import Graph, Row, Value, lineage
 from .splits import Split, cuts_of, find_splits, named_sets, path_to, split_of
+
+T = TypeVar("T")
+Tracing = Generator[list[TracePlan], list[Run], T]  # Work that asks for traced runs, and ends in a T.
 
 MOST_SPLITS = 4
 MOST_ATTEMPTS = 4
@@ -37,9 +42,9 @@ class Trial:
 
     split: Split
     flows: list[Flow] = field(default_factory=list)  # One for each attempt.
-    seen: Observation | None = None  # Of the attempt that kept the sets as they were.
+    seen: Watched | None = None  # Of the attempt that kept the sets as they were.
     obstacle: Text | None = None  # Why nothing, or not all, could be seen.
-    is_refused: bool = False  # This machine could not make the run.
+    has_failed: bool = False  # Its last run was refused, or did not reach its end.
 
     @property
     def flow(self) -> Flow | None:
@@ -78,7 +83,7 @@ def overlap_in(graph: Graph, split: Split) -> Leak | None:
 
 def makes_data(value: Value) -> bool:
     """It reads or draws data, or defines the labels. Rows are changed after the last such step."""
-    if value.sources or value.has("numbers") or len(set(value.sums)) < 2:
+    if value.sources or value.has("numbers") or value.sums == value.sums[:1] * len(value.sums):
         return False
     scores = [table for table in value.tables if table.variable and table.has("column")]
     cuts_a_score = value.has("compares") and any(
@@ -89,21 +94,26 @@ def makes_data(value: Value) -> bool:
 
 
 class Search:
-    def __init__(
-        self, own: Observation, plan: Plan, observe: Observe | None, further: Callable[[Plan], Future[Run]]
-    ):
-        self.own, self.observe, self.further = own, observe, further
-        # Only what is compared between runs: a probe may train a model.
-        self.plan = replace(plan, variables={}, asked={}, probes=[], first_rows=[], sends_rows=False)
-        self.plan = replace(self.plan, generators=own.trace.generators)
-        self.graph = Graph(own.trace)
-        self.sets = named_sets(self.graph, observe.variables) if observe else {}
-        self.splits = self.ledger_splits(observe) if observe else find_splits(self.graph)
+    def __init__(self, watched: Watched, graph: Graph, plan: TracePlan, observe: Observe | None) -> None:
+        self.watched, self.graph, self.observe = watched, graph, observe
+        self.plan = replace(plan, first_rows=[], sends_rows=False, generators=watched.trace.generators)
+        self.sets = named_sets(graph, observe.variables) if observe else {}
+        self.splits = self.ledger_splits(observe) if observe else find_splits(graph)
         self.reach = observe.before_split if observe else "all"
-        for split in self.splits[:MOST_SPLITS]:  # The first attempts go side by side.
+        self.trials: list[Trial] = []
+        self.control: Run | None = None
+        # The events that differ in the control too, and what is made from them, which may agree by luck.
+        self.unsteady: set[str] = set()
+
+    def try_splits(self) -> Tracing[None]:
+        """The first attempts go side by side."""
+        splits = self.splits[:MOST_SPLITS]
+        for split in splits:
             split.changed = self.free_to_change(split, -(-len(split.order) // WITNESSES))
-            self.attempt(split, self.start(split), is_gentle=False)
-        self.trials = list(map(self.trial, self.splits[:MOST_SPLITS]))
+        starts = list(map(self.start, splits))
+        runs = yield [self.attempt(split, after, is_gentle=False) for split, after in zip(splits, starts)]
+        for split, after, run in zip(splits, starts, runs):
+            self.trials.append((yield from self.trial(split, after, run)))
 
     def ledger_splits(self, observe: Observe) -> list[Split]:
         """The test set, and each other one that something may not learn from, or must."""
@@ -112,23 +122,22 @@ class Search:
             is_watched = any(part not in one.sources or one.needs == part for one in observe.learned)
             if is_watched or part == "test" or (observe.record and part in observe.record.depends):
                 parts.append(part)
-        return [split_of(part, self.sets) for part in sorted(parts, key=lambda part: part != "test")]
+        return [
+            split_of(self.graph, part, self.sets) for part in sorted(parts, key=lambda part: part != "test")
+        ]
 
-    @cached_property
-    def control(self) -> Run:
-        """A run with nothing changed. It is made only when something is about to be blamed."""
-        return self.further(self.plan).result()
-
-    @cached_property
-    def unsteady(self) -> set[str]:
-        """The events that differ in the control too, and what is made from them, which may agree by luck."""
-        again = self.control.observation
+    def run_control(self) -> Tracing[None]:
+        """A run with nothing changed. It is needed only when something is about to be blamed."""
+        if self.control:
+            return
+        (self.control,) = yield [self.plan]
+        again = self.control.watched
         digests = {event.key: event.digest for event in again.trace.events} if again else {}
         found: set[Value] = set()
         for value in self.graph.values:
             if digests.get(value.event.key) != value.event.digest or not found.isdisjoint(value.parents):
                 found.add(value)
-        return {value.event.key for value in found}
+        self.unsteady = {value.event.key for value in found}
 
     def free_to_change(self, split: Split, witnesses: int) -> frozenset[Row]:
         """The witnesses come first, so that what looks back in time does not move them. Nor does the first
@@ -142,7 +151,11 @@ class Search:
         if self.reach == "nothing":
             return split.made
         path = path_to(cuts_of(self.graph, split))
-        early = [value for value in path if value.index <= split.made.index and value.members & split.held]
+        early = [
+            value
+            for value in path
+            if value.index <= split.made.index and not value.members.isdisjoint(split.held)
+        ]
         table = [one for one in early if self.observe and one.event.name == self.observe.table]
         first = min(table or early, key=lambda one: one.index)
         return max([first, *filter(makes_data, early)], key=lambda one: one.index)
@@ -162,14 +175,12 @@ class Search:
             one for value in values if value.sources and value.has("looks-up") for one in value.tables[1:]
         }
         places = {
-            value.event.key: [place for place, row in enumerate(value.rows) if row in changed]
+            value.event.key: list(compress(range(len(value.rows)), map(changed.__contains__, value.rows)))
             for value in values[:end]
             if (value in used or value in live) and value not in masks and not value.has("numbers")
-            if value.index >= first
+            if value.index >= first and not changed.isdisjoint(value.rows.members)
         }
-        return Alteration(
-            values[end - 1].event.key, {key: one for key, one in places.items() if one}, is_gentle
-        )
+        return Alteration(values[end - 1].event.key, places, is_gentle)
 
     def repeats(self, after: Value) -> Iterator[tuple[Value, int]]:
         """Where a later section makes it anew, with the event at which that section's rows begin.
@@ -182,7 +193,7 @@ class Search:
                 if first > after.index and after not in lineage(value):
                     yield value, first
 
-    def attempt(self, split: Split, after: Value, is_gentle: bool) -> Future[Run]:
+    def attempt(self, split: Split, after: Value, is_gentle: bool) -> TracePlan:
         alterations = [self.alteration(after, split.changed, is_gentle)]
         if self.reach == "measures" and after is not split.made:
             alterations = [
@@ -192,24 +203,26 @@ class Search:
         alterations += [
             self.alteration(one, split.changed, is_gentle, first) for one, first in self.repeats(after)
         ]
-        return self.further(replace(self.plan, alterations=alterations))
+        return replace(self.plan, alterations=alterations)
 
-    def trial(self, split: Split) -> Trial:
+    def trial(self, split: Split, after: Value, run: Run) -> Tracing[Trial]:
         """Rows are changed early, as a leak may come before the split; and later if that upsets the split."""
-        trial, after, is_gentle = Trial(split), self.start(split), False
+        trial, is_gentle = Trial(split), False
         for attempt in range(1, MOST_ATTEMPTS + 1):
-            run = self.attempt(split, after, is_gentle).result()
-            seen, is_last = run.observation, after.index >= split.made.index
+            if attempt > 1:
+                (run,) = yield [self.attempt(split, after, is_gentle)]
+            seen, is_last = run.watched, after.index >= split.made.index
+            trial.has_failed = seen is None or bool(seen.trace.fault)
             if seen is None or seen.trace.fault:
                 cause = seen.trace.fault if seen else run.failure
                 trial.obstacle = run.refused or say("with the held-out rows changed, {cause}", cause=cause)
-                trial.is_refused = bool(run.refused)
                 if run.stopped or (is_gentle and is_last):
                     break
                 after, is_gentle = split.made if is_gentle else after, True
                 continue
             flow = at_first = Flow(Comparison(self.graph, split, seen.trace), after.index)
             if flow.leaks or (flow.runs.upset and (is_last or trial.flows)):
+                yield from self.run_control()
                 flow = Flow(Comparison(self.graph, split, seen.trace, self.unsteady), after.index)
             trial.flows.append(flow)
             if (upset := flow.runs.upset) is None:
@@ -229,7 +242,7 @@ class Search:
 
     def past(self, upset: Value, split: Split) -> Value:
         """The end of the statement that the change upset, or of the split if that is part of it."""
-        if not upset.members >= split.held | split.train:
+        if not upset.members >= split.rows:
             return split.made
         following = self.graph.values[self.graph.values.index(upset) :]
         return list(takewhile(lambda one: one.event.at == upset.event.at, following))[-1]

@@ -12,6 +12,7 @@ from .roles import role_in
 FEWEST_ROWS = 13  # Of a table that is taken for data though nothing is cut from it by name.
 MOST_PARTS = 8  # Of one table, that are tried together.
 FOLDS = 5
+ROWS_TO_A_DOUBT = 1000
 NEARLY_ALL = 0.9  # Two sets that are drawn by lot, each by itself, come to about the whole table.
 
 
@@ -29,6 +30,10 @@ class Split:
     @cached_property
     def held(self) -> frozenset[Row]:
         return frozenset(self.order)
+
+    @cached_property
+    def rows(self) -> frozenset[Row]:
+        return self.held | self.train
 
     @property
     def overlaps(self) -> bool:
@@ -57,7 +62,7 @@ def path_to(values: Collection[Value]) -> set[Value]:
     def step(value: Value) -> list[Value]:
         if value.has("numbers"):
             return []
-        return value.sources or [table for table in value.tables if table.members & value.members]
+        return value.sources or [table for table in value.tables if table.shares_rows_with(value)]
 
     return ancestors(values, step)
 
@@ -72,17 +77,13 @@ def cuts_of(graph: Graph, split: Split) -> list[Value]:
     return [*split.sets.values(), *split.inputs, *first.values()]
 
 
-def all_rows(value: Value) -> frozenset[Row]:
-    """Of the tables that its rows first stood in."""
-    return frozenset((size, place) for size in {size for size, _ in value.members} for place in range(size))
-
-
-def split_of(part: str, sets: dict[str, Value]) -> Split:
+def split_of(graph: Graph, part: str, sets: dict[str, Value]) -> Split:
     held = sets[part]
     validation = sets["validation"].members if part == "test" and "validation" in sets else frozenset()
     order = [row for row in dict.fromkeys(held.rows) if row and row not in validation]
-    others = frozenset().union(*(one.members for one in sets.values()))
-    train = others if "train" in sets else all_rows(held)
+    train = graph.all_rows(held)
+    if "train" in sets:
+        train = frozenset().union(*(one.members for one in sets.values()))
     return Split(part, sets, order, train.difference(order))
 
 
@@ -90,7 +91,7 @@ def first_of_each_role(graph: Graph) -> dict[str, list[Value]]:
     firsts: dict[tuple[str, frozenset[Row]], Value] = {}
     for value in graph.values:
         if value.members and (role := role_in(value.event.name)):
-            is_result = value.members == all_rows(value) and (
+            is_result = value.members == graph.all_rows(value) and (
                 len(value.rows) < FEWEST_ROWS or not lineage(value).isdisjoint(firsts.values())
             )
             earlier = value.parents[0] if value.has("ends") and value.has("again") else None
@@ -104,7 +105,7 @@ def first_of_each_role(graph: Graph) -> dict[str, list[Value]]:
 
 
 def is_doubtful_set(value: Value) -> bool:
-    return role_in(value.event.name) == "test" and 2 * value.rows.count(None) > len(value.rows)
+    return role_in(value.event.name) == "test" and 2 * value.rows.doubts > len(value.rows)
 
 
 def is_larger_part(value: Value) -> bool:
@@ -117,7 +118,7 @@ def by_names(graph: Graph) -> Iterator[Split]:
     named = first_of_each_role(graph)
     for part in ("test", "validation"):
         for held in named[part]:
-            table = all_rows(held)
+            table = graph.all_rows(held)
             is_own_table = held.members == table
 
             def distance(
@@ -125,12 +126,12 @@ def by_names(graph: Graph) -> Iterator[Split]:
             ) -> tuple[bool, bool, int]:
                 return (
                     other.members.isdisjoint(table),
-                    bool(other.members & held.members),
+                    other.shares_rows_with(held),
                     abs(other.index - held.index),
                 )
 
             sets = {part: held}
-            trains = [one for one in named["train"] if is_own_table != bool(one.members & table)]
+            trains = [one for one in named["train"] if is_own_table == one.members.isdisjoint(table)]
             if trains:
                 sets["train"] = min(trains, key=distance)
             elif is_own_table or (part == "validation" and is_larger_part(held)):
@@ -140,10 +141,10 @@ def by_names(graph: Graph) -> Iterator[Split]:
                 for one in named["validation"]
                 if not one.has("looped") and not held.members <= one.members
             ]
-            others = [one for one in others if is_own_table or one.members & table]
+            others = [one for one in others if is_own_table or not one.members.isdisjoint(table)]
             if part == "test" and others and not held.has("looped"):
                 sets["validation"] = min(others, key=distance)
-            yield split_of(part, sets)
+            yield split_of(graph, part, sets)
 
 
 def is_by_value(part: Value, whole: Value) -> bool:
@@ -159,13 +160,16 @@ def is_by_value(part: Value, whole: Value) -> bool:
 
 
 def divides(group: Sequence[Value], whole: Value) -> bool:
-    is_covered = frozenset().union(*(one.members for one in group)) >= whole.members
-    return is_covered and sum(len(one.rows) for one in group) == len(whole.rows)
+    if sum(len(one.rows) for one in group) != len(whole.rows):
+        return False
+    # In a large table a few rows have the same checksum by chance, and so are in doubt.
+    doubts = min(sum(one.rows.doubts for one in group), len(whole.rows) // ROWS_TO_A_DOUBT)
+    return len(whole.members.difference(*(one.members for one in group))) <= doubts
 
 
 def is_plain_cut(part: Value, whole: Value) -> bool:
     """By place or by lot, and each row once. A call that keeps the order, as `dropna` does, is a filter."""
-    is_in_order = part.rows == [row for row in whole.rows if row in part.members]
+    is_in_order = part.rows == tuple(filter(part.members.__contains__, whole.rows))
     is_filtered = is_by_value(part, whole) or (is_in_order and not part.has("looks-up"))
     return not (is_filtered or part.has_copies)
 
@@ -209,7 +213,9 @@ def by_parts(graph: Graph) -> Iterator[Split]:
             rest = [one for one in group if one is not train]
             is_split = divides(group, whole) or (len(rest) == 1 and is_miscut(graph, train, rest[0], whole))
             if is_split and 2 * len(train.rows) >= len(whole.rows) and not is_by_value(rest[-1], whole):
-                yield split_of("test", {"train": train, **dict(zip(("test", "validation"), rest[::-1]))})
+                yield split_of(
+                    graph, "test", {"train": train, **dict(zip(("test", "validation"), rest[::-1]))}
+                )
 
 
 def add_folds(graph: Graph, splits: list[Split]) -> None:
@@ -221,7 +227,7 @@ def add_folds(graph: Graph, splits: list[Split]) -> None:
             continue
         table = max(tables, key=lambda one: len(one.rows))
         tables = [one for one in tables if len(one.rows) == len(table.rows)]
-        known = next((split for split in splits if table.members & (split.train | split.held)), None)
+        known = next((split for split in splits if not table.members.isdisjoint(split.rows)), None)
         if known is None:
             rows = [row for row in dict.fromkeys(table.rows) if row]
             cut = len(rows) - len(rows) // FOLDS
@@ -234,13 +240,13 @@ def find_splits(graph: Graph) -> list[Split]:
     """The outermost ones. A table that has named sets is searched no further."""
     splits: list[Split] = []
     for split in by_names(graph):
-        is_inner = any(split.held <= one.held or (split.held | split.train) <= one.train for one in splits)
-        is_known = split.part != "test" and any(split.held & (one.held | one.train) for one in splits)
+        is_inner = any(split.held <= one.held or split.rows <= one.train for one in splits)
+        is_known = split.part != "test" and any(not split.held.isdisjoint(one.rows) for one in splits)
         is_second = any(split.held <= one.train and split.made.has("looped") for one in splits)
         if split.order and split.train and not (is_inner or is_known or is_second):
             splits.append(split)
     for split in by_parts(graph):
-        known = [one for one in splits if split.held & (one.held | one.train)]
+        known = [one for one in splits if not split.held.isdisjoint(one.rows)]
         if split.order and (not known or (split.overlaps and not any(one.overlaps for one in known))):
             splits.append(split)
     add_folds(graph, splits)

@@ -1,6 +1,7 @@
 """What the findings about sets and leaks share."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import reduce
 
 from ...language.messages import say
@@ -23,8 +24,18 @@ def all_of(parts: Sequence[str]) -> Message:
     return reduce(lambda one, other: say("{one} and {other}", one=one, other=other), map(set_name, parts))
 
 
-def finding_in(
-    lesson: Lesson, severity: Severity, message: Message, at: At, rule: str | None = None, *, kind: str
-) -> Finding:
-    block, line = at
-    return finding_on_line(severity, message, lesson.blocks[block].code, line, rule, kind=kind)
+@dataclass(frozen=True)
+class Remark:
+    """A finding about the code. It names its place by number, so it can be kept while the prose changes."""
+
+    severity: Severity
+    message: Message
+    at: At | None
+    rule: str | None = None
+    kind: str = "broken-rule"
+
+    def finding_in(self, lesson: Lesson) -> Finding:
+        if self.at is None:
+            return Finding(self.severity, self.message, rule=self.rule, kind=self.kind)
+        code, line = lesson.blocks[self.at[0]].code, self.at[1]
+        return finding_on_line(self.severity, self.message, code, line, self.rule, kind=self.kind)

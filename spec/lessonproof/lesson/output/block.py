@@ -10,7 +10,7 @@ from ...language.text import Text
 from ..displays import display_text, is_picture, is_widget, rich_text, stream_text
 from ..document import Block, Lesson, Refresh, Region
 from ..findings import Finding, Found, Mark, Step, Task, finding_at
-from ..run.runner import Result
+from ..run.results import Result
 from .compare import SEVERITIES, Comparison, Difference, compare, starts_of
 from .hazards import hazard
 from .leeway import matches_with_gaps, with_close_floats_as_written

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...language.messages import say
 from ..document import Lesson, Region
 from ..findings import Finding, Found, Mark, Step
-from ..run.runner import Run
+from ..run.results import Run
 from .block import is_compared, unchecked
 
 

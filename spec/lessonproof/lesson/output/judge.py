@@ -8,7 +8,7 @@ from ...language.messages import say
 from ..document import Block, Lesson
 from ..findings import Finding, Found, Step, Task, finding_at, finding_on_line
 from ..run.interpreter import Python
-from ..run.runner import Result, Run
+from ..run.results import Result, Run
 from .block import Recurring, compare_block, is_compared, judge_block, unchecked
 from .causes import UNKNOWN
 from .steadiness import likely_cause

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ..document import Block, Lesson
-from ..run.runner import Result, Run
+from ..run.results import Result, Run
 from .alignment import FIELD, Span, aligned
 from .causes import NO_SEED, PAST_THE_SEED, THE_CLOCK, Cause, causes_by_block
 from .compare import same_values
@@ -112,6 +112,15 @@ def unsteady_spans(lesson: Lesson, index: int, first: Result, others: list[Resul
     if THE_CLOCK in sources:
         spans |= {*dates_in(text), *(found.span() for found in DURATION.finditer(text))}
     return frozenset(spans)
+
+
+def steady_tokens(lesson: Lesson, index: int, result: Result) -> tuple[str, ...]:
+    """The block's output, without what is known to differ in each run."""
+    block = lesson.blocks[index]
+    if "volatile" in block.traits:
+        return ()
+    text = without_timings(block, result.text)
+    return tokens(blanked(text, [found.span() for found in DURATION.finditer(text)]))
 
 
 def with_unsteady(lesson: Lesson, run: Run, repeats: list[Run]) -> Run:

@@ -9,8 +9,9 @@ import simpleeval
 from ...language.messages import say
 from ...language.text import Text, shorten
 from ...pack.expressions import parsed
-from ..run.observer.answers import FUNCTIONS, Settings
+from ..run.answers import FUNCTIONS, Settings
 from ..run.observer.syntax import COMPREHENSIONS, free_names
+from ..run.sources import where_set
 from ..run.wire import Answer
 from .facts import Facts, Unknown
 
@@ -40,14 +41,16 @@ class Evaluator(simpleeval.EvalWithCompoundTypes):  # type: ignore[misc]
         self.facts, self.answers = facts, answers
 
     def _eval(self, node: ast.AST) -> Any:
-        answer = self.answers.get(ast.unparse(node)) if names_in(node) else None
+        text = ast.unparse(node)
+        answer = self.answers.get(text) if names_in(node) else None
         if answer is None:
             return super()._eval(node)
         if answer.lacks:
             raise Unknown(say("it does not define `{name}`", name=answer.lacks))
         if answer.error:
             raise Unknown(answer.error, is_doubt=True)
-        self.facts.places += [(answer.at, None)] if answer.at else []
+        if at := where_set(self.facts.lesson, text):
+            self.facts.places.append((at, None))
         return answer.value
 
     def value_of(self, node: ast.expr) -> Any:

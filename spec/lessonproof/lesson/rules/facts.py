@@ -8,17 +8,13 @@ from functools import cached_property
 
 from ...language.messages import say
 from ...language.text import Message
-from ...pack.loader import Pack
 from ..document import Lesson
-from ..leaks.judge import LeakCheck
+from ..leaks.report import FirstSplit, LeakReport
 from ..leaks.search import Leak
-from ..leaks.splits import Split
-from ..leaks.wording import set_name
 from ..run.events import At
-from ..run.job import sources_of
 from ..run.observer.syntax import called, traits_of
-from ..run.wire import Observation
-from ..seeds.literals import find_seeds, named_nodes, trees_of
+from ..run.sources import sources_of, trees_of
+from ..seeds.literals import find_seeds, named_nodes
 
 DRAWS = re.compile(r"\b(random|Random|default_rng|gauss|randint|shuffle|sample|train_test_split)\b")
 MIRRORED = {ast.Gt: ast.Lt, ast.GtE: ast.LtE, ast.Lt: ast.Gt, ast.LtE: ast.GtE}
@@ -52,7 +48,7 @@ def draws(call: ast.Call) -> bool:
     return is_random and "shuffle=False" not in options
 
 
-def numbers_in(trees: list[ast.AST]) -> dict[str, float]:
+def numbers_in(trees: list[ast.Module]) -> dict[str, float]:
     """The names that are given one number only: constants, and the defaults of arguments."""
     given: dict[str, set[float]] = defaultdict(set)
     for node, name in (pair for tree in trees for pair in named_nodes(tree, {})):
@@ -84,13 +80,13 @@ def cuts_in(tree: ast.AST, numbers: dict[str, float]) -> Iterator[tuple[int, flo
 
 
 class Facts:
-    def __init__(self, lesson: Lesson, seen: Observation, check: LeakCheck, pack: Pack | None) -> None:
-        self.sources, self.seen, self.check, self.pack = sources_of(lesson), seen, check, pack
+    def __init__(self, lesson: Lesson, report: LeakReport) -> None:
+        self.lesson, self.sources, self.report = lesson, sources_of(lesson), report
         self.places: list[tuple[At, object]] = []  # Of what was read, each with the value there.
         self.leaks_read: list[Leak] | None = None
 
     @cached_property
-    def trees(self) -> list[tuple[int, ast.AST]]:
+    def trees(self) -> list[tuple[int, ast.Module]]:
         return trees_of(self.sources)
 
     @property
@@ -106,22 +102,17 @@ class Facts:
                     return []
         raise Unknown(say("it draws no random numbers"))
 
-    def split(self) -> Split:
-        splits = [
-            split
-            for split in self.check.search.splits
-            if split.part != "folds" and not split.made.has("looped")
-        ]
-        if not splits:
+    def split(self) -> FirstSplit:
+        first = self.report.first_split
+        if first is None:
             self.require_sight()
             raise Unknown(say("it does not split its rows into sets"))
-        first = min(splits, key=lambda split: (split.part != "test", split.made.index))
-        self.places.append((first.made.event.at, None))
+        self.places.append((first.at, None))
         return first
 
     def require_sight(self) -> None:
-        if self.check.obstacles:
-            raise Unknown(self.check.obstacles[0], is_doubt=True)
+        if self.report.obstacles:
+            raise Unknown(self.report.obstacles[0], is_doubt=True)
 
     @property
     def sizes(self) -> list[int]:
@@ -129,11 +120,11 @@ class Facts:
 
     @property
     def leaks(self) -> Leaks:
-        if not self.check.leaks:
+        if not self.report.leaks:
             self.require_sight()
-        if not self.check.search.splits:
+        if not self.report.holds_rows_out:
             raise Unknown(say("it holds no rows out"))
-        return Leaks(self.check.leaks, self)
+        return Leaks(self.report.leaks, self)
 
     def class_at(self, threshold: float) -> int:
         numbers = numbers_in([tree for _, tree in self.trees])
@@ -151,16 +142,7 @@ class Facts:
 
     @property
     def has_course_sets(self) -> bool:
-        """A lesson may transform a column, so one that agrees in every row is enough."""
-        sets, figures = self.split().sets, self.pack.code("figures") if self.pack else None
-        if not (self.pack and hasattr(figures, "sets")):
-            raise Unknown(say("the course has no sets of its own"))
-        for part, right in figures.sets(self.pack.parameters["seed"]).items():  # type: ignore[union-attr]
-            answer = self.seen.first_rows.get(sets[part].variable) if part in sets else None
-            rows = answer.value if answer and not answer.error else None
-            columns = [column for column in right[0] if rows and column in rows[0]]
-            if not rows or not columns:
-                raise Unknown(say("its {part} has none of the course's columns", part=set_name(part)))
-            if not any([row.get(one) for row in rows] == [row[one] for row in right] for one in columns):
-                return False
-        return True
+        answer = self.split().has_course_sets
+        if not isinstance(answer, bool):
+            raise Unknown(answer)
+        return answer

@@ -1,5 +1,6 @@
 """The process that runs a lesson, seen from the checker: its limits, its messages and its end."""
 
+import contextlib
 import json
 import os
 import pickle
@@ -8,12 +9,13 @@ import sys
 import threading
 import time
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 from pathlib import Path
 from typing import get_args
 
 import msgspec
+import psutil
 
 from ...language.messages import say
 from ...language.text import Text
@@ -35,6 +37,7 @@ from .wire import (
     Raised,
     Refusal,
     ScratchCopy,
+    read_lists,
 )
 
 START = Path(__file__).with_name("start.py")
@@ -54,16 +57,10 @@ class Setting:
     scratch: Path | None = None  # Its scratch folder as it sees it, if that is elsewhere.
 
 
-def our_modules() -> dict[str, str]:
-    """Where the child finds this package, and the one file that evaluates a ledger's expressions."""
-    evaluator = find_spec("simpleeval")
-    assert evaluator and evaluator.origin, "it is a dependency"
-    folder = Path(evaluator.origin).parents[1 if evaluator.submodule_search_locations else 0]
-    return {"lessonproof": str(START.parents[3]), "simpleeval": str(folder)}
-
-
 def environment(job: Job, setting: Setting, mark: str) -> dict[str, str]:
-    own = os.environ | {MARK: mark, "PYTHONHASHSEED": str(job.hash_seed), "PYTHONUTF8": "1"}
+    # Without these a library takes the width of 80 that it has wherever there is no terminal.
+    own = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")}
+    own |= {MARK: mark, "PYTHONHASHSEED": str(job.hash_seed), "PYTHONUTF8": "1"}
     own["PYTHONIOENCODING"] = "utf-8:backslashreplace"
     own["MPLBACKEND"] = "module://matplotlib_inline.backend_inline" if job.kernel else "Agg"
     if setting.python != OURS:  # As if its environment were active, for `!python` and the like.
@@ -81,10 +78,10 @@ class Child:
         self.refusal: Refusal | None = None
         self.received: list[Ending | Observation] = []
         self.cells: list[list[Output]] = []  # What a kernel has shown.
-        self.unread, self.reading = b"", threading.Lock()
+        self.unread = b""
         checker = None if setting.wrapper else os.getpid()
         launch = Launch(job, setting.copy, checker, [sys.executable, "-P", "-c", CLEAN_UP, self.mark])
-        (scratch / "job").write_bytes(pickle.dumps(our_modules(), 5) + pickle.dumps(launch, 5))
+        (scratch / "job").write_bytes(pickle.dumps(launch, 5))
         self.messages = (scratch / "messages").open("w+b", buffering=0)
         with (scratch / "stdout").open("ab") as stdout, (scratch / "stderr").open("ab") as stderr:
             self.process = subprocess.Popen(
@@ -98,6 +95,7 @@ class Child:
             )
         self.closed = threading.Event()
         self.watcher = threading.Thread(target=self.hold_to_limits, daemon=True)
+        self.is_crowded: Callable[[], bool] = lambda: False  # Whether further runs compete with it.
 
     @property
     def is_running(self) -> bool:
@@ -118,12 +116,20 @@ class Child:
         self.close()
         return self.outcome()
 
+    def cpu_time(self) -> float:
+        with contextlib.suppress(psutil.Error):
+            return sum(psutil.Process(self.process.pid).cpu_times()[:2])
+        return 0
+
     def hold_to_limits(self) -> None:
-        timeout = self.setting.timeout
-        deadline = time.monotonic() + timeout
-        while not self.closed.wait(0.02):
-            self.read()
-            if time.monotonic() > deadline:
+        """While further runs compete with it, only the time that it computes is counted."""
+        timeout, spent = self.setting.timeout, 0.0
+        clock, cpu = time.monotonic(), self.cpu_time()
+        while not self.closed.wait(0.05):
+            passed, computed = time.monotonic() - clock, self.cpu_time() - cpu
+            clock, cpu = clock + passed, cpu + computed
+            spent += min(passed, computed) if self.is_crowded() else passed
+            if spent > timeout:
                 self.stop(
                     say("the code ran past the time limit of {limit} s (--timeout)", limit=f"{timeout:g}")
                 )
@@ -137,14 +143,13 @@ class Child:
 
     def read(self) -> list[Ending | Observation]:
         """How each block so far has ended. The last line of a killed process may be cut short."""
-        with self.reading:
-            *lines, self.unread = (self.unread + self.messages.readall()).split(b"\n")
-            for kind, fields in map(json.loads, lines):
-                message = msgspec.convert(fields, MESSAGES[kind], str_keys=True)
-                if isinstance(message, Refusal):
-                    self.refusal = message
-                else:
-                    self.received.append(message)
+        *lines, self.unread = (self.unread + self.messages.readall()).split(b"\n")
+        for kind, fields in map(json.loads, lines):
+            message = msgspec.convert(fields, MESSAGES[kind], str_keys=True)
+            if isinstance(message, Refusal):
+                self.refusal = message
+            else:
+                self.received.append(message)
         return self.received
 
     def has_raised_in(self, index: int) -> bool:
@@ -171,16 +176,11 @@ class Child:
         return Effects(
             {os.path.realpath(path) for effects in each for path in effects.read},
             {os.path.realpath(path) for effects in each for path in effects.written},
+            {os.path.realpath(path) for effects in each for path in effects.made},
             any(effects.starts_programs for effects in each),
         )
 
-    def result_of(self, index: int) -> Result | None:
-        """None until that block has ended."""
-        if index >= len(self.received) or (self.job.kernel and index >= len(self.cells)):
-            return None
-        end = self.received[index]
-        if not isinstance(end, Ending):
-            return None
+    def result_of(self, index: int, end: Ending) -> Result:
         outputs = self.cells[index] if self.job.kernel else msgspec.convert(end.outputs, list[Output])
         # An error in showing a value is shown without being raised.
         shown = (Raised(output.ename, output.evalue, 1) for output in outputs if output.ename)
@@ -197,9 +197,10 @@ class Child:
         size = 0
         for index, message in enumerate(self.received):
             if isinstance(message, Observation):
+                if message.watched:
+                    message.watched.trace.lists = read_lists(self.scratch / "lists")
                 return run(message)
-            result = self.result_of(index)
-            assert result, "its block has ended"
+            result = self.result_of(index, message)
             size += len(result.text)
             if size > MAX_OUTPUT:
                 return run(stopped=too_much_output())

@@ -6,11 +6,12 @@ import sys
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from .wire import Effects
+from .wire import LIBRARY_FOLDERS, Effects
 
 WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 # For each event, which arguments are paths that it changes: through a last link, or that link itself.
@@ -88,6 +89,8 @@ class Listener(ABC):
 
     def sort(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and (path := path_of(arguments[0])):
+            if arguments[2] & (os.O_TRUNC | os.O_EXCL):
+                self.makes(path)
             if arguments[2] & WRITES:
                 self.writes(path, follow=True)
             else:
@@ -117,6 +120,10 @@ class Listener(ABC):
     @abstractmethod
     def starts_a_program(self) -> None: ...
 
+    def makes(self, path: Path) -> None:
+        """It is about to write the file from nothing."""
+        return
+
     def other(self, event: str, arguments: tuple[Any, ...]) -> None:
         return
 
@@ -125,13 +132,16 @@ class Listener(ABC):
 
 
 class Witness(Listener):
-    """Notes what the author's own run reads and writes, apart from Python's own files."""
+    """Notes what the author's own run reads and writes, apart from the files of Python and its libraries."""
 
     def __init__(self, scratch: Path) -> None:
         super().__init__()
-        tops = (sys.prefix, sys.base_prefix, scratch, Path(__file__).parents[2], "/dev", "/proc", "/sys")
+        libraries = [path for path in sys.path if os.path.basename(path) in LIBRARY_FOLDERS]
+        python = [os.path.dirname(os.__file__), *libraries]
+        tops = (*python, str(scratch), str(Path(__file__).parents[2]), "/dev", "/proc", "/sys")
         self.ignored = tuple(os.path.join(top, "") for top in tops)
         self.effects = Effects()
+        self.opened: set[Path] = set()
 
     def note(self, paths: set[str], path: Path) -> None:
         name = str(path)
@@ -141,9 +151,15 @@ class Witness(Listener):
     def reads(self, path: Path) -> None:
         if path.parent.name == "__pycache__":  # With it, the module itself is not opened.
             path = path.parent.with_name(path.name.partition(".")[0] + ".py")
+        self.opened.add(path)
         self.note(self.effects.read, path)
 
+    def makes(self, path: Path) -> None:
+        if path not in self.opened:
+            self.note(self.effects.made, path)
+
     def writes(self, path: Path, follow: bool) -> None:
+        self.opened.add(path)
         self.note(self.effects.written, path)
 
     def connects(self, database: Path) -> None:
@@ -151,7 +167,7 @@ class Witness(Listener):
         self.note(self.effects.written, database)
 
     def starts_a_program(self) -> None:
-        self.effects = Effects(self.effects.read, self.effects.written, starts_programs=True)
+        self.effects = replace(self.effects, starts_programs=True)
 
     def take(self) -> Effects:
         taken, self.effects = self.effects, Effects()

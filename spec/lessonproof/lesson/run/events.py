@@ -47,7 +47,7 @@ class Event:
 @dataclass
 class Trace:
     events: list[Event] = field(default_factory=list)
-    lists: list[str] = field(default_factory=list)  # Each is 32-bit numbers, in hexadecimal.
+    lists: list[Any] = field(default_factory=list)  # Each is an `array` of 32-bit numbers.
     generators: dict[str, Any] = field(default_factory=dict)  # The first state of each global one.
     is_cut_short: bool = False  # The tables were too many or too large.
     fault: str | None = None

@@ -6,7 +6,7 @@
 import json
 import re
 import shutil
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -15,6 +15,7 @@ from ...language.messages import say
 from ...language.text import Text
 from ...system.notebook import Output
 from .child import Child, Setting
+from .conduct import Conduct
 from .mirror import Mirror
 from .results import Result, Run, refused_run
 from .scratch_copy import Snapshot, homes, lay_out
@@ -26,21 +27,6 @@ DENIED = re.compile(
     r"(?:Read-only file system|Permission denied|readonly database|unable to open database file)",
     re.IGNORECASE,
 )
-
-
-@dataclass(frozen=True)
-class Conduct:
-    """What the author's own run did to the world."""
-
-    run: Run
-    folder: Path
-    named: list[str]  # The words of its code that look like a path.
-    changed: set[Path]  # Of the files in its folder and at those paths.
-
-    @property
-    def may_have_written(self) -> bool:
-        effects = self.run.effects
-        return bool(self.changed or effects.written or effects.starts_programs or self.run.stopped)
 
 
 def hazard(own: Conduct | None, job: Job, snapshot: Snapshot) -> Text | None:
@@ -115,7 +101,8 @@ def moved_to_copy(
         variables["JOBLIB_MULTIPROCESSING"] = "0"  # No guard would follow its workers.
     originals = str(mirror.originals) if mirror.originals else None
     copy = ScratchCopy(str(mirror.root), originals, confinement, paths_named_in(job.code))
-    return replace(job, folder=variables["PWD"]), replace(setting, copy=copy, variables=variables)
+    job = replace(job, folder=variables["PWD"], file=str(mirror.place_of(Path(job.file))))
+    return job, replace(setting, copy=copy, variables=variables)
 
 
 def with_true_paths(result: Result, root: Path) -> Result:

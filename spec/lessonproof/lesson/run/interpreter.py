@@ -6,12 +6,13 @@ import platform
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 from ...language.messages import say
 from ...system.errors import InputError
+from .wire import LIBRARY_FOLDERS
 
 OLDEST = (3, 11)
 RECEIPTS = (
@@ -20,14 +21,21 @@ RECEIPTS = (
 )  # Left by the installers that give a tool its own Python.
 # It must parse on any Python, to be able to say that this one is too old.
 QUESTION = """import importlib.util, json, platform, sys
-print(json.dumps([sys.executable, platform.python_version(), bool(importlib.util.find_spec("ipykernel"))]))"""
+has_kernel = bool(importlib.util.find_spec("ipykernel"))
+print(json.dumps([sys.executable, platform.python_version(), has_kernel, sys.path]))"""
 
 
 @dataclass(frozen=True)
 class Python:
     path: str
     version: str
-    has_kernel: bool = True
+    has_kernel: bool
+    import_path: list[str] = field(compare=False)
+
+    @property
+    def libraries(self) -> tuple[str, ...]:
+        """The folders that packages are installed in."""
+        return tuple(path for path in self.import_path if os.path.basename(path) in LIBRARY_FOLDERS)
 
     def require_kernel(self) -> None:
         if not self.has_kernel:
@@ -41,7 +49,7 @@ class Python:
             )
 
 
-OURS = Python(sys.executable, platform.python_version())
+OURS = Python(sys.executable, platform.python_version(), True, sys.path)
 
 
 def active_environment() -> str | None:

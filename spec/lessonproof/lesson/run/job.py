@@ -5,21 +5,27 @@ import re
 from collections.abc import Sequence
 
 from ...system.syntax import parse
-from ..document import Lesson, as_typed
-from .wire import Code, Job, Plan
+from ..document import Block, Lesson
+from .sources import sources_of
+from .wire import Code, Job, ShowsValue
 
 
-def sources_of(lesson: Lesson) -> list[str]:
-    """The code of each block as it is run."""
-    return ["" if "skip" in block.traits else as_typed(block.code.text).rstrip() for block in lesson.blocks]
+def shows_value(lesson: Lesson, block: Block) -> ShowsValue:
+    """A script shows its last value only if it prints nothing and the lesson has a place for output."""
+    if lesson.notebook or "prompt" in block.traits or (lesson.kernel and not block.shown):
+        return "always"
+    return "if silent" if block.shown else "never"
 
 
-def job_for(lesson: Lesson, plan: Plan, sources: Sequence[str] | None = None) -> Job:
+def job_for(lesson: Lesson, sources: Sequence[str] | None = None) -> Job:
+    """`sources` stands for the blocks' code, and may end early."""
     blocks = [
-        Code(source, block.raises is not None or "raises" in block.traits)
+        Code(source, block.raises is not None or "raises" in block.traits, shows_value(lesson, block))
         for block, source in zip(lesson.blocks, sources_of(lesson) if sources is None else sources)
     ]
-    return Job(str((lesson.runs_in or lesson.path.absolute().parent).resolve()), blocks, lesson.kernel, plan)
+    home = lesson.path.absolute().parent.resolve()
+    folder = lesson.runs_in.resolve() if lesson.runs_in else home
+    return Job(str(home / lesson.path.name), str(folder), blocks, lesson.kernel)
 
 
 def needs_kernel(job: Job) -> bool:

@@ -24,7 +24,6 @@ class Child(Protocol):
     """The kernel's process."""
 
     scratch: Path
-    cells: list[list[Output]]
 
     @property
     def is_running(self) -> bool: ...
@@ -79,7 +78,6 @@ async def run_cells(child: Child, job: Job, cells: list[Any]) -> None:
         await greet(connection)
         for index, (cell, block) in enumerate(zip(cells, job.blocks)):
             await client.async_execute_cell(cell, index)
-            child.cells.append(msgspec.convert(cell.outputs, list[Output]))
             if not block.may_raise and child.has_raised_in(index):
                 return
     finally:

@@ -1,4 +1,4 @@
-"""Jupyter's own kernel, with the observer, in the lesson's process."""
+"""Jupyter's own kernel, with the reporter, in the lesson's process."""
 
 import os
 import sys
@@ -36,7 +36,7 @@ class Kernel(IPythonKernel):
     async def do_execute(self, code: str, silent: bool, *more: Any, **named: Any) -> Any:
         try:
             self.index += 1
-            self.reporter.observer.enter(self.index)
+            self.reporter.begin_block(self.index)
             reply = await super().do_execute(code, silent, *more, **named)
             self.stdout.write("")
             self.reporter.end_block(self.index, Ending(raised=self.raised()))
@@ -67,8 +67,7 @@ def main(launch: Launch, scratch: Path) -> None:
     del sys.modules["debugpy"]
     Stream.descriptor.take()  # The kernel's own greeting.
     app.kernel.reporter, app.kernel.stdout = reporter, sys.stdout
-    reporter.watch(app.shell.user_ns)
-    app.shell.ast_transformers += [reporter.values, reporter.observer]
+    app.shell.ast_transformers.append(reporter.attach(app.shell.user_ns))
     reporter.wait_for_turn()
     sys.path.insert(0, "")  # Only now, so that a lesson's `random.py` cannot break the kernel.
     app.start()

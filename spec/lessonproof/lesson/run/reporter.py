@@ -3,7 +3,7 @@
 The process adds a line of JSON to a file after each block, so the checker knows how far a killed run came.
 """
 
-import builtins
+import ast
 import codecs
 import contextlib
 import io
@@ -14,15 +14,18 @@ import traceback
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from ...system.family import bind_family
 from ...system.orphan import exit_with_parent
+from .answers import Answerer
 from .effects import Witness
 from .guard import Guard
-from .observer.watch import Observer
-from .values import NOTE, Values
-from .wire import Ending, Launch, Message, Raised, Refusal, encode
+from .values import Values
+from .wire import Ending, Launch, Message, Observation, Raised, Refusal, encode, write_lists
+
+if TYPE_CHECKING:
+    from .observer.watch import Observer
 
 
 class Tail:
@@ -39,17 +42,22 @@ class Tail:
         return self.decoder.decode(self.file.readall())
 
 
-def describe(error: BaseException, namespace: dict[str, Any]) -> Raised:
-    """The exception, and its line in the block that was running."""
-    line, message = 1, str(error)
-    if isinstance(error, SyntaxError):
-        line, message = error.lineno or 1, error.msg
+def lines_of(error: BaseException, namespace: dict[str, Any]) -> list[int]:
+    """The lines that the error came through in the file of the running block, outermost first."""
     frames = [
         (frame.f_code.co_filename, number)
         for frame, number in traceback.walk_tb(error.__traceback__)
         if frame.f_globals is namespace
     ]
-    own = [number for file, number in frames if file == frames[0][0]]
+    return [number for file, number in frames if file == frames[0][0]]
+
+
+def describe(error: BaseException, namespace: dict[str, Any], lines_above: int = 0) -> Raised:
+    """The exception, and its line in the block that was running. Its file has `lines_above` the block."""
+    line, message = 1, str(error)
+    if isinstance(error, SyntaxError):
+        line, message = error.lineno or 1, error.msg
+    own = [number - lines_above for number in lines_of(error, namespace) if number > lines_above]
     return Raised(type(error).__name__, encodable(message), own[-1] if own else line)
 
 
@@ -62,7 +70,7 @@ def run_to_end(command: list[str]) -> None:
 
 
 class Reporter:
-    """Runs the observer between blocks, and tells the checker how each ended."""
+    """Looks at the namespace between blocks, and tells the checker how each ended."""
 
     def __init__(self, launch: Launch, scratch: Path) -> None:
         bind_family()
@@ -72,10 +80,15 @@ class Reporter:
         self.process = os.getpid()
         self.listener = Guard(launch.copy, scratch, self.refuse) if launch.copy else Witness(scratch)
 
-    def watch(self, namespace: dict[str, Any]) -> None:
-        self.observer = Observer(namespace, self.job)
-        self.values = Values(namespace)
-        setattr(builtins, NOTE, self.values.note)
+    def attach(self, namespace: dict[str, Any]) -> ast.NodeTransformer:
+        """Gives what each block is to pass through before it is compiled."""
+        self.answerer, self.values = Answerer(namespace, self.job), Values(namespace)
+        self.observer: Observer | None = None
+        if self.job.tracing:
+            from .observer import watch  # The author's own run does not even load the tracer.
+
+            self.observer = watch.Observer(namespace, self.job, self.job.tracing)
+        return self.observer or self.values
 
     def wait_for_turn(self) -> None:
         """The process starts early, and so far has touched nothing of the lesson's."""
@@ -92,6 +105,10 @@ class Reporter:
         self.send(refusal)
         os._exit(1)
 
+    def begin_block(self, index: int) -> None:
+        if self.observer:
+            self.observer.enter(index)
+
     def end_block(self, index: int, ending: Ending) -> bool:
         """Whether the run goes on."""
         if os.getpid() != self.process:
@@ -102,7 +119,16 @@ class Reporter:
             return False
         # What the ledger's expressions print is not the lesson's.
         with contextlib.redirect_stdout(io.StringIO()):
-            self.observer.leave()
+            if self.observer:
+                self.observer.leave()
+            self.answerer.end_block(index)
             if index == len(self.job.blocks) - 1:
-                self.send(self.observer.finish())
+                self.send(self.observation())
         return True
+
+    def observation(self) -> Observation:
+        if self.observer is None:
+            return self.answerer.finish()
+        watched = self.observer.finish()
+        write_lists(self.scratch / "lists", watched.trace.lists)
+        return Observation(watched=replace(watched, trace=replace(watched.trace, lists=[])))

@@ -10,7 +10,8 @@ from ...system.notebook import Output
 from ..displays import text_of
 from ..document import Block, Lesson
 from .interpreter import OURS, Python
-from .wire import Effects, Observation, Raised
+from .job import shows_value
+from .wire import Effects, Observation, Raised, Watched
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,11 @@ class Run:
     python: Python = OURS
 
     @property
+    def watched(self) -> Watched | None:
+        """What a traced run saw, if it reached its end."""
+        return self.observation.watched if self.observation else None
+
+    @property
     def failure(self) -> Text | None:
         """Why it did not reach its end."""
         raised = self.results[-1].raised if self.results else None
@@ -56,10 +62,9 @@ def refused_run(cause: Text) -> Run:
 
 
 def shown_result(lesson: Lesson, block: Block, result: Result) -> Result:
-    """A script shows its last value only if it prints nothing and the lesson has a place for output."""
-    if lesson.notebook or "prompt" in block.traits or (lesson.kernel and not block.shown):
-        return result
+    """A kernel gives each cell's last value, even where the lesson's format would not show it."""
+    when = shows_value(lesson, block)
     without_value = tuple(output for output in result.outputs if output.output_type != "execute_result")
-    if block.shown and not text_of(without_value).strip():
+    if when == "always" or (when == "if silent" and not text_of(without_value).strip()):
         return result
     return replace(result, outputs=without_value)

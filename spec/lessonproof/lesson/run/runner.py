@@ -4,7 +4,7 @@ import os
 import tempfile
 import threading
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,41 +14,37 @@ from ...pack.course_file import settings_for
 from ...system.confinement import choose
 from ..document import Lesson
 from .child import Child, Setting
-from .further import Conduct, hazard, moved_to_copy, vetted
-from .interpreter import find_python
+from .conduct import Conduct
+from .further import hazard, moved_to_copy, vetted
+from .interpreter import Python, find_python
 from .job import job_for, needs_kernel
-from .results import Result, Run, refused_run
+from .results import Run, refused_run
 from .scratch_copy import Snapshot, take_snapshot
-from .surroundings import SCRATCH_PREFIX, changed_between, paths_named_in, places_of, stamps_around
-from .wire import Code, Job, Plan
-
-__all__ = ["Result", "Run", "Runner"]
+from .surroundings import SCRATCH_PREFIX, changed_between, paths_named_in, places_of, stamp_of, stamps_around
+from .wire import Job, Plan, TracePlan
 
 TIMEOUT = 60
 NO_PLAN = Plan()
 
 
 @dataclass
-class Order:
-    """A run that has been asked for."""
+class OwnRun:
+    """One that has been asked for."""
 
     lesson: Lesson
     job: Job
-    run: Future[Run] = field(init=False)
-    has_begun: threading.Event = field(default_factory=threading.Event)
-    has_ended: threading.Event = field(default_factory=threading.Event)
-    snapshot: Snapshot | None = None  # Of the folder, just before the own run.
-    child: Child | None = None  # While it runs.
-    conduct: Conduct | None = None  # Of an own run that has ended.
+    begun: Future[Snapshot | None] = field(default_factory=Future)  # With its folder, unless it never ran.
+    ended: Future[Conduct] = field(init=False)
+
+    def begin(self, snapshot: Snapshot | None) -> None:
+        if not self.begun.done():
+            self.begun.set_result(snapshot)
 
     @property
-    def key(self) -> tuple[Path, str]:
-        return self.lesson.path.absolute(), repr(self.job)
-
-    def release(self, _: object) -> None:
-        """However it ended, nothing waits for it any longer."""
-        self.has_begun.set()
-        self.has_ended.set()
+    def conduct(self) -> Conduct | None:
+        """None until it has ended well."""
+        has_ended = self.ended.done() and not self.ended.cancelled() and not self.ended.exception()
+        return self.ended.result() if has_ended else None
 
 
 @contextmanager
@@ -60,7 +56,7 @@ def scratch_folder() -> Iterator[Path]:
 class Runner:
     """Own runs take turns in the order asked, as a lesson may read what an earlier one wrote.
 
-    With `jobs`, those of different folders do not. Further runs go side by side. No run is made twice.
+    With `jobs`, those of different folders do not. No own run is made twice. Further runs go side by side.
     `timeout` and `python` overrule the course file's; `confinement` is by default the strongest that works.
     """
 
@@ -76,180 +72,159 @@ class Runner:
         self.has_lanes = bool(jobs and jobs > 1)
         self.own_pool = ThreadPoolExecutor(max(jobs or 0, 2))  # While one runs, the next gets ready.
         self.further_pool = ThreadPoolExecutor(jobs or os.cpu_count())
-        self.lock = threading.RLock()
-        self.orders: dict[tuple[Path, str], Order] = {}
-        self.own_orders: dict[Path, list[Order]] = {}
-        self.last_in_lane: dict[str | None, Order] = {}
-        self.earlier: dict[tuple[Path, str], Order] = {}  # Of the round before, while no file has changed.
+        self.own_runs: dict[str, OwnRun] = {}  # By job.
+        self.latest: dict[Path, OwnRun] = {}  # By the lesson's file.
+        self.last_in_lane: dict[str | None, OwnRun] = {}
+        self.earlier: dict[str, OwnRun] = {}  # Of the round before, while no file has changed.
+        self.asked = 0
+        self.unended: dict[Future[Run] | Future[Conduct], Path] = {}
+        self.children: dict[Child, bool] = {}  # Each with whether it is a further run's.
+        self.lock = threading.Lock()
         self.closed = False
 
-    def own(self, lesson: Lesson, plan: Plan = NO_PLAN) -> Future[Run]:
-        """The author's own run, in the lesson's folder. The same code with another plan is a further run."""
-        return self.own_order(lesson, plan).run
+    def job(self, lesson: Lesson, sources: Sequence[str] | None = None) -> Job:
+        job = job_for(lesson, sources)
+        return replace(job, folder=settings_for(lesson.path, self.course).run_in or job.folder)
 
-    def further(
-        self,
-        lesson: Lesson,
-        plan: Plan = NO_PLAN,
-        sources: Sequence[str] | None = None,
-        hash_seed: int = 0,
-        quick: bool = False,
-    ) -> Future[Run]:
+    def python_for(self, lesson: Lesson) -> Python:
+        return find_python(self.python or settings_for(lesson.path, self.course).python)
+
+    def own(self, lesson: Lesson, plan: Plan = NO_PLAN) -> OwnRun:
+        """The author's own run, in the lesson's folder."""
+        job = replace(self.job(lesson), plan=plan)
+        if (own := self.own_runs.get(repr(job))) is None:
+            own = self.own_runs[repr(job)] = OwnRun(lesson, job)
+            lane = job.folder if self.has_lanes else None
+            own.ended = self.own_pool.submit(self.run_in_place, own, self.last_in_lane.get(lane))
+            own.ended.add_done_callback(lambda _: own.begin(None))
+            self.last_in_lane[lane] = own
+            self.count(own.ended, lesson)
+        self.latest[lesson.path.absolute()] = own
+        return own
+
+    def repeat(self, lesson: Lesson, sources: Sequence[str] | None = None, hash_seed: int = 0) -> Future[Run]:
+        """A further run, made in the same way as the own run. `sources` stands for the blocks' code."""
+        return self.further(lesson, replace(self.job(lesson, sources), hash_seed=hash_seed))
+
+    def quick(self, lesson: Lesson, sources: Sequence[str], plan: Plan) -> Future[Run]:
+        """A further run in which a notebook is a script if it can be."""
+        job = self.job(lesson, sources)
+        return self.further(lesson, replace(job, plan=plan, kernel=needs_kernel(job)))
+
+    def traced(self, lesson: Lesson, plan: TracePlan) -> Future[Run]:
+        job = self.job(lesson)
+        blocks = [replace(block, shows_value="never") for block in job.blocks]
+        return self.further(lesson, replace(job, blocks=blocks, tracing=plan, kernel=needs_kernel(job)))
+
+    def further(self, lesson: Lesson, job: Job) -> Future[Run]:
         """A run that leaves no trace, or else one whose `refused` says why it was not made.
 
-        It starts from the folder as the own run of that file found it. `sources` stands for the blocks' code,
-        and may end early. If `quick`, a notebook runs as a script where it can, and shows values otherwise.
+        It starts from the folder as the own run of that file found it.
         """
-        job = replace(self.job(lesson, plan, sources), hash_seed=hash_seed, is_further=True)
-        if quick:
-            job = replace(job, kernel=needs_kernel(job))
-        return self.further_order(lesson, job).run
+        run = self.further_pool.submit(self.run_in_copy, lesson, job, self.latest.get(lesson.path.absolute()))
+        self.count(run, lesson)
+        return run
 
-    def follow(self, lesson: Lesson) -> Iterator[Result]:
-        """Each block's result as it comes, for as long as the lesson's own run is going."""
-        order, count = self.own_order_with(lesson, job_for(lesson, NO_PLAN).blocks), 0
-        while order and not order.has_ended.wait(0.05):
-            while (child := order.child) and (result := child.result_of(count)):
-                yield result
-                count += 1
-
-    def next_round(self, files_changed: bool) -> None:
-        """Own runs are asked for anew. Each is kept while its code is the same and no lesson has written."""
-        with self.lock:
-            self.earlier = {} if files_changed else self.orders
-            self.orders, self.own_orders = {}, {}
-
-    def conducts(self) -> list[Conduct]:
-        """Of each lesson's last own run."""
-        with self.lock:
-            return [orders[-1].conduct for orders in self.own_orders.values() if orders[-1].conduct]
+    def count(self, run: Future[Run] | Future[Conduct], lesson: Lesson) -> None:
+        self.asked += 1
+        self.unended[run] = lesson.path
+        run.add_done_callback(self.unended.pop)
 
     def progress(self) -> tuple[int, int, Path | None]:
         """How many runs have ended, how many were asked for, and the lesson of the first that has not."""
-        with self.lock:
-            open_orders = [order for order in self.orders.values() if not order.run.done()]
-            first = open_orders[0].lesson.path if open_orders else None
-            return len(self.orders) - len(open_orders), len(self.orders), first
+        paths = list(self.unended.copy().values())
+        return self.asked - len(paths), self.asked, next(iter(paths), None)
+
+    def next_round(self, files_changed: bool) -> None:
+        """Own runs are asked for anew. Each is kept while its code is the same and no lesson has written."""
+        self.earlier = {} if files_changed else self.own_runs
+        self.own_runs, self.latest, self.asked = {}, {}, 0
+
+    def conducts(self) -> list[Conduct]:
+        """Of each lesson's last own run."""
+        return [conduct for own in self.latest.values() if (conduct := own.conduct)]
 
     def close(self) -> None:
-        self.closed = True
         for pool in (self.own_pool, self.further_pool):
             pool.shutdown(wait=False, cancel_futures=True)
-        for order in list(self.orders.values()):
-            if child := order.child:
+        with self.lock:
+            self.closed = True
+            for child in self.children:
                 child.stop(say("the check was interrupted"))
         for pool in (self.own_pool, self.further_pool):
             pool.shutdown()
 
-    def own_order_with(self, lesson: Lesson, blocks: list[Code]) -> Order | None:
-        orders = self.own_orders.get(lesson.path.absolute(), [])
-        return next((order for order in orders if order.job.blocks == blocks), None)
-
-    def job(self, lesson: Lesson, plan: Plan, sources: Sequence[str] | None = None) -> Job:
-        job = job_for(lesson, plan, sources)
-        return replace(job, folder=settings_for(lesson.path, self.course).run_in or job.folder)
-
-    def own_order(self, lesson: Lesson, plan: Plan) -> Order:
-        order = Order(lesson, self.job(lesson, plan))
-        with self.lock:
-            if order.key in self.orders:
-                return self.orders[order.key]
-            if self.own_order_with(lesson, order.job.blocks):
-                return self.further_order(lesson, replace(order.job, is_further=True))
-            lane = order.job.folder if self.has_lanes else None
-            order.run = self.own_pool.submit(self.run_in_place, order, self.last_in_lane.get(lane))
-            order.run.add_done_callback(order.release)
-            self.orders[order.key] = self.last_in_lane[lane] = order
-            self.own_orders.setdefault(lesson.path.absolute(), []).append(order)
-            return order
-
-    def further_order(self, lesson: Lesson, job: Job) -> Order:
-        order = Order(lesson, job)
-        with self.lock:
-            if order.key not in self.orders:
-                order.run = self.further_pool.submit(self.run_in_copy, order, self.basis_of(lesson))
-                order.run.add_done_callback(order.release)
-                self.orders[order.key] = order
-            return self.orders[order.key]
-
-    def basis_of(self, lesson: Lesson) -> Order | None:
-        """The own run of the lesson's file: of this code, or else the last."""
-        orders = self.own_orders.get(lesson.path.absolute())
-        return self.own_order_with(lesson, job_for(lesson, NO_PLAN).blocks) or (
-            orders[-1] if orders else None
-        )
-
-    def setting_for(self, order: Order) -> Setting:
-        course = settings_for(order.lesson.path, self.course)
-        python = find_python(self.python or course.python)
-        if order.job.kernel:
+    def setting_for(self, lesson: Lesson, job: Job) -> Setting:
+        python = self.python_for(lesson)
+        if job.kernel:
             python.require_kernel()
-        return Setting(python, self.timeout or course.timeout or TIMEOUT)
+        return Setting(python, self.timeout or settings_for(lesson.path, self.course).timeout or TIMEOUT)
 
     @contextmanager
-    def child(self, order: Order, job: Job, setting: Setting, scratch: Path) -> Iterator[Child]:
+    def child(self, job: Job, setting: Setting, scratch: Path) -> Iterator[Child]:
         with closing(Child(job, setting, scratch)) as child:
-            order.child = child
-            try:
+            with self.lock:
+                self.children[child] = setting.copy is not None
                 if self.closed:
                     child.stop(say("the check was interrupted"))
+            try:
                 yield child
             finally:
-                order.child = None
+                with self.lock:
+                    del self.children[child]
 
-    def run_in_place(self, order: Order, before: Order | None) -> Run:
+    def has_further_runs(self) -> bool:
+        with self.lock:
+            return any(self.children.values())
+
+    def run_in_place(self, own: OwnRun, before: OwnRun | None) -> Conduct:
         def wait_for_turn() -> None:
             if before:
-                before.has_ended.wait()
+                wait([before.ended])
 
         try:
-            if order.key in self.earlier:
+            if repr(own.job) in self.earlier:
                 wait_for_turn()
-                if run := self.kept_run(order):
-                    return run
-            with (
-                scratch_folder() as scratch,
-                self.child(order, order.job, self.setting_for(order), scratch) as child,
-            ):
+                if conduct := self.kept_conduct(own.job):
+                    own.begin(conduct.snapshot)
+                    return conduct
+            setting = self.setting_for(own.lesson, own.job)
+            with scratch_folder() as scratch, self.child(own.job, setting, scratch) as child:
+                child.is_crowded = self.has_further_runs
                 wait_for_turn()
-                return self.witness(order, child)
+                return self.witness(own, child)
         finally:
             wait_for_turn()  # One that fails at once must not let the next go early.
 
-    def kept_run(self, order: Order) -> Run | None:
+    def kept_conduct(self, job: Job) -> Conduct | None:
         """That of the round before. A lesson that writes runs again, as a later one may undo its work."""
-        kept = self.earlier.get(order.key)
-        if not (kept and kept.conduct) or kept.conduct.may_have_written:
-            return None
-        order.snapshot, order.conduct = kept.snapshot, kept.conduct
-        return kept.conduct.run
+        conduct = kept.conduct if (kept := self.earlier.get(repr(job))) else None
+        return None if conduct is None or conduct.may_have_written else conduct
 
-    def witness(self, order: Order, child: Child) -> Run:
-        folder, named = Path(order.job.folder), paths_named_in(order.job.code)
-        places = places_of(named, folder)
-        order.snapshot, stamps = take_snapshot(folder, places), stamps_around(folder, places)
-        order.has_begun.set()
+    def witness(self, own: OwnRun, child: Child) -> Conduct:
+        folder = Path(own.job.folder)
+        places = places_of(paths_named_in(own.job.code), folder)
+        snapshot, before = take_snapshot(folder, places), stamps_around(folder, places)
+        own.begin(snapshot)
         run = child.run()
-        order.conduct = Conduct(run, folder, named, changed_between(stamps, stamps_around(folder, places)))
-        if order.conduct.may_have_written:
+        changed = changed_between(before, stamps_around(folder, places))
+        elsewhere = {path: stamp_of(path) for path in map(Path, run.effects.read) if path not in before}
+        conduct = Conduct(own.job, run, snapshot, before | elsewhere, changed)
+        if conduct.may_have_written:
             self.earlier = {}
-        return run
+        return conduct
 
-    def run_in_copy(self, order: Order, own: Order | None) -> Run:
+    def run_in_copy(self, lesson: Lesson, job: Job, own: OwnRun | None) -> Run:
         confinement = choose(self.confinement)
-        if own:
-            own.has_begun.wait()
-        snapshot = own.snapshot if own and own.snapshot else take_snapshot(Path(order.job.folder), set())
-        order.snapshot = snapshot
-        if (kept := self.earlier.get(order.key)) and kept.snapshot is snapshot and not kept.run.exception():
-            return kept.run.result()
-        if confinement == "none":
-            if own:
-                own.run.result()
-            conduct = own.conduct if own else None
-            if cause := hazard(conduct, order.job, snapshot):
-                return refused_run(cause)
-        with scratch_folder() as scratch:
-            job, setting = moved_to_copy(order.job, self.setting_for(order), snapshot, scratch, confinement)
-            with self.child(order, job, setting, scratch) as child:
-                return vetted(child.run(), child, order.lesson.content)
+        snapshot = (own.begun.result() if own else None) or take_snapshot(Path(job.folder), set())
+        if confinement == "none" and (cause := hazard(own.ended.result() if own else None, job, snapshot)):
+            return refused_run(cause)
+        try:
+            with scratch_folder() as scratch:
+                job, setting = moved_to_copy(
+                    job, self.setting_for(lesson, job), snapshot, scratch, confinement
+                )
+                with self.child(job, setting, scratch) as child:
+                    return vetted(child.run(), child, lesson.content)
+        except OSError as error:
+            return refused_run(say("no further run could be made: {error}", error=error))

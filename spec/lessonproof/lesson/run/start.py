@@ -12,21 +12,16 @@ from pathlib import Path
 from typing import Any
 
 
-class OurModules:
-    def __init__(self, folders: dict[str, str]) -> None:
-        self.folders = folders
-
-    def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
-        return PathFinder.find_spec(name, [self.folders[name]]) if name in self.folders else None
+class OurPackage:
+    @staticmethod
+    def find_spec(name: str, *_: Any) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, [str(Path(__file__).parents[3])]) if name == "lessonproof" else None
 
 
 def main(scratch: Path) -> None:
-    with (scratch / "job").open("rb") as file:
-        sys.meta_path.insert(0, OurModules(pickle.load(file)))
-        launch = pickle.load(file)
-    if (
-        launch.copy and launch.copy.confinement == "landlock"
-    ):  # Before any thread: it holds for this one only.
+    sys.meta_path.insert(0, OurPackage())
+    launch = pickle.loads((scratch / "job").read_bytes())
+    if launch.copy and launch.copy.confinement == "landlock":  # Before any thread starts, to hold them too.
         landlock = importlib.import_module("lessonproof.system.landlock")
         landlock.restrict_writes([str(scratch), "/dev"])
     way = "kernel" if launch.job.kernel else "script"

@@ -1,18 +1,21 @@
 """Notes the numbers behind a block's output, from inside the lesson's process.
 
 A printed figure has lost digits that a difference needs, and often has no label but the code that gave it.
+Only top-level statements are looked at. Functions and classes are compiled as they were written.
 """
 
 import ast
+import sys
+import types
 from typing import Any
 
 from .survey import safely
 from .wire import Named
 
-NOTE = "__lessonproof_note__"
+# The code reaches `note` through a module of this name, so it gains no global and no builtin.
+NOTER = "lessonproof_noter"
 MOST_VALUES = 2000  # For one block.
-# A function that is pickled for a worker process finds no note there.
-FIND_NOTE = f"__import__('builtins').__dict__.get({NOTE!r}, lambda source, value: value)"
+DEFINITION = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
 def is_call(node: ast.AST, *names: str) -> bool:
@@ -54,7 +57,7 @@ def noted(node: ast.expr) -> ast.expr:
             node.args = [noted(argument) for argument in arguments]
         case _:
             source = ast.Constant(ast.unparse(node)[:200])
-            note = ast.parse(FIND_NOTE, mode="eval").body
+            note = ast.parse(f"__import__({NOTER!r}).note", mode="eval").body
             for part in ast.walk(note):
                 ast.copy_location(part, node)
             return ast.copy_location(ast.Call(note, [source, node], []), node)
@@ -68,6 +71,8 @@ class Values(ast.NodeTransformer):
         self.namespace = namespace
         self.shown: Named = []
         self.names: list[str] = []
+        sys.modules[NOTER] = types.ModuleType(NOTER)
+        vars(sys.modules[NOTER])["note"] = self.note
 
     def visit_Module(self, node: ast.Module) -> ast.Module:
         loops = (part.target for part in ast.walk(node) if isinstance(part, ast.For | ast.comprehension))
@@ -75,7 +80,7 @@ class Values(ast.NodeTransformer):
         self.names += [
             name.id
             for statement in node.body
-            if not isinstance(statement, ast.For | ast.While | ast.FunctionDef | ast.ClassDef)
+            if not isinstance(statement, ast.For | ast.While | DEFINITION)
             for name in ast.walk(statement)
             if isinstance(name, ast.Name) and isinstance(name.ctx, ast.Store) and name not in counters
         ]
@@ -85,9 +90,8 @@ class Values(ast.NodeTransformer):
         self.generic_visit(node)
         return ast.fix_missing_locations(node)
 
-    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        """A decorator may compile the function, and know nothing of the note."""
-        return node if node.decorator_list else self.generic_visit(node)
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        return node if isinstance(node, DEFINITION | ast.expr) else super().generic_visit(node)
 
     def visit_Expr(self, node: ast.Expr) -> ast.Expr:
         if is_call(node.value, "print", "display"):

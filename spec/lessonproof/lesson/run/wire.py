@@ -1,50 +1,63 @@
 """The messages between the checker and the process that runs a lesson. Standard library only.
 
 A `Launch` goes down as a pickle. What comes up is JSON, a line for each message, which the checker validates.
+A trace's lists of numbers are too long for that, and come in a file of their own.
 """
 
 import json
+from array import array
 from dataclasses import dataclass, field, is_dataclass
+from pathlib import Path
 from typing import Any, Literal
 
-from .events import Alteration, At, Trace
+from .events import Alteration, Trace
 
 MAX_OUTPUT = 1_000_000  # Characters, in one run.
+LIBRARY_FOLDERS = ("site-packages", "dist-packages")
 Named = list[tuple[str, int | float]]  # Expressions of the code, with their values.
+ShowsValue = Literal["always", "if silent", "never"]  # When a block shows its last expression's value.
 
 
 @dataclass(frozen=True)
 class Plan:
-    """What to observe. Expressions are evaluated in the lesson's namespace."""
+    """Expressions to evaluate in the lesson's namespace."""
 
-    variables: dict[str, str] = field(default_factory=dict)
+    variables: dict[str, str] = field(default_factory=dict)  # A ledger's, by name. They give numbers.
+    probes: list[str] = field(default_factory=list)  # A ledger's. They give booleans.
+    spec: dict[str, Any] = field(default_factory=dict)  # The parameters that those may read.
+    asked: dict[str, dict[str, Any]] = field(default_factory=dict)  # A rule's, each with its own `spec`.
+
+
+@dataclass(frozen=True)
+class TracePlan:
+    """What a traced run is to report beside its trace, and which rows it is to change."""
+
+    values: list[str] = field(default_factory=list)  # Expressions whose values are fingerprinted.
+    calls: list[str] = field(default_factory=list)  # Functions whose results are fingerprinted.
     spec: dict[str, Any] = field(default_factory=dict)
-    asked: dict[str, dict[str, Any]] = field(default_factory=dict)  # Expressions, each with its own `spec`.
-    probes: list[str] = field(default_factory=list)  # Expressions whose truth is.
-    values: list[str] = field(default_factory=list)  # Expressions whose fingerprints are.
-    calls: list[str] = field(default_factory=list)  # Functions, for a fingerprint of all that they return.
-    splits: dict[str, str] = field(default_factory=dict)
-    sends_rows: bool = False  # Those of `splits`.
+    splits: dict[str, str] = field(default_factory=dict)  # The expression of each set.
+    sends_rows: bool = False  # Whether the rows of `splits` are sent.
     first_rows: list[str] = field(default_factory=list)  # Variables whose rows are sent as they first are.
-    traces: bool = False
     alterations: list[Alteration] = field(default_factory=list)
-    generators: dict[str, Any] = field(default_factory=dict)  # As in the own run's trace.
+    generators: dict[str, Any] = field(default_factory=dict)  # As in the watched run's trace.
 
 
 @dataclass(frozen=True)
 class Code:
     source: str  # Empty for a block that is skipped.
     may_raise: bool
+    shows_value: ShowsValue = "never"
 
 
 @dataclass(frozen=True)
 class Job:
-    folder: str
+    file: str  # The lesson's.
+    folder: str  # Where it runs.
     blocks: list[Code]
     kernel: bool
-    plan: Plan
+    plan: Plan = field(default_factory=Plan)
+    tracing: TracePlan | None = None  # Never in the author's own run.
     hash_seed: int = 0
-    is_further: bool = False  # Not the author's own run.
 
     @property
     def code(self) -> str:
@@ -75,6 +88,7 @@ class Effects:
 
     read: set[str] = field(default_factory=set)
     written: set[str] = field(default_factory=set)
+    made: set[str] = field(default_factory=set)  # Written from nothing before it was otherwise opened.
     starts_programs: bool = False
 
 
@@ -110,22 +124,28 @@ class Answer:
 
     value: Any = None
     error: str | None = None
-    at: At | None = None
     changes_in: int | None = None  # The first block after which it has another value.
     lacks: str | None = None  # The name that the lesson does not define, if that is the error.
+
+
+@dataclass(frozen=True)
+class Watched:
+    """What a traced run saw."""
+
+    trace: Trace
+    learned: dict[str, Answer]  # The fingerprints of its plan's `values` and `calls`.
+    splits: dict[str, Answer]
+    first_rows: dict[str, Answer]
 
 
 @dataclass(frozen=True)
 class Observation:
     """The last message of a run that reached its end."""
 
-    learned: dict[str, Answer]
-    splits: dict[str, Answer] = field(default_factory=dict)
     variables: dict[str, Answer] = field(default_factory=dict)
-    asked: dict[str, Answer] = field(default_factory=dict)
     probes: dict[str, Answer] = field(default_factory=dict)
-    first_rows: dict[str, Answer] = field(default_factory=dict)
-    trace: Trace = field(default_factory=Trace)
+    asked: dict[str, Answer] = field(default_factory=dict)
+    watched: Watched | None = None
 
 
 Message = Ending | Observation | Refusal
@@ -139,3 +159,18 @@ def plain(value: object) -> object:
 
 def encode(message: Message) -> bytes:
     return json.dumps([type(message).__name__, message], default=plain, skipkeys=True).encode() + b"\n"
+
+
+def write_lists(path: Path, lists: "list[array[int]]") -> None:
+    with path.open("wb") as file:
+        for numbers in lists:
+            file.write(len(numbers).to_bytes(4))
+            file.write(numbers)
+
+
+def read_lists(path: Path) -> "list[array[int]]":
+    lists = []
+    with path.open("rb") as file:
+        while count := file.read(4):
+            lists.append(array("I", file.read(4 * int.from_bytes(count))))
+    return lists

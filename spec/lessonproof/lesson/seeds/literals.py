@@ -5,9 +5,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from ...system.magics import without_magics
-from ...system.syntax import parse
 from ..numbers.figures.constants import Signatures, named_children
+from ..run.sources import trees_of
 
 SEED = re.compile(
     r"(?i:(?:\w*_)?(?:seed|tohum|tohumu|random_?state)(?:_?\d*))|\w*[a-z]Seed"
@@ -24,13 +23,6 @@ class Seed:
     line: int
     start: int  # In the bytes of its line.
     end: int
-
-
-def trees_of(sources: Sequence[str]) -> list[tuple[int, ast.AST]]:
-    """Of each block that is Python, once its magics are left out."""
-    codes = [without_magics(source, keep_timed=False) for source in sources]
-    trees = [(block, parse(code)) for block, code in enumerate(codes) if isinstance(code, str)]
-    return [(block, tree) for block, tree in trees if isinstance(tree, ast.AST)]
 
 
 def named_nodes(tree: ast.AST, signatures: Signatures) -> Iterator[tuple[ast.AST, str]]:

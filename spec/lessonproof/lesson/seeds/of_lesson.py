@@ -20,8 +20,9 @@ from ..numbers.figures.figure import Figure, Stage, Unrounded
 from ..numbers.figures.stages import blocks_reached
 from ..numbers.judge import with_addresses
 from ..numbers.ledger.outputs import own_figures, printed_entries
-from ..run.job import sources_of
-from ..run.runner import Run, Runner
+from ..run.results import Run
+from ..run.runner import Runner
+from ..run.sources import sources_of
 from ..run.wire import Plan
 from .claims import find_comparisons
 from .literals import Seed, find_seeds, reseeded
@@ -54,15 +55,15 @@ def run_seeds(runner: Runner, lesson: Lesson, plan: Plan, seeds: Sequence[Seed],
     """The first run has the lesson's own seeds."""
 
     def start(step: int) -> Future[Run]:
-        return runner.further(lesson, plan, reseeded(sources_of(lesson), seeds, step * STRIDE), quick=True)
+        return runner.quick(lesson, reseeded(sources_of(lesson), seeds, step * STRIDE), plan)
 
     own = start(0).result()
     if own.refused:
         raise InputError(own.refused)
     if own.observation is None:
         raise InputError(say("the lesson does not run with its own seed: {cause}", cause=own.failure))
-    started = [start(step) for step in range(count + 1)]
-    return [run.result().as_shown_in(lesson) for run in started]
+    started = [start(step) for step in range(1, count + 1)]
+    return [run.as_shown_in(lesson) for run in (own, *(one.result() for one in started))]
 
 
 def figures_of(lesson: Lesson, run: Run) -> Figures:

@@ -11,7 +11,7 @@ from ....pack.loader import Pack
 from ...document import Lesson
 from ...findings import Finding, Mark, Step, finding_at
 from ...output.lines import split_lines
-from ...run.runner import Run
+from ...run.results import Run
 from ..figures.history import History
 from ..figures.printed import read_output
 from .binding import Bound, bind, pair_up

@@ -1,1 +1,1 @@
-"""Watches a lesson from inside its process: its variables, its sets of rows, and what it fits."""
+"""Traces a further run from inside its process: each value that it makes, and what from."""

@@ -1,6 +1,7 @@
 """Changes the held-out rows of a table in place, so much that whatever learns from them moves."""
 
 import contextlib
+import math
 import random
 import sys
 from collections.abc import Iterator, Sequence
@@ -24,6 +25,13 @@ def plain(value: Any) -> Any:
     return value if type(value) in (bool, int, float, str) and value == value else None
 
 
+def plain_cells(values: Sequence[Any]) -> list[Any]:
+    kinds = set(map(type, values))
+    if kinds <= {bool, int, str} or (kinds == {float} and not any(map(math.isnan, values))):
+        return list(values)
+    return list(map(plain, values))
+
+
 def columns_in(path: Path, values: Sequence[Any]) -> Iterator[tuple[Path, list[Any]]]:
     """Those of one value a row, which may itself be a dict, a sequence or an object."""
     first = values[0]
@@ -35,7 +43,7 @@ def columns_in(path: Path, values: Sequence[Any]) -> Iterator[tuple[Path, list[A
     elif is_regular and (isinstance(first, list | tuple) or is_array(first)):
         parts = dict(enumerate(zip(*values))) if len(set(map(len, values))) == 1 else {}
     if not parts:
-        yield path, list(map(plain, values))
+        yield path, plain_cells(values)
     for key, part in parts.items():
         yield from columns_in((*path, key), part)
 
@@ -44,9 +52,12 @@ def columns_of(table: Any) -> Iterator[tuple[Path, list[Any]]]:
     if not (is_array(table) or is_pandas(table)):
         yield from columns_in((), table) if isinstance(table, list | tuple) else ()
         return
-    cells = table.to_numpy(dtype=object) if is_pandas(table) else table
-    for number, column in enumerate(cells.reshape(len(table), -1).T.tolist()):
-        yield (number,), list(map(plain, column))
+    if is_pandas(table):
+        columns = [table] if table.ndim == 1 else [column for _, column in table.items()]
+    else:
+        columns = table.reshape(len(table), -1).T
+    for number, column in enumerate(columns):
+        yield (number,), plain_cells(column.tolist())
 
 
 def outliers(levels: list[Any], places: list[int], chance: random.Random) -> dict[int, Any]:
@@ -64,16 +75,18 @@ def changed_cells(
     cells: list[Any], places: list[int], how: Alteration, chance: random.Random
 ) -> dict[int, Any]:
     """A measure becomes an outlier, a text gains a word, and a label moves to the next."""
-    first_places = {cell: place for place, cell in reversed(list(enumerate(cells))) if cell is not None}
-    levels = sorted(first_places, key=repr)
+    distinct = set(cells)
+    distinct.discard(None)
+    levels = list(distinct)
     places = [place for place in places if cells[place] is not None]
     kinds = set(map(type, levels))
     if len(levels) < 2:
         return {}
     is_varied = len(levels) > min(MOST_LEVELS, len(cells) // 2)
+    if is_varied and not how.is_gentle and kinds <= {int, float}:
+        return outliers(levels, places, chance)
+    levels.sort(key=repr)
     if is_varied and not how.is_gentle:
-        if kinds <= {int, float}:
-            return outliers(levels, places, chance)
         if kinds == {tuple}:
             return {place: [*chance.choice(levels), NEW_WORD] for place in places}
         with contextlib.suppress(ValueError, TypeError):  # Numbers as a CSV file gives them.
@@ -86,6 +99,7 @@ def changed_cells(
     if kinds == {tuple} or (how.spares_labels and not is_varied):
         return {}
     # Where a level first stands it stays, so that the levels and their order of appearance are the same.
+    first_places = dict(zip(reversed(cells), reversed(range(len(cells)))))
     places = [place for place in places if kinds == {float} or first_places[cells[place]] != place]
     following = dict(zip(levels, levels[1:] + levels[:1]))
     return {place: chance.choice(levels) if is_varied else following[cells[place]] for place in places}
@@ -98,9 +112,13 @@ def is_identifier(cells: list[Any]) -> bool:
 
 def changes_for(table: Any, places: list[int], how: Alteration) -> Changes:
     """Identifiers stay, unless the table has nothing else."""
-    chance, columns = random.Random(0), dict(columns_of(table))
-    columns = {path: cells for path, cells in columns.items() if not is_identifier(cells)} or columns
-    return {path: changed_cells(cells, places, how, chance) for path, cells in columns.items()}
+    chance = random.Random(0)
+    changes = {
+        path: changed_cells(cells, places, how, chance)
+        for path, cells in columns_of(table)
+        if not is_identifier(cells)
+    }
+    return changes or {path: changed_cells(cells, places, how, chance) for path, cells in columns_of(table)}
 
 
 def with_cell(row: Any, path: Path, cell: Any) -> Any:

@@ -32,7 +32,9 @@ def rounded(array: Any) -> Any:
         return array
     numpy = sys.modules["numpy"]
     with numpy.errstate(all="ignore"):
-        return numpy.where(abs(array) < NOISE, 0, array).astype("float32")
+        short = numpy.array(array, "float32")
+        short[abs(short) < NOISE] = 0
+    return short
 
 
 def array_parts(array: Any) -> Any:

@@ -13,7 +13,7 @@ from typing import Any
 from ..events import Alteration, Event, Trace, Trait
 from .alter import changes_for, write
 from .fingerprint import PICTURES, fingerprint, is_a, is_pandas
-from .tables import checksums, labels_of, row_numbers, size_of
+from .tables import cells_in, checksums, labels_of, row_numbers, size_of
 
 MOST_EVENTS = 20_000
 MOST_ROWS = 4_000_000  # Of all the tables of a run together.
@@ -58,7 +58,7 @@ class Recorder:
         self.rows_seen = 0
 
     def keep_generators(self) -> None:
-        """A further run starts each global generator where the own run did, so it needs no seed."""
+        """An altered run starts each global generator where the watched run did, so it needs no seed."""
         states = self.trace.generators
         if "random" not in states:
             states["random"] = self.generators.get("random") or list(random.getstate()[1])
@@ -69,14 +69,15 @@ class Recorder:
             if given := self.generators.get("numpy"):
                 generator.set_state((name, given[:-1], given[-1]))
 
-    def kept(self, numbers: list[int] | None) -> int | None:
+    def kept(self, numbers: "array[int] | None") -> int | None:
+        """Its place in the trace's lists, where equal ones stand once."""
         if numbers is None:
             return None
-        text = array("I", numbers).tobytes().hex()
-        if text not in self.lists:
-            self.lists[text] = len(self.trace.lists)
-            self.trace.lists.append(text)
-        return self.lists[text]
+        digest = hashlib.sha256(numbers).hexdigest()
+        if digest not in self.lists:
+            self.lists[digest] = len(self.trace.lists)
+            self.trace.lists.append(numbers)
+        return self.lists[digest]
 
     def look_at(self, event: Event, value: Any) -> None:
         if not size_of(value):
@@ -84,7 +85,7 @@ class Recorder:
             event.traits += traits_of(value)
             return
         self.rows_seen += size_of(value)
-        if self.rows_seen > MOST_ROWS or getattr(value, "size", 0) > MOST_CELLS:
+        if self.rows_seen > MOST_ROWS or cells_in(value) > MOST_CELLS:
             self.trace.is_cut_short = True
             return
         numbers = row_numbers(value)
@@ -93,9 +94,9 @@ class Recorder:
         event.rows = self.kept(numbers or checksums(value))
         assert event.rows is not None
         columns = repr(list(value.columns)) if is_pandas(value) and value.ndim == 2 else ""
-        event.digest = hashlib.blake2b(
-            (self.trace.lists[event.rows] + columns).encode(), digest_size=8
-        ).hexdigest()
+        digest = hashlib.sha256(self.trace.lists[event.rows])
+        digest.update(columns.encode())
+        event.digest = digest.hexdigest()[:16]
         event.labels = None if self.alterations else self.kept(labels_of(value))
 
     def add(self, event: Event, value: Any, is_known: bool = False) -> int:

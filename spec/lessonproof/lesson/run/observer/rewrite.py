@@ -12,7 +12,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..events import At, Trait
-from ..values import NOTE
 from .syntax import (
     COMPREHENSIONS,
     assigns_labels,
@@ -97,8 +96,6 @@ class Rewriter:
             return node
         if isinstance(node, ast.Name | ast.Lambda):
             uses += self.names(free_names(node))
-        elif isinstance(node, ast.Call) and is_note(node):
-            node.args = [self.expression(one, uses) for one in node.args]
         elif isinstance(node, NOTED) and isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
             if getattr(node, "attr", "") in ("loc", "iloc"):
                 self.within(node, uses)
@@ -237,12 +234,6 @@ def can_be_doubled(node: ast.stmt) -> bool:
 
 def is_docstring(node: ast.stmt) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-
-
-def is_note(node: ast.AST) -> bool:
-    """The call that `values` puts around what is printed."""
-    finder = getattr(node, "func", None)
-    return isinstance(finder, ast.Call) and any(getattr(one, "value", None) == NOTE for one in finder.args)
 
 
 def copied(statements: list[ast.stmt]) -> list[ast.stmt]:

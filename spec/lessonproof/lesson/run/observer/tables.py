@@ -4,7 +4,9 @@ NumPy and pandas are never imported here: a value of theirs means that the lesso
 """
 
 import marshal
+import math
 import sys
+from array import array
 from collections.abc import Iterator
 from typing import Any
 from zlib import crc32
@@ -14,6 +16,7 @@ from .fingerprint import is_a, is_pandas, pickled, rounded
 FEWEST_ROWS = 3
 MOST_PARTS = 12  # A longer list is a table, whatever it holds.
 DEEPEST = 4
+MIXER = 0x9E3779B97F4A7C15  # 2**64 over the golden ratio: multiplying by it spreads a number's bits.
 
 
 def is_array(value: Any) -> bool:
@@ -60,63 +63,90 @@ def checksum(row: Any) -> int:
         return crc32(pickled(row))
 
 
-def column_hashes(column: Any) -> Any:
+def cells_in(table: Any) -> int:
+    """A cell that is itself a collection counts as its parts, by those of the first row."""
+    if not is_pandas(table):
+        return int(getattr(table, "size", 0))
+    first = table.iloc[:1].to_numpy(object).ravel()
+    return len(table) * sum(len(cell) if type(cell) in (list, tuple, set, dict) else 1 for cell in first)
+
+
+def packed(numbers: Any) -> "array[int]":
+    """From a NumPy array."""
+    return array("I", numbers.astype("uint32").tobytes())
+
+
+def column_numbers(column: Any) -> Any:
+    """A whole number for each cell, which is the same for equal cells."""
+    if str(column.dtype).startswith(("float", "int", "uint", "bool")) and is_array(column.values):
+        cells = rounded(column.values)
+        return cells.view(f"u{cells.itemsize}")
     util = sys.modules["pandas"].util
-    if str(column.dtype).startswith("float"):
-        return util.hash_array(rounded(column.to_numpy()))
     try:
         return util.hash_pandas_object(column, index=False).to_numpy()
     except TypeError:  # Its cells are collections.
         return util.hash_pandas_object(column.astype(str), index=False).to_numpy()
 
 
-def pandas_checksums(value: Any) -> list[int]:
-    sums = sys.modules["numpy"].zeros(len(value), "uint64")
+def pandas_checksums(value: Any) -> "array[int]":
+    sums = sys.modules["numpy"].ones(len(value), "uint64")
     for column in [value] if value.ndim == 1 else [column for _, column in value.items()]:
-        sums = sums * 1_000_003 + column_hashes(column)
-    return list((sums >> 32).tolist())
+        sums += column_numbers(column)
+        sums *= sums.dtype.type(MIXER)
+        sums ^= sums >> 32
+    return packed(sums)
 
 
-def checksums(table: Any) -> list[int]:
+def array_checksums(table: Any) -> "array[int]":
+    """The words of each row, each times a large odd number of its own, added up."""
+    numpy = sys.modules["numpy"]
+    cells = numpy.ascontiguousarray(rounded(table)).reshape(len(table), -1)
+    words = cells.view(f"u{math.gcd(cells.itemsize, 4)}")
+    weights = numpy.arange(1, words.shape[1] + 1, dtype="uint64") * numpy.uint64(MIXER)
+    weights = (weights ^ weights >> 32) * numpy.uint64(MIXER) | 1
+    # The sum of the weights tells a row of zeros from one of another width.
+    return packed((numpy.einsum("ij,j", words, weights) + weights.sum()) >> 32)
+
+
+def checksums(table: Any) -> "array[int]":
     if is_pandas(table):
         return pandas_checksums(table)
     if is_sparse(table):
         rows = table.tocsr().sorted_indices()
         spans = zip(rows.indptr.tolist(), rows.indptr[1:].tolist())
         cells = rounded(rows.data)
-        return [crc32(cells[start:end], crc32(rows.indices[start:end])) for start, end in spans]
+        return array("I", (crc32(cells[start:end], crc32(rows.indices[start:end])) for start, end in spans))
     if is_array(table) and not table.dtype.hasobject and not table.dtype.names:
-        cells = sys.modules["numpy"].ascontiguousarray(rounded(table)).reshape(len(table), -1)
-        return list(map(crc32, cells.view("uint8")))
-    return list(map(checksum, table.tolist() if is_array(table) else table))
+        return array_checksums(table)
+    return array("I", map(checksum, table.tolist() if is_array(table) else table))
 
 
-def row_numbers(table: Any) -> list[int] | None:
+def row_numbers(table: Any) -> "array[int] | None":
     """The cells, if they are distinct whole numbers that may count rows."""
-    if is_array(table) and table.ndim == 1 and table.dtype.kind in "iu":
+    if is_array(table) and table.ndim == 1 and table.dtype.kind in "iu" and table.max() >= len(table) - 1:
         table = table.tolist()
     if not isinstance(table, list | tuple):
         return None
     if not all(type(cell) is int or is_a(cell, "numpy", "integer") for cell in table):
         return None
-    is_plausible = len(set(table)) == len(table) and min(table) >= 0 and max(table) < 100 * len(table)
-    return list(map(int, table)) if is_plausible else None
+    is_plausible = min(table) >= 0 and max(table) < 100 * len(table) and len(set(table)) == len(table)
+    return array("I", table) if is_plausible else None
 
 
-def labels_of(table: Any) -> list[int] | None:
+def labels_of(table: Any) -> "array[int] | None":
     """What tells equal rows apart: a DataFrame's index, or which objects a list holds."""
     if is_pandas(table):
         return pandas_checksums(table.index)
     if isinstance(table, list | tuple) and not isinstance(table[0], int | float | str):
-        return [id(row) >> 3 & 0xFFFFFFFF for row in table]
+        return array("I", [id(row) >> 3 & 0xFFFFFFFF for row in table])
     return None
 
 
-def places_of(table: Any, key: Any) -> list[int] | None:
+def places_of(table: Any, key: Any) -> "array[int] | None":
     """The rows that `table[key]` takes."""
     if isinstance(table, list | tuple):
-        return list(range(len(table))[key]) if isinstance(key, slice) else None
+        return array("I", range(len(table))[key]) if isinstance(key, slice) else None
     rows = key[0] if isinstance(key, tuple) and key else key
     if is_array(table) and (isinstance(rows, slice | list) or getattr(rows, "ndim", 0) == 1):
-        return list(sys.modules["numpy"].arange(len(table))[rows].tolist())
+        return packed(sys.modules["numpy"].arange(len(table))[rows])
     return None

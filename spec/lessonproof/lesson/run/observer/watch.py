@@ -1,19 +1,18 @@
-"""The observer itself. It is given each block to prepare, and is called between top-level statements."""
+"""The observer of a traced run. It rewrites each block, and is called between top-level statements."""
 
 import ast
 import builtins
 import contextlib
 import functools
 import hashlib
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from ..answers import answer
 from ..events import At
-from ..wire import Answer, Job, Observation
-from .answers import FUNCTIONS, Answerer, as_number, as_plain, as_rows, words_in
-from .fingerprint import fingerprint
+from ..wire import Answer, Job, TracePlan, Watched
+from .fingerprint import fingerprint, is_a
 from .recorder import Recorder
 from .rewrite import OPEN, TRACER, Rewriter
 from .syntax import walk
@@ -22,23 +21,28 @@ from .tracer import Tracer
 STEP = "__lessonproof_step__"
 
 
+def as_rows(value: Any) -> list[dict[Any, Any]]:
+    if is_a(value, "pandas", "DataFrame"):
+        value = value.to_dict("records")
+    if not isinstance(value, list | tuple) or not all(isinstance(row, dict) for row in value):
+        raise TypeError("to be held against the course's, a set must be a list of dicts or a DataFrame")
+    return [dict(row) for row in value]
+
+
 class Observer(ast.NodeTransformer):
-    def __init__(self, namespace: dict[str, Any], job: Job) -> None:
-        self.namespace, self.job, self.plan = namespace, job, job.plan
-        self.answerer = Answerer(namespace, self.plan.spec)
+    def __init__(self, namespace: dict[str, Any], job: Job, plan: TracePlan) -> None:
+        self.namespace, self.job, self.plan = namespace, job, plan
         self.block = self.lines_above = 0
         self.running: At | None = None  # The statement.
-        self.variables: dict[str, Answer] = {}
-        self.variables_by_word: dict[str, list[str]] = {}
-        for name, source in self.plan.variables.items():
-            for word in words_in(re.sub(r"\b\d\w*", "", source)):
-                self.variables_by_word.setdefault(word, []).append(name)
-        self.returns = {name: hashlib.sha256() for name in self.plan.calls}
+        self.returns = {name: hashlib.sha256() for name in plan.calls}
         self.recorders: dict[str, Any] = {}
         self.first_rows: dict[str, Answer] = {}
-        self.recorder = Recorder(self.plan.alterations, self.plan.generators)
+        self.recorder = Recorder(plan.alterations, plan.generators)
         self.tracer = Tracer(namespace, Rewriter(self.at), self.recorder)
         setattr(builtins, STEP, self.step)
+
+    def answer(self, expression: str, convert: Callable[[Any], Any]) -> Answer:
+        return answer(expression, convert, self.namespace, self.plan.spec)
 
     def at(self, line: int) -> At:
         return self.block, self.lines_above + line
@@ -66,24 +70,21 @@ class Observer(ast.NodeTransformer):
             elif getattr(statement, "module", None) != "__future__":
                 call = ast.Call(ast.Name(STEP, ast.Load()), [ast.Constant(at)], [])  # type: ignore[arg-type]
                 body.append(ast.copy_location(ast.Expr(call), statement))
-            body += self.tracer.rewriter.block([statement]) if self.plan.traces else [statement]
+            body += self.tracer.rewriter.block([statement])
         return ast.fix_missing_locations(ast.Module(body, []))
 
     def step(self, following: At | None) -> None:
         """The running statement has ended."""
-        ended, self.running = self.running, following
-        if ended:
-            self.answerer.note_new_names(ended)
-        if self.plan.traces:
-            # Not among the builtins, so that a function which is pickled for a worker takes them along.
-            self.namespace.update({TRACER: self.tracer, OPEN: self.tracer.open})
-            self.recorder.keep_generators()
+        self.running = following
+        # Not among the builtins, so that a function which is pickled for a worker takes them along.
+        self.namespace.update({TRACER: self.tracer, OPEN: self.tracer.open})
+        self.recorder.keep_generators()
         for name in self.returns:
             function = self.namespace.get(name)
             if callable(function) and function is not self.recorders.get(name):
                 self.namespace[name] = self.recorders[name] = self.recording(name, function)
         for name in (self.namespace.keys() & self.plan.first_rows) - self.first_rows.keys():
-            self.first_rows[name] = self.answerer.answer(name, as_rows)
+            self.first_rows[name] = self.answer(name, as_rows)
 
     def recording(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(function)
@@ -97,23 +98,9 @@ class Observer(ast.NodeTransformer):
 
         return record
 
-    def variables_in_reach(self) -> Iterable[str]:
-        """Those that the block names, so that a long lesson does not ask for all after each block."""
-        if self.block == len(self.job.blocks) - 1:
-            return self.plan.variables
-        words = words_in(self.job.blocks[self.block].source) - FUNCTIONS.keys()
-        return {name for word in words for name in self.variables_by_word.get(word, ())}
-
     def leave(self) -> None:
-        """A figure keeps the first value that a block leaves it, as later blocks often reuse a name."""
         self.step(None)
         self.tracer.rest()
-        for name in self.variables_in_reach():
-            first, now = self.variables.get(name), self.answerer.answer(self.plan.variables[name], as_number)
-            if first is None or first.error:
-                self.variables[name] = now
-            elif now.value != first.value and first.changes_in is None:
-                self.variables[name] = replace(first, changes_in=self.block)
 
     def trace_formula(self, source: str) -> None:
         """A ledger may give a set as an expression, which is then traced as if it were a variable."""
@@ -124,22 +111,15 @@ class Observer(ast.NodeTransformer):
         for event in events[count:][-1:]:
             event.name = source
 
-    def finish(self) -> Observation:
-        plan, answer = self.plan, self.answerer.answer
+    def finish(self) -> Watched:
+        plan = self.plan
         for source in plan.splits.values():
-            if plan.traces and not source.isidentifier():
+            if not source.isidentifier():
                 self.trace_formula(source)
         self.tracer.rest()
-        learned = {source: answer(source, fingerprint) for source in plan.values}
+        learned = {source: self.answer(source, fingerprint) for source in plan.values}
         for name, returned in self.returns.items():
-            learned[name] = replace(answer(name, callable), value=returned.hexdigest())
+            learned[name] = replace(self.answer(name, callable), value=returned.hexdigest())
         convert = as_rows if plan.sends_rows else lambda _: None
-        return Observation(
-            learned,
-            splits={part: answer(source, convert) for part, source in plan.splits.items()},
-            variables=self.variables,
-            asked={source: answer(source, as_plain, spec) for source, spec in plan.asked.items()},
-            probes={probe: answer(probe, bool) for probe in plan.probes},
-            first_rows=self.first_rows,
-            trace=self.recorder.trace,
-        )
+        splits = {part: self.answer(source, convert) for part, source in plan.splits.items()}
+        return Watched(self.recorder.trace, learned, splits, self.first_rows)

@@ -1,0 +1,95 @@
+"""The leak check from end to end. Its report is plain data, which the cache can keep."""
+
+from dataclasses import dataclass, field
+
+from ...language.messages import say
+from ...language.text import Text
+from ...pack.loader import Pack
+from ..document import Lesson
+from ..ledgers import Source
+from ..run.events import At
+from ..run.results import Run
+from ..run.wire import Answer, TracePlan
+from .graph import Graph
+from .judge import check_leaks
+from .observed import judge_observed, may_be_blamed
+from .search import Leak, Search, Tracing
+from .splits import Split
+from .wording import Remark, set_name
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the rules and the ledger want of the leak check."""
+
+    plan: TracePlan
+    pack: Pack | None = None  # Whose sets a rule holds the lesson's against.
+    source: Source | None = None  # A ledger that has `[observe]`.
+
+
+@dataclass(frozen=True)
+class FirstSplit:
+    at: At
+    sizes: list[int]
+    has_course_sets: bool | Text  # Or why that cannot be told.
+
+
+@dataclass(frozen=True)
+class LeakReport:
+    holds_rows_out: bool = False
+    first_split: FirstSplit | None = None  # Not into folds.
+    leaks: list[Leak] = field(default_factory=list)
+    obstacles: list[Text] = field(default_factory=list)  # Why a leak may have gone unseen.
+    by_ledger: list[Remark] = field(default_factory=list)
+    is_blind: bool = False  # The runs were made, and the lesson keeps a split from being tried.
+    is_lost: bool = False  # The watched run did not reach its end.
+
+
+def why_lost(run: Run) -> Text:
+    return run.refused or say("in the run that follows its values, {cause}", cause=run.failure)
+
+
+def has_course_sets(split: Split, first_rows: dict[str, Answer], pack: Pack | None) -> bool | Text:
+    """A lesson may transform a column, so one that agrees in every row is enough."""
+    if not (pack and hasattr(pack.code("figures"), "sets")):
+        return say("the course has no sets of its own")
+    for part, right in pack.code("figures").sets(pack.parameters["seed"]).items():
+        answer = first_rows.get(split.sets[part].variable) if part in split.sets else None
+        rows = answer.value if answer and not answer.error else None
+        columns = [column for column in right[0] if rows and column in rows[0]]
+        if not rows or not columns:
+            return say("its {part} has none of the course's columns", part=set_name(part))
+        if not any([row.get(one) for row in rows] == [row[one] for row in right] for one in columns):
+            return False
+    return True
+
+
+def first_split(search: Search, pack: Pack | None) -> FirstSplit | None:
+    splits = [split for split in search.splits if split.part != "folds" and not split.made.has("looped")]
+    if not splits:
+        return None
+    first = min(splits, key=lambda split: (split.part != "test", split.made.index))
+    return FirstSplit(
+        first.made.event.at, first.sizes, has_course_sets(first, search.watched.first_rows, pack)
+    )
+
+
+def find_leaks(lesson: Lesson, request: Request) -> Tracing[LeakReport]:
+    source = request.source
+    observe = source.ledger.observe if source else None
+    (run,) = yield [request.plan]
+    if run.watched is None:
+        return LeakReport(obstacles=[why_lost(run)], is_lost=True)
+    search = Search(run.watched, Graph(run.watched.trace), request.plan, observe)
+    yield from search.try_splits()
+    if observe and may_be_blamed(search, observe):
+        yield from search.run_control()
+    check = check_leaks(lesson, search)
+    return LeakReport(
+        bool(search.splits),
+        first_split(search, request.pack),
+        check.leaks,
+        check.obstacles,
+        list(judge_observed(lesson, check, observe, source.pack)) if source and observe else [],
+        is_blind=any(not trial.seen and not trial.has_failed for trial in search.trials),
+    )

@@ -1,0 +1,53 @@
+"""Whether a lesson's code may hold rows out. One that cannot is not traced. A false sign only costs a run."""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ..document import Lesson
+from ..run.observer.syntax import called, owner
+from ..run.sources import sources_of, trees_of, words_of
+from .roles import role_in
+
+FITS_OR_SPLITS = re.compile(r"(?i)(^|_)fit|fold(?!er)|cross_val|_curve|.split|split.|shuffle|permutation")
+TAKE_ROWS = {"sample", "drop", "head", "tail", "query", "take", "filter", "delete", "islice"}
+
+
+def is_column(index: ast.expr) -> bool:
+    return isinstance(index, ast.Constant) or (
+        isinstance(index, ast.List) and all(map(is_column, index.elts))
+    )
+
+
+def parts_taken(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
+    """Each variable that the node may take some rows of, with the code that says which."""
+    if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load) and not is_column(node.slice):
+        yield owner(node), node
+    elif isinstance(node, ast.Call) and called(node) in TAKE_ROWS:
+        arguments = [one.id for one in node.args if isinstance(one, ast.Name)]
+        if isinstance(node.func, ast.Attribute) and isinstance(node.func.value, ast.Name):
+            arguments.append(node.func.value.id)
+        yield from ((name, node) for name in arguments)
+    elif isinstance(node, ast.comprehension) and node.ifs:
+        yield ast.unparse(node.iter), node
+    elif isinstance(node, ast.For) and any(isinstance(one, ast.If | ast.IfExp) for one in ast.walk(node)):
+        yield from ((ast.unparse(node.iter), one) for one in ast.walk(node) if isinstance(one, ast.Call))
+
+
+def unpacks_parts(node: ast.AST) -> bool:
+    """As `early, late = divide(rows)` does."""
+    if not (isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Tuple | ast.List)):
+        return False
+    return isinstance(node.value, ast.Call) and called(node.value) != "subplots"
+
+
+def may_hold_rows_out(lesson: Lesson) -> bool:
+    """It names a set, fits or splits, or takes two parts of one table."""
+    if any(role_in(word) or FITS_OR_SPLITS.search(word) for word in words_of(lesson)):
+        return True
+    nodes = [node for _, tree in trees_of(sources_of(lesson), keep_timed=True) for node in ast.walk(tree)]
+    parts = defaultdict(set)
+    for table, part in (pair for node in nodes for pair in parts_taken(node)):
+        parts[table].add(ast.dump(part))
+    return any(map(unpacks_parts, nodes)) or any(len(own) > 1 for own in parts.values())

@@ -1,0 +1,81 @@
+"""The keys and proofs of what a check keeps in the cache.
+
+A key is made of what is known before the lesson runs. The proof is the author's own run, which is always
+made: what it printed, and the files that it read. So the cache can never hide stale output.
+"""
+
+from typing import Any
+
+import msgspec
+
+from ..pack.loader import Pack
+from ..system.cache import Cache, digest_of
+from ..system.versions import libraries_version, our_version, package_version
+from .document import Lesson
+from .leaks.report import Request
+from .output.steadiness import steady_tokens
+from .run.conduct import Conduct
+from .run.interpreter import OURS, Python
+from .run.runner import Runner
+
+Figures = dict[str, dict[str, Any]]  # By group, then by name.
+
+
+def python_version(python: Python) -> tuple[str, ...]:
+    return python.path, python.version, libraries_version(python.libraries), our_version()
+
+
+def pack_version(pack: Pack | None) -> str | None:
+    if pack is None:
+        return None
+    return digest_of(pack.module, python_version(OURS), package_version(pack.module, OURS.libraries))
+
+
+def run_key(runner: Runner, lesson: Lesson, *more: object) -> str:
+    return digest_of(runner.job(lesson), python_version(runner.python_for(lesson)), runner.confinement, *more)
+
+
+def leaks_key(runner: Runner, lesson: Lesson, request: Request) -> str:
+    source = request.source
+    of_ledger = (source.ledger.observe, pack_version(source.pack)) if source else None
+    return run_key(runner, lesson, "leaks", request.plan, pack_version(request.pack), of_ledger)
+
+
+def leaks_proof(lesson: Lesson, conduct: Conduct) -> str:
+    """Durations and memory addresses differ in each run, and say nothing of the data."""
+    printed = [steady_tokens(lesson, index, result) for index, result in enumerate(conduct.run.results)]
+    return digest_of(printed, conduct.inputs)
+
+
+def repeats_key(runner: Runner, lesson: Lesson) -> str:
+    shown = [
+        (block.shown and block.shown.text, sorted(block.traits), block.raises) for block in lesson.blocks
+    ]
+    return run_key(runner, lesson, "repeats", shown)
+
+
+def exact_proof(conduct: Conduct) -> str:
+    return digest_of([(result.text, result.raised) for result in conduct.run.results], conduct.inputs)
+
+
+def survives_json(figures: dict[str, Any]) -> bool:
+    """A tuple or a fraction would come back as something else."""
+    try:
+        return repr(msgspec.json.decode(msgspec.json.encode(figures))) == repr(figures)
+    except (TypeError, ValueError, OverflowError, msgspec.MsgspecError):
+        return False
+
+
+def recall_figures(cache: Cache, pack: Pack) -> Figures:
+    """Gives the pack the figures that its reference has computed before."""
+    known = cache.get(digest_of("figures", pack_version(pack)), "", Figures) or {}
+    for group, figures in known.items():
+        pack.computed.setdefault((group, pack.parameters["seed"]), figures)
+    return known
+
+
+def keep_figures(cache: Cache, pack: Pack) -> None:
+    known = recall_figures(cache, pack)
+    computed = {group: own for (group, seed), own in pack.computed.items() if seed == pack.parameters["seed"]}
+    if new := {group: own for group, own in computed.items() if group not in known and survives_json(own)}:
+        cache.put(digest_of("figures", pack_version(pack)), "", known | new)
