@@ -4,7 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_left
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -173,6 +173,7 @@ class Refresh:
     outputs: tuple[Output, ...]
 
 
+@lru_cache(maxsize=1024)
 def as_typed(code: str) -> str:
     """Undo what an editor does to code: decomposed accents and, if they break it, curly quotes."""
     composed = unicodedata.normalize("NFC", code)

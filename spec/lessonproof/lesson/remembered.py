@@ -4,9 +4,11 @@ A key is made of what is known before the lesson runs. The proof is the author's
 made: what it printed, and the files that it read. So the cache can never hide stale output.
 """
 
+import contextlib
+import math
+from fractions import Fraction
+from types import NoneType
 from typing import Any
-
-import msgspec
 
 from ..pack.loader import Pack
 from ..system.cache import Cache, digest_of
@@ -58,24 +60,40 @@ def exact_proof(conduct: Conduct) -> str:
     return digest_of([(result.text, result.raised) for result in conduct.run.results], conduct.inputs)
 
 
-def survives_json(figures: dict[str, Any]) -> bool:
-    """A tuple or a fraction would come back as something else."""
-    try:
-        return repr(msgspec.json.decode(msgspec.json.encode(figures))) == repr(figures)
-    except (TypeError, ValueError, OverflowError, msgspec.MsgspecError):
-        return False
+def as_json(figure: Any) -> Any:
+    """Raises TypeError for what would come back as something else."""
+    if type(figure) is Fraction:
+        return {"fraction": str(figure)}
+    if type(figure) is list:
+        return list(map(as_json, figure))
+    if type(figure) in (bool, int, str, NoneType) or (type(figure) is float and math.isfinite(figure)):
+        return figure
+    raise TypeError(figure)
 
 
-def recall_figures(cache: Cache, pack: Pack) -> Figures:
+def from_json(figure: Any) -> Any:
+    if isinstance(figure, dict):
+        return Fraction(figure["fraction"])
+    return list(map(from_json, figure)) if isinstance(figure, list) else figure
+
+
+def figures_key(pack: Pack) -> str:
+    return digest_of("figures", pack_version(pack))
+
+
+def recall_figures(cache: Cache, pack: Pack) -> None:
     """Gives the pack the figures that its reference has computed before."""
-    known = cache.get(digest_of("figures", pack_version(pack)), "", Figures) or {}
-    for group, figures in known.items():
-        pack.computed.setdefault((group, pack.parameters["seed"]), figures)
-    return known
+    for group, figures in (cache.get(figures_key(pack), "", Figures) or {}).items():
+        pack.computed[group, pack.parameters["seed"]] = {
+            name: from_json(one) for name, one in figures.items()
+        }
 
 
 def keep_figures(cache: Cache, pack: Pack) -> None:
-    known = recall_figures(cache, pack)
-    computed = {group: own for (group, seed), own in pack.computed.items() if seed == pack.parameters["seed"]}
-    if new := {group: own for group, own in computed.items() if group not in known and survives_json(own)}:
-        cache.put(digest_of("figures", pack_version(pack)), "", known | new)
+    known, new = cache.get(figures_key(pack), "", Figures) or {}, {}
+    for (group, seed), figures in pack.computed.items():
+        if seed == pack.parameters["seed"] and group not in known:
+            with contextlib.suppress(TypeError):
+                new[group] = {name: as_json(one) for name, one in figures.items()}
+    if new:
+        cache.put(figures_key(pack), "", known | new)

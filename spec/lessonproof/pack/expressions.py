@@ -96,7 +96,9 @@ def cause_of(error: Exception) -> Text:
     return Text.verbatim(str(error))
 
 
+@lru_cache(maxsize=4096)
 def evaluate(expression: str, lookup: Lookup) -> Derivation:
+    """A lookup must give a name the same value each time, as the result is kept."""
     inputs = {}
 
     def resolve(node: ast.AST) -> Any:

@@ -1,12 +1,18 @@
 """A run whose held-out rows were changed, beside the watched run: which values moved, and in which rows."""
 
+from array import array
 from collections.abc import Collection
 from itertools import compress
-from operator import ne
 
 from ..run.events import Trace
 from .graph import Graph, Row, Value, lineage
 from .splits import Split, cuts_of, path_to
+
+
+def differences(one: "array[int]", other: "array[int]") -> "array[int]":
+    """0 at each place where they agree. As two long numbers they are compared at once."""
+    bits = int.from_bytes(one.tobytes()) ^ int.from_bytes(other.tobytes())
+    return array("I", bits.to_bytes(one.itemsize * len(one)))
 
 
 class Comparison:
@@ -83,16 +89,16 @@ class Comparison:
             return None
         if other is None or not self.has_moved(value):
             return frozenset()
-        sums = () if other.rows is None else self.altered.lists[other.rows]
+        sums = array("I") if other.rows is None else self.altered.lists[other.rows]
         if len(sums) != len(value.sums) or value.has("numbers"):
             return None
-        places = list(compress(range(len(sums)), map(ne, value.sums, sums)))
+        differs = differences(value.sums, sums)
         # Sets of one size are told apart by which of them explains the change.
         for table in () if value.sources else (value, *value.tables):
-            if len(table.rows) == len(sums) and split.changed.issuperset(table.rows.at(places)):
+            if len(table.rows) == len(sums) and split.changed.issuperset(compress(table.rows, differs)):
                 value.rows = table.rows
                 break
-        moved = value.rows.at(places).members
+        moved = frozenset(filter(None, compress(value.rows, differs)))
         in_sources = [self.moved_rows.get(source, ()) for source in value.sources]
         return None if value.sources and moved.difference(split.changed, *in_sources) else moved
 

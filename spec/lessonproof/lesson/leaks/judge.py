@@ -48,9 +48,7 @@ def obstacles_of(search: Search) -> Iterator[Text]:
 def check_leaks(lesson: Lesson, search: Search) -> LeakCheck:
     """Once its splits have been tried."""
     found: dict[object, Leak] = {}
-    # A last fit may take in the validation rows, so only the outermost set is held to this.
-    has_test = bool(search.observe) and "test" in search.sets
-    for trial in (one for one in search.trials if one.split.part == "test" or not has_test):
+    for trial in (one for one in search.trials if search.may_blame(one.split)):
         overlap = overlap_in(search.graph, trial.split)
         for leak in [overlap] if overlap else trial.leaks():
             found.setdefault(leak.at, leak)

@@ -126,6 +126,10 @@ class Search:
             split_of(self.graph, part, self.sets) for part in sorted(parts, key=lambda part: part != "test")
         ]
 
+    def may_blame(self, split: Split) -> bool:
+        """A last fit may take in the validation rows, so beside a ledger's test set they are not blamed."""
+        return split.part == "test" or "test" not in self.sets
+
     def run_control(self) -> Tracing[None]:
         """A run with nothing changed. It is needed only when something is about to be blamed."""
         if self.control:
@@ -221,7 +225,8 @@ class Search:
                 after, is_gentle = split.made if is_gentle else after, True
                 continue
             flow = at_first = Flow(Comparison(self.graph, split, seen.trace), after.index)
-            if flow.leaks or (flow.runs.upset and (is_last or trial.flows)):
+            is_blamed = bool(flow.leaks) and self.may_blame(split)
+            if is_blamed or (flow.runs.upset and (is_last or trial.flows)):
                 yield from self.run_control()
                 flow = Flow(Comparison(self.graph, split, seen.trace, self.unsteady), after.index)
             trial.flows.append(flow)

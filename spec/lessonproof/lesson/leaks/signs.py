@@ -10,7 +10,9 @@ from ..run.observer.syntax import called, owner
 from ..run.sources import sources_of, trees_of, words_of
 from .roles import role_in
 
-FITS_OR_SPLITS = re.compile(r"(?i)(^|_)fit|fold(?!er)|cross_val|_curve|.split|split.|shuffle|permutation")
+FITS_OR_SPLITS = re.compile(
+    r"(?i)(^|_)fit|train|e[gğ]itim|fold(?!er)|cross_val|_curve|.split|split.|shuffle|permutation"
+)
 TAKE_ROWS = {"sample", "drop", "head", "tail", "query", "take", "filter", "delete", "islice"}
 
 
@@ -44,7 +46,8 @@ def unpacks_parts(node: ast.AST) -> bool:
 
 def may_hold_rows_out(lesson: Lesson) -> bool:
     """It names a set, fits or splits, or takes two parts of one table."""
-    if any(role_in(word) or FITS_OR_SPLITS.search(word) for word in words_of(lesson)):
+    words = words_of(lesson)
+    if any(role_in(word) in ("test", "validation") or FITS_OR_SPLITS.search(word) for word in words):
         return True
     nodes = [node for _, tree in trees_of(sources_of(lesson), keep_timed=True) for node in ast.walk(tree)]
     parts = defaultdict(set)

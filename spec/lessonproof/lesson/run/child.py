@@ -125,7 +125,7 @@ class Child:
         """While further runs compete with it, only the time that it computes is counted."""
         timeout, spent = self.setting.timeout, 0.0
         clock, cpu = time.monotonic(), self.cpu_time()
-        while not self.closed.wait(0.05):
+        while not self.closed.wait(0.1):
             passed, computed = time.monotonic() - clock, self.cpu_time() - cpu
             clock, cpu = clock + passed, cpu + computed
             spent += min(passed, computed) if self.is_crowded() else passed

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from ...system.syntax import parse
 from ..document import Block, Lesson
@@ -28,17 +29,19 @@ def job_for(lesson: Lesson, sources: Sequence[str] | None = None) -> Job:
     return Job(str(home / lesson.path.name), str(folder), blocks, lesson.kernel)
 
 
-def needs_kernel(job: Job) -> bool:
-    """Whether the code would not run as a script. A kernel takes longer to start than most lessons run."""
-    if not job.kernel:
-        return False
-    code = job.code
+@lru_cache(maxsize=16)
+def needs_ipython(code: str) -> bool:
+    if re.search(r"display|IPython|get_ipython|await|async ", code):
+        return True
     tree = parse(code)
-    if isinstance(tree, SyntaxError) or re.search(
-        r"display|IPython|get_ipython|await|async |__future__", code
-    ):
+    if isinstance(tree, SyntaxError):
         return True
     names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
     read = {name.id for name in names if isinstance(name.ctx, ast.Load)}
     bound = {name.id for name in names if isinstance(name.ctx, ast.Store)}
     return bool((read - bound) & {"_", "__", "In", "Out"})  # The shell's history.
+
+
+def needs_kernel(job: Job) -> bool:
+    """Whether the code would not run as a script. A kernel takes longer to start than most lessons run."""
+    return job.kernel and needs_ipython(job.code)

@@ -56,12 +56,21 @@ def noted(node: ast.expr) -> ast.expr:
         case ast.Call(args=arguments) if is_call(node, "print", "display", "format", "join"):
             node.args = [noted(argument) for argument in arguments]
         case _:
-            source = ast.Constant(ast.unparse(node)[:200])
+            source = ast.copy_location(ast.Constant(ast.unparse(node)[:200]), node)
             note = ast.parse(f"__import__({NOTER!r}).note", mode="eval").body
             for part in ast.walk(note):
                 ast.copy_location(part, node)
             return ast.copy_location(ast.Call(note, [source, node], []), node)
     return node
+
+
+def names_set_in(statement: ast.stmt) -> list[str]:
+    """Apart from the counters of loops."""
+    nodes = list(ast.walk(statement))
+    loops = (node.target for node in nodes if isinstance(node, ast.For | ast.comprehension))
+    counters = {name for target in loops for name in ast.walk(target)}
+    names = (node for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
+    return [name.id for name in names if name not in counters]
 
 
 class Values(ast.NodeTransformer):
@@ -75,20 +84,14 @@ class Values(ast.NodeTransformer):
         vars(sys.modules[NOTER])["note"] = self.note
 
     def visit_Module(self, node: ast.Module) -> ast.Module:
-        loops = (part.target for part in ast.walk(node) if isinstance(part, ast.For | ast.comprehension))
-        counters = {name for target in loops for name in ast.walk(target)}
-        self.names += [
-            name.id
-            for statement in node.body
-            if not isinstance(statement, ast.For | ast.While | DEFINITION)
-            for name in ast.walk(statement)
-            if isinstance(name, ast.Name) and isinstance(name.ctx, ast.Store) and name not in counters
-        ]
+        for statement in node.body:
+            if not isinstance(statement, ast.For | ast.While | DEFINITION):
+                self.names += names_set_in(statement)
         last = node.body[-1] if node.body else None
         if isinstance(last, ast.Expr) and not is_call(last.value, "print", "display"):
             last.value = noted(last.value)
         self.generic_visit(node)
-        return ast.fix_missing_locations(node)
+        return node
 
     def generic_visit(self, node: ast.AST) -> ast.AST:
         return node if isinstance(node, DEFINITION | ast.expr) else super().generic_visit(node)

@@ -6,7 +6,7 @@ import keyword
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations
 from typing import Any
 
@@ -19,6 +19,7 @@ Terms = dict[str, Any]
 TERMS = ("under", "code", "cell", "item", "column", "lesson")
 
 
+@lru_cache(maxsize=4096)
 def words_of(name: str) -> tuple[str, ...]:
     return tuple(re.findall(r"-?[0-9]+(?:\.[0-9]+)?%?|[^\W_]+", plain(name)))
 
@@ -42,6 +43,7 @@ class Figures:
 
     def __init__(self, stages: Sequence[Stage], elsewhere: Callable[[], dict[str, "Figures"]] = dict) -> None:
         self.stages, self.elsewhere = stages, elsewhere
+        self.found: dict[str, list[Figure]] = {}  # A long lesson may print one label hundreds of times.
 
     @cached_property
     def all(self) -> list[Figure]:
@@ -67,21 +69,35 @@ class Figures:
     def code_words(self) -> list[dict[str, None]]:
         return [dict.fromkeys(re.findall(r"[^\W\d]\w+", stage.code)) for stage in self.stages]
 
+    @cached_property
+    def blocks_by_word(self) -> dict[str, set[int]]:
+        table = defaultdict(set)
+        for block, words in enumerate(self.code_words):
+            for word in words:
+                table[word].add(block)
+        return table
+
     def find(self, origin: Any, name: str, terms: Terms) -> list[Figure]:
         if terms.get("lesson"):
             other = self.elsewhere().get(terms["lesson"])
             return other.find(origin, name, terms | {"lesson": ""}) if other else []
 
-        def meets(figure: Figure) -> bool:
-            return (
-                words_of(terms.get("column", "")) == words_of(figure.beside or "")
-                and terms.get("item") == figure.item
-                and ("under" not in terms or words_of(terms["under"]) == words_of(figure.under))
-                and ("code" not in terms or terms["code"] == figure.code)
-                and ("cell" not in terms or terms["cell"] in self.code_words[figure.block])
-            )
+        address = repr((origin, name, terms))
+        if address not in self.found:
+            self.found[address] = self.search(origin, name, terms)
+        return self.found[address]
 
-        found = list(filter(meets, self.by_name.get((origin, name_key(Figure(origin, name, 0, 0))), [])))
+    def search(self, origin: Any, name: str, terms: Terms) -> list[Figure]:
+        found = self.by_name.get((origin, name_key(Figure(origin, name, 0, 0))), [])
+        if "code" in terms:
+            found = [one for one in found if one.code == terms["code"]]
+        if "cell" in terms:
+            blocks = self.blocks_by_word.get(terms["cell"], ())
+            found = [one for one in found if one.block in blocks]
+        if "under" in terms:
+            found = [one for one in found if words_of(one.under) == words_of(terms["under"])]
+        column, item = words_of(terms.get("column", "")), terms.get("item")
+        found = [one for one in found if one.item == item and words_of(one.beside or "") == column]
         # A confusion matrix has both "cat dog" and "dog cat".
         return [one for one in found if words_of(one.name) == words_of(name)] or found
 
@@ -90,9 +106,9 @@ class Figures:
             yield "under", figure.under
         if figure.code:
             yield "code", figure.code
-        others = [self.code_words[block] for block in {one.block for one in namesakes} - {figure.block}]
+        others = {one.block for one in namesakes} - {figure.block}
         for word in self.code_words[figure.block] if others else ():
-            if not keyword.iskeyword(word) and all(word not in words for words in others):
+            if not keyword.iskeyword(word) and others.isdisjoint(self.blocks_by_word[word]):
                 yield "cell", word
                 return
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 
 from ....language.messages import say
 from ....language.numerals import Numeral, Spelling, parse_numeral
@@ -35,7 +36,7 @@ class Bound:
     spelling: Spelling
     derivation: Derivation | None
 
-    @property
+    @cached_property
     def current(self) -> Fraction:
         """The numeral that would be right today."""
         right = self.derivation and parse_numeral(self.says.respell(self.derivation.value), self.spelling)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from ....language.labels import plain
 from ....language.messages import say
@@ -12,6 +13,7 @@ from ...document import Lesson, Region
 from ...findings import Finding, Mark, Severity, State, Step, finding_at
 
 
+@lru_cache(maxsize=1024)
 def plain_words(text: str) -> str:
     words = re.findall(r"[^\W_]+", plain(text))
     return f" {' '.join(words)} "
@@ -19,8 +21,7 @@ def plain_words(text: str) -> str:
 
 def places_of_wording(claim: Claim, lesson: Lesson) -> list[Region]:
     phrases = [plain_words(phrase) for phrase in claim.wording]
-    texts = {region: plain_words(region.text) for region in lesson.prose}
-    return [region for region, text in texts.items() if any(phrase in text for phrase in phrases)]
+    return [one for one in lesson.prose if any(phrase in plain_words(one.text) for phrase in phrases)]
 
 
 def evidence_for(claim: Claim, lookup: Lookup) -> Message:

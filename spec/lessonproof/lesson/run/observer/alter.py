@@ -14,6 +14,7 @@ from .tables import DEEPEST, is_array, is_record
 Path = tuple[Any, ...]  # The keys that lead from a row to one of its cells.
 Changes = dict[Path, dict[int, Any]]  # For each column, the new cell at each place.
 MOST_LEVELS = 20  # A column with more whole numbers than this counts or measures something.
+FIRST_ROWS = 1000
 NEW_WORD = "altered"
 
 
@@ -75,17 +76,16 @@ def changed_cells(
     cells: list[Any], places: list[int], how: Alteration, chance: random.Random
 ) -> dict[int, Any]:
     """A measure becomes an outlier, a text gains a word, and a label moves to the next."""
-    distinct = set(cells)
-    distinct.discard(None)
-    levels = list(distinct)
+    known = [cell for cell in cells if cell is not None]
     places = [place for place in places if cells[place] is not None]
-    kinds = set(map(type, levels))
+    kinds, most = set(map(type, known)), max(min(MOST_LEVELS, len(cells) // 2), 1)
+    # The first rows of a long column mostly tell, and all its levels take long to find.
+    is_varied = len(set(known[:FIRST_ROWS])) > most or len(set(known)) > most
+    if is_varied and not how.is_gentle and kinds <= {int, float}:
+        return outliers(known, places, chance)
+    levels = sorted(set(known), key=repr)
     if len(levels) < 2:
         return {}
-    is_varied = len(levels) > min(MOST_LEVELS, len(cells) // 2)
-    if is_varied and not how.is_gentle and kinds <= {int, float}:
-        return outliers(levels, places, chance)
-    levels.sort(key=repr)
     if is_varied and not how.is_gentle:
         if kinds == {tuple}:
             return {place: [*chance.choice(levels), NEW_WORD] for place in places}

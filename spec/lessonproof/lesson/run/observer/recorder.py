@@ -16,8 +16,8 @@ from .fingerprint import PICTURES, fingerprint, is_a, is_pandas
 from .tables import cells_in, checksums, labels_of, row_numbers, size_of
 
 MOST_EVENTS = 20_000
-MOST_ROWS = 4_000_000  # Of all the tables of a run together.
-MOST_CELLS = 5_000_000  # Of one.
+MOST_ROWS = 10_000_000  # Of all the different tables of a run together.
+MOST_CELLS = 5_000_000  # Of one table.
 
 
 def is_inert(value: Any) -> bool:
@@ -55,7 +55,7 @@ class Recorder:
         self.due: list[Alteration] = []
         self.targets: dict[str, tuple[Event, Any]] = {}
         self.lists: dict[str, int] = {}
-        self.rows_seen = 0
+        self.rows_kept = 0
 
     def keep_generators(self) -> None:
         """An altered run starts each global generator where the watched run did, so it needs no seed."""
@@ -77,6 +77,7 @@ class Recorder:
         if digest not in self.lists:
             self.lists[digest] = len(self.trace.lists)
             self.trace.lists.append(numbers)
+            self.rows_kept += len(numbers)
         return self.lists[digest]
 
     def look_at(self, event: Event, value: Any) -> None:
@@ -84,8 +85,7 @@ class Recorder:
             event.digest = None if is_lazy(value) else fingerprint(value)
             event.traits += traits_of(value)
             return
-        self.rows_seen += size_of(value)
-        if self.rows_seen > MOST_ROWS or cells_in(value) > MOST_CELLS:
+        if self.rows_kept > MOST_ROWS or cells_in(value) > MOST_CELLS:
             self.trace.is_cut_short = True
             return
         numbers = row_numbers(value)
