@@ -165,6 +165,16 @@ def test_a_clean_lesson_pays_one_run_for_a_split_and_none_without(code, count):
     assert len(plans) == count
 
 
+def test_a_large_table_is_split_though_some_rows_share_a_checksum():
+    code = "big = np.random.default_rng(0).random((3000, 2))\nbig[7] = big[8]\nP, Q = train_test_split(big)"
+    assert [split.sizes for split in searched(code).splits] == [[2250, 750]]
+
+
+def test_a_column_of_long_lists_is_not_followed():
+    code = "frame = pd.DataFrame({'words': [['word'] * 3000] * 2000})"
+    assert observe(code)[0].trace.is_cut_short
+
+
 def test_a_split_that_differs_in_each_run_is_an_obstacle():
     code = "order = np.random.default_rng().permutation(60)\ntrain, test = X[order[:40]], X[order[40:]]"
     assert "give the data and the split a seed" in str(searched(code).trials[0].obstacle)

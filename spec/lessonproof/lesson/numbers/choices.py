@@ -88,13 +88,26 @@ class Chooser:
                 guards += [source.replace(address, twin) for twin in self.twins(address) if twin]
         return Choice(text, own, tuple(guard for guard in dict.fromkeys(guards) if guard not in own))
 
-    def is_a_rounded_half(self, mention: Mention, derivation: Derivation) -> bool:
-        """13.75 is 13.7 or 13.8, if the code has rounded it already and its further digits are unknown."""
-        if (Fraction(derivation.value) * Fraction(10) ** mention.numeral.places).denominator != 2:
-            return False
+    def moved(self, derivation: Derivation, address: str, step: float) -> Fraction:
+        """How far the value moves if one of its figures does."""
+        inputs = derivation.inputs | {address: derivation.inputs[address] + Fraction(step)}
+        return abs(
+            Fraction(evaluate_number(derivation.expression, inputs.__getitem__).value - derivation.value)
+        )
+
+    def lacks_digits(self, mention: Mention, derivation: Derivation) -> bool:
+        """Whether it depends on digits that the code has rounded away. 13.75 may be 13.7 or 13.8."""
         addresses = (name for name in derivation.inputs if ADDRESS.fullmatch(name) and "lesson=" not in name)
-        figures = [self.figures.at(address) for address in addresses]
-        return any(one.slack or "round" in self.figures.stages[one.block].code for one in figures)
+        figures = {address: self.figures.at(address) for address in addresses}
+        try:
+            reach = sum(
+                self.moved(derivation, name, one.slack * 0.999) for name, one in figures.items() if one.slack
+            )
+        except ExpressionError:
+            return True
+        if any("round" in self.figures.stages[one.block].code for one in figures.values()):
+            reach += Fraction(10) ** -(mention.numeral.places + 6)
+        return spell(mention, derivation.value - reach) != spell(mention, derivation.value + reach)
 
     def of_expression(self, mention: Mention, typed: str) -> Choice:
         """A bare name may be a label: `errors / 400`. `or` parts sources, as in the JSON."""

@@ -183,8 +183,8 @@ class Judge:
             doubt = say("its sources disagree, or another row is now the best")
         elif any(self.unsure_names & one.inputs.keys() for one in derivations):
             doubt = say("the ledger knows its figure only by its place in the output")
-        elif self.chooser.is_a_rounded_half(mention, derivations[0]):
-            doubt = say("its figure is a half that may round either way")
+        elif self.chooser.lacks_digits(mention, derivations[0]):
+            doubt = say("its last digit depends on digits that the code does not print")
         elif len(forms_of(mention, right)) != 1:
             doubt = say("its suffix is in doubt")
         verdict = Verdict(

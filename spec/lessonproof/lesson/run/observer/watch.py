@@ -4,6 +4,7 @@ import ast
 import builtins
 import contextlib
 import functools
+import gc
 import hashlib
 from collections.abc import Callable
 from dataclasses import replace
@@ -40,6 +41,7 @@ class Observer(ast.NodeTransformer):
         self.recorder = Recorder(plan.alterations, plan.generators)
         self.tracer = Tracer(namespace, Rewriter(self.at), self.recorder)
         setattr(builtins, STEP, self.step)
+        gc.set_threshold(20_000)  # The trace is many objects that stay in use, and slows each collection.
 
     def answer(self, expression: str, convert: Callable[[Any], Any]) -> Answer:
         return answer(expression, convert, self.namespace, self.plan.spec)
