@@ -149,6 +149,15 @@ def test_data_that_python_does_not_see_being_read_counts_if_the_code_hints_at_it
     assert checked()[1]
 
 
+def test_data_elsewhere_that_only_a_helper_names_counts(course, checked, tmp_path_factory):
+    far = tmp_path_factory.mktemp("far") / "rows.parquet"
+    far.write_text("old")
+    Path("helper.py").write_text(f"{FILES['helper.py']}DATA = {far.as_posix()!r}\n")
+    assert checked()[1] and not checked()[1]
+    far.write_text("newer")
+    assert checked()[1]
+
+
 def test_no_cache_neither_reads_nor_writes(course, checked):
     assert checked("--no-cache")[1] and not course.exists()
     checked()
@@ -202,10 +211,11 @@ def test_the_references_figures_come_back_as_they_were(pack, tmp_path):
 def test_a_package_has_another_version_when_what_it_imports_is_edited(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     (tmp_path / "own_pack").mkdir()
-    (tmp_path / "own_pack/__init__.py").write_text("import math\nfrom own_models import RATE\n")
+    (tmp_path / "own_models").mkdir()
+    (tmp_path / "own_pack/__init__.py").write_text("import math, own_models.rates\n")
     found = set()
     for rate in "12":
-        (tmp_path / "own_models.py").write_text(f"RATE = {rate}\n")
+        (tmp_path / "own_models/rates.py").write_text(f"RATE = {rate}\n")
         found.add(versions.package_version.__wrapped__("own_pack", ()))
     assert len(found) == 2
 

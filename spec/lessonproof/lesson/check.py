@@ -24,6 +24,7 @@ from .findings import Finding, Found, Report, Step, collect
 from .folder import stray_ledgers
 from .leaks.report import LeakReport, find_leaks
 from .leaks.search import Tracing
+from .leaks.signs import has_parts_of_a_table, may_hold_rows_out
 from .ledgers import Source, find_ledger, lookalike
 from .neighbours import Folder
 from .numbers.figures.addresses import Figures
@@ -170,10 +171,14 @@ class Checker:
             return end.value, is_whole
 
     def leaks(self, opened: Opened, lesson: Lesson, own: OwnRun) -> Waiting[LeakReport]:
-        """If the cache may have it, the own run goes first, to prove it. Otherwise they go side by side."""
-        request = leak_request(lesson, opened.rules, opened.source) if opened.rules else None
-        if request is None:
+        """A cached report is valid only if the own run agrees with it. With none, both start at once."""
+        if opened.rules is None:
             return LeakReport()
+        request = leak_request(lesson, opened.rules, opened.source)
+        if not (request.is_demanded or may_hold_rows_out(lesson)):
+            conduct = yield from result_of(own.ended)
+            if not has_parts_of_a_table(conduct.run):
+                return LeakReport()
         key = remembered.leaks_key(self.runner, lesson, request)
         if self.cache.has(key):
             conduct = yield from result_of(own.ended)
@@ -182,8 +187,11 @@ class Checker:
             if known := self.cache.get(key, remembered.leaks_proof(lesson, conduct), LeakReport):
                 return known
         yield from result_of(own.begun)
+        is_beside = not own.ended.done()
         report, is_whole = yield from self.traced(lesson, find_leaks(lesson, request))
         conduct = yield from result_of(own.ended)
+        if is_beside and conduct.wrote_beyond_the_copy and conduct.run.observation:
+            report, is_whole = yield from self.traced(lesson, find_leaks(lesson, request))
         lasts = is_whole and not report.is_lost and conduct.run.observation is not None
         self.cache.put(key, remembered.leaks_proof(lesson, conduct), report, lasts)
         return report
@@ -200,7 +208,7 @@ class Checker:
             remembered.exact_proof(conduct) if conduct else "",
         )
         run = self.cache.get(key, proof, Run) or (yield from result_of(self.runner.repeat(old)))
-        self.cache.put(key, proof, run, lasts=False)  # It may read files that the own run does not prove.
+        self.cache.put(key, proof, run, lasts=False)  # It may read other files than the own run did.
         return run.as_shown_in(old)
 
     def runs(self, opened: Opened, lesson: Lesson) -> Waiting[Runs]:

@@ -1,15 +1,16 @@
 """Digests of installed code. They go by content, as a package may change and keep its version number."""
 
+import ast
 import contextlib
 import hashlib
-import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-IMPORT = re.compile(rb"^\s*(?:from|import) +(\w+)", re.MULTILINE)
+from .syntax import parse
+
 OUR_FOLDER = Path(__file__).parents[1]
 
 
@@ -38,23 +39,41 @@ def libraries_version(folders: tuple[str, ...]) -> str:
     return digest_of_files(package / "RECORD" for package in packages)
 
 
+def imports_of(path: Path) -> Iterator[str]:
+    """The top-level packages that a module imports."""
+    tree = parse(path.read_text("utf-8-sig", "replace"))
+    for node in ast.walk(tree) if isinstance(tree, ast.Module) else ():
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield node.module.partition(".")[0]
+
+
+def files_of(package: str, libraries: tuple[str, ...]) -> list[Path]:
+    """None for an installed one, which `libraries_version` covers."""
+    if package in (*sys.stdlib_module_names, OUR_FOLDER.name, "__main__") or not (spec := find_spec(package)):
+        return []
+    places = [
+        place
+        for place in spec.submodule_search_locations or [spec.origin or ""]
+        if not place.startswith(libraries)
+    ]
+    return [
+        path
+        for place in map(Path, filter(None, places))
+        for path in (files_in(place) if place.is_dir() else [place])
+    ]
+
+
 @cache
-def package_version(name: str, libraries: tuple[str, ...]) -> str:
-    """Of one that may be edited in place, with all such that it imports. Installed libraries are left out."""
+def package_version(package: str, libraries: tuple[str, ...]) -> str:
+    """A digest of a package that is edited in place, and of each such package that it imports."""
     files: list[Path] = []
-    names = [name]
-    for name in names:
-        spec = None if name in sys.stdlib_module_names or name == OUR_FOLDER.name else find_spec(name)
-        if spec is None or spec.origin is None or spec.origin.startswith(libraries):
-            continue
-        origin = Path(spec.origin)
-        own = files_in(origin.parent) if spec.submodule_search_locations else [origin]
+    packages = [package]
+    for name in packages:
+        own = files_of(name, libraries)
         files += own
-        imported = {
-            word.decode()
-            for path in own
-            if path.suffix == ".py"
-            for word in IMPORT.findall(path.read_bytes())
-        }
-        names += sorted(imported - {*names, "__main__"})
+        packages += sorted(
+            {one for path in own if path.suffix == ".py" for one in imports_of(path)} - {*packages}
+        )
     return digest_of_files(files)

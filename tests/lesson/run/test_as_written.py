@@ -1,5 +1,6 @@
 """The own run is the author's program. Whatever goes wrong in a traced run costs the leak check alone."""
 
+import socket
 import subprocess
 import sys
 
@@ -7,6 +8,7 @@ import pytest
 
 from lessonproof.lesson.leaks.signs import may_hold_rows_out
 from lessonproof.lesson.read.files import read_lesson
+from lessonproof.lesson.run.child import Child
 from lessonproof.lesson.run.runner import Runner
 
 SPLIT = "rows = [n * 1.5 for n in range(40)]\ntrain, test = rows[:30], rows[30:]\n"
@@ -121,12 +123,39 @@ def test_trouble_in_a_traced_run_costs_the_leak_check_alone(check_text, tmp_path
     assert result["ok"] and finding["kind"] == "leaks-unchecked" and cause in finding["message"]
 
 
-def test_waiting_beside_a_further_run_does_not_use_up_the_time_limit(check_text, monkeypatch):
-    """The sleep stands for a core that the other run has taken."""
+def test_waiting_for_a_core_that_a_further_run_has_does_not_use_up_the_time_limit(check_text, monkeypatch):
+    monkeypatch.setattr(Child, "activity", lambda _: (0, True))
+    slow = fenced("import time\ntime.sleep(1.3)\nprint(7)", "7")
+    assert check_text(slow, "--timeout", "1")["error"][0]["kind"] == "stopped"
     monkeypatch.setattr(Runner, "has_further_runs", lambda _: True)
-    assert check_text(fenced("import time\ntime.sleep(1.3)\nprint(7)", "7"), "--timeout", "1")["ok"]
-    (error,) = check_text(fenced("while True: pass", "7"), "--timeout", "1")["error"][:1]
-    assert error["kind"] == "stopped"
+    assert check_text(slow, "--timeout", "1")["ok"]
+
+
+def test_a_further_run_leaves_a_fixed_port_to_the_own_run(check_text):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = free.getsockname()
+    code = f"{SPLIT}import socket, time\ntime.sleep(0 if {IS_TRACED} else 0.5)\n"
+    code += f"server = socket.create_server({address})\ntime.sleep(9 if {IS_TRACED} else 0)\nprint(7)"
+    result = check_text(fenced(code, "7"))
+    assert result["ok"] and f"would take the port {address[1]}" in result["note"][0]["message"]
+
+
+LEAKY = "rows = [n * 37 % 41 + 0.5 for n in range(40)]\n"
+LEAKY += "middle = sum(rows) / 40\nrows = [x - middle for x in rows]\n"
+
+
+def test_a_watched_run_that_met_the_own_runs_files_is_made_again(cli, tmp_path):
+    code = f"import os, time\nos.mkdir('../busy')\n{LEAKY}train, test = rows[:30], rows[30:]\n"
+    code += f"time.sleep(0 if {IS_TRACED} else 1)\nos.rmdir('../busy')\nprint(7)"
+    (tmp_path / "week").mkdir()
+    (tmp_path / "week/a.md").write_text(fenced(code, "7"))
+    assert "[leak]" in cli("check", "week/a.md").out
+
+
+def test_parts_that_only_their_sizes_give_away_are_traced(check_text):
+    code = f"{LEAKY}def part(start, end):\n    return rows[start:end]\n"
+    code += "a = part(0, 30)\nb = part(30, 40)\nprint(7)"
+    assert [one["kind"] for one in check_text(fenced(code, "7"))["findings"]] == ["leak"]
 
 
 def test_adopt_says_that_a_run_was_refused(cli, tmp_path):
@@ -150,6 +179,7 @@ def test_a_lesson_with_no_sign_of_a_split_is_run_once(check_text, monkeypatch):
         ("a = [r for r in rows if r.id % 5]\nb = [r for r in rows if not r.id % 5]", True),
         ("for row in rows:\n    (a if draw() < 0.8 else b).append(row)", True),
         ("a, b = helper.divide(rows)", True),
+        ("parts = np.split(rows, [80])", True),
         ("%%time\nmodel.fit(X, y)", True),
         ("sinama = oku('b.csv')", True),
         ("frame = frame[frame.x > 0]\nprint(frame[['a', 'b']].mean(), frame['c'].sum())", False),

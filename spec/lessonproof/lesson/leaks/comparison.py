@@ -10,7 +10,7 @@ from .splits import Split, cuts_of, path_to
 
 
 def differences(one: "array[int]", other: "array[int]") -> "array[int]":
-    """0 at each place where they agree. As two long numbers they are compared at once."""
+    """Has 0 where the two agree. One XOR of two huge integers is far quicker than a loop."""
     bits = int.from_bytes(one.tobytes()) ^ int.from_bytes(other.tobytes())
     return array("I", bits.to_bytes(one.itemsize * len(one)))
 

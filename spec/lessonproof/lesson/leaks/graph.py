@@ -15,8 +15,10 @@ from operator import eq
 from ..run.events import At, Event, Trace
 from .roles import role_in
 
-Row = int  # A number for each place in a first table. Those of one size share them, so `X` and `y` agree.
-IN_DOUBT: Row = 0  # It stands where equal rows leave it open which is meant.
+# A row is known by its place in the table where it first stood. Such tables of one size share their rows,
+# so that the fifth row of `X` is the fifth of `y`.
+Row = int
+IN_DOUBT: Row = 0  # For a row that equals several rows of its source, and so could be any of them.
 LONGEST_WINDOW = 60
 LAST_CUTS = 6
 
@@ -229,18 +231,18 @@ class Graph:
         return [table for table in self.first_tables.values() if not table.members.isdisjoint(rows.members)]
 
     def all_rows(self, value: Value) -> frozenset[Row]:
-        """Of the tables that its rows first stood in."""
+        """All the rows of the tables that the value's rows came from."""
         tables = self.first_tables_of(value.rows)
         return tables[0].members if len(tables) == 1 else frozenset().union(*tables)
 
     def same_size(self, value: Value) -> Value | None:
-        """The table that it was computed from, row by row. Fresh noise says nothing of the order."""
+        """The table that it was computed from, row by row. One whose rows were reordered outranks a new one."""
         tables = [table for table in value.tables if len(table.rows) == len(value.sums)]
         fresh = self.first_tables.get(len(value.sums))
         return min(tables, key=lambda table: (table.sums != value.sums, table.rows is fresh), default=None)
 
     def is_assembled(self, rows: Rows, sources: list[Value]) -> bool:
-        """Classes that were made up apart and then stacked are a new table. Copies and named sets are not."""
+        """Rows that are generated in groups and then stacked are a new table. Copies and sets are not."""
         if len(sources) < 2 or any(role_in(source.event.name) for source in sources):
             return False
         if any(one in lineage(other) for one in sources for other in sources if one is not other):

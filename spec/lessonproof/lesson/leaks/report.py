@@ -23,6 +23,7 @@ class Request:
     """What the rules and the ledger want of the leak check."""
 
     plan: TracePlan
+    is_demanded: bool  # If not, the lesson is traced only if it shows a sign of a split.
     pack: Pack | None = None  # Whose sets a rule holds the lesson's against.
     source: Source | None = None  # A ledger that has `[observe]`.
 
@@ -37,11 +38,11 @@ class FirstSplit:
 @dataclass(frozen=True)
 class LeakReport:
     holds_rows_out: bool = False
-    first_split: FirstSplit | None = None  # Not into folds.
+    first_split: FirstSplit | None = None  # The folds of a cross-validation do not count.
     leaks: list[Leak] = field(default_factory=list)
     obstacles: list[Text] = field(default_factory=list)  # Why a leak may have gone unseen.
     by_ledger: list[Remark] = field(default_factory=list)
-    is_blind: bool = False  # The runs were made, and the lesson keeps a split from being tried.
+    is_blind: bool = False  # A split could not be tried, for a cause in the lesson, such as having no seed.
     is_lost: bool = False  # The watched run did not reach its end.
 
 

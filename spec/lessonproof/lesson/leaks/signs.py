@@ -4,15 +4,19 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import combinations_with_replacement
 
 from ..document import Lesson
 from ..run.observer.syntax import called, owner
+from ..run.results import Run
 from ..run.sources import sources_of, trees_of, words_of
 from .roles import role_in
+from .splits import FEWEST_ROWS
 
 FITS_OR_SPLITS = re.compile(
     r"(?i)(^|_)fit|train|e[gğ]itim|fold(?!er)|cross_val|_curve|.split|split.|shuffle|permutation"
 )
+SMALLEST_PART = 3
 TAKE_ROWS = {"sample", "drop", "head", "tail", "query", "take", "filter", "delete", "islice"}
 
 
@@ -44,6 +48,27 @@ def unpacks_parts(node: ast.AST) -> bool:
     return isinstance(node.value, ast.Call) and called(node.value) != "subplots"
 
 
+def splits_an_array(node: ast.AST) -> bool:
+    """As `np.split(rows, [80])` does, and `text.split(",")` does not."""
+    return (
+        isinstance(node, ast.Call)
+        and called(node) == "split"
+        and any(isinstance(one, ast.Name) for one in node.args[:1])
+    )
+
+
+def has_parts_of_a_table(run: Run) -> bool:
+    """The sizes of two or three top-level variables add up to that of another, however they were made."""
+    sizes = {size for result in run.results for name, size in result.variables if name.startswith("len(")}
+    sizes = {size for size in sizes if size >= SMALLEST_PART}
+    pairs = {one + other for one, other in combinations_with_replacement(sizes, 2)}
+    return any(
+        whole in pairs or any(whole - part in pairs for part in sizes)
+        for whole in sizes
+        if whole >= FEWEST_ROWS
+    )
+
+
 def may_hold_rows_out(lesson: Lesson) -> bool:
     """It names a set, fits or splits, or takes two parts of one table."""
     words = words_of(lesson)
@@ -53,4 +78,6 @@ def may_hold_rows_out(lesson: Lesson) -> bool:
     parts = defaultdict(set)
     for table, part in (pair for node in nodes for pair in parts_taken(node)):
         parts[table].add(ast.dump(part))
-    return any(map(unpacks_parts, nodes)) or any(len(own) > 1 for own in parts.values())
+    return any(unpacks_parts(node) or splits_an_array(node) for node in nodes) or any(
+        len(own) > 1 for own in parts.values()
+    )

@@ -6,7 +6,6 @@ from typing import Any
 from ..document import Lesson
 from ..leaks.report import Request
 from ..leaks.roles import role_in
-from ..leaks.signs import may_hold_rows_out
 from ..ledgers import Source
 from ..run.sources import words_of
 from ..run.wire import Plan, TracePlan
@@ -34,8 +33,7 @@ def plan_for(rules: Rules | None, source: Source | None) -> Plan:
     return Plan(variables, probes, source.pack.settings if source and (variables or probes) else {}, asked)
 
 
-def leak_request(lesson: Lesson, rules: Rules, source: Source | None) -> Request | None:
-    """None if nothing needs the lesson to be traced."""
+def leak_request(lesson: Lesson, rules: Rules, source: Source | None) -> Request:
     asked = {word for rule in rules.held for text in rule.expressions for word in OF_SETS.findall(text)}
     first_rows = sorted(filter(role_in, words_of(lesson))) if "has_course_sets" in asked else []
     pack = rules.course.pack if "has_course_sets" in asked else None
@@ -48,7 +46,5 @@ def leak_request(lesson: Lesson, rules: Rules, source: Source | None) -> Request
             sends_rows=observe.rule is not None,
             first_rows=first_rows,
         )
-        return Request(plan, pack, source)
-    if asked or may_hold_rows_out(lesson):
-        return Request(TracePlan(first_rows=first_rows), pack)
-    return None
+        return Request(plan, True, pack, source)
+    return Request(TracePlan(first_rows=first_rows), bool(asked), pack)

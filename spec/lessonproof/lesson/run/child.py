@@ -58,7 +58,7 @@ class Setting:
 
 
 def environment(job: Job, setting: Setting, mark: str) -> dict[str, str]:
-    # Without these a library takes the width of 80 that it has wherever there is no terminal.
+    # The terminal's size is left out, so that libraries print 80 columns wide wherever the check is started.
     own = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")}
     own |= {MARK: mark, "PYTHONHASHSEED": str(job.hash_seed), "PYTHONUTF8": "1"}
     own["PYTHONIOENCODING"] = "utf-8:backslashreplace"
@@ -116,19 +116,21 @@ class Child:
         self.close()
         return self.outcome()
 
-    def cpu_time(self) -> float:
+    def activity(self) -> tuple[float, bool]:
+        """Its CPU time so far, and whether it wants a core now."""
         with contextlib.suppress(psutil.Error):
-            return sum(psutil.Process(self.process.pid).cpu_times()[:2])
-        return 0
+            process = psutil.Process(self.process.pid)
+            return sum(process.cpu_times()[:2]), process.status() == psutil.STATUS_RUNNING
+        return 0, False
 
     def hold_to_limits(self) -> None:
-        """While further runs compete with it, only the time that it computes is counted."""
+        """The time in which it waits for a core that further runs have taken is not counted."""
         timeout, spent = self.setting.timeout, 0.0
-        clock, cpu = time.monotonic(), self.cpu_time()
+        clock, (cpu, _) = time.monotonic(), self.activity()
         while not self.closed.wait(0.1):
-            passed, computed = time.monotonic() - clock, self.cpu_time() - cpu
-            clock, cpu = clock + passed, cpu + computed
-            spent += min(passed, computed) if self.is_crowded() else passed
+            passed, (cpu_now, wants_a_core) = time.monotonic() - clock, self.activity()
+            spent += min(passed, cpu_now - cpu) if wants_a_core and self.is_crowded() else passed
+            clock, cpu = clock + passed, cpu_now
             if spent > timeout:
                 self.stop(
                     say("the code ran past the time limit of {limit} s (--timeout)", limit=f"{timeout:g}")

@@ -1,5 +1,6 @@
 """What the author's own run did to the files around it, and which of them it may have depended on."""
 
+import contextlib
 import hashlib
 import os
 import re
@@ -14,13 +15,23 @@ from .surroundings import Stamp, paths_named_in, stamp_of
 from .wire import Job
 
 MAX_HASHED = 64 * MEGABYTE  # A larger file is known by its size and time.
-WRITING = (".md", ".qmd", ".ipynb", ".ledger.toml")  # What an author edits, and a program hardly reads.
+WRITING = (".md", ".qmd", ".ipynb", ".ledger.toml")  # An author edits these, so they count only if named.
+
+
+def code_with_helpers(job: Job, run: Run) -> str:
+    """The lesson's code, and that of each module that it imported from outside the installed packages."""
+    codes = [job.code]
+    for name in sorted(name for name in run.effects.read if name.endswith(".py")):
+        with contextlib.suppress(OSError):
+            codes.append(Path(name).read_text("utf-8", "replace"))
+    return "\n".join(codes)
 
 
 @dataclass(frozen=True)
 class Conduct:
     job: Job
     run: Run
+    code: str  # With that of its helper modules.
     snapshot: Snapshot
     stamps: dict[Path, Stamp | None]  # Of the files around it and those that it read, as it found them.
     changed: set[Path]  # Of the files in its folder, and at the paths that its code names.
@@ -34,11 +45,11 @@ class Conduct:
         effects = self.run.effects
         return bool(self.changed or effects.written or effects.starts_programs or self.run.stopped)
 
-    @cached_property
-    def code(self) -> str:
-        """The lesson's, and that of its helper modules."""
-        read = (self.snapshot.files.get(Path(name)) for name in self.run.effects.read if name.endswith(".py"))
-        return "\n".join([self.job.code, *(file.content.decode(errors="replace") for file in read if file)])
+    @property
+    def wrote_beyond_the_copy(self) -> bool:
+        """A further run that was made beside it may have found those files half written."""
+        written = {*self.changed, *map(Path, self.run.effects.written)}
+        return not all(map(self.snapshot.is_copied, written))
 
     @cached_property
     def words(self) -> set[str]:
@@ -50,7 +61,7 @@ class Conduct:
         if os.path.realpath(path) in effects.read:
             return True
         if path == Path(self.job.file) or path.name.endswith(WRITING):
-            return False
+            return path.name in self.code
         is_in_named_folder = path.parent != self.snapshot.folder and path.parent.name in self.words
         return effects.starts_programs or (path.suffix or path.name) in self.words or is_in_named_folder
 

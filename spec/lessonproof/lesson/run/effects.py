@@ -40,7 +40,7 @@ PLUMBING = ("lessonproof.", "subprocess.", "os.", "importlib", "_frozen_importli
 # What they start only asks about the machine. With no confinement, joblib is told to start no worker.
 ASKERS = ("joblib", "matplotlib.font_manager", "platform", "ctypes", "numpy", "uuid")
 EVENTS = {"open", "import", "sqlite3.connect", "os.chdir", "os.scandir", "socket.connect", "http.client.send"}
-EVENTS |= {*CHANGES_TARGET, *CHANGES_NAME, *STARTS}
+EVENTS |= {"socket.bind", *CHANGES_TARGET, *CHANGES_NAME, *STARTS}
 
 
 def callers() -> Iterator[str]:

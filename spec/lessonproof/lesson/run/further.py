@@ -53,6 +53,8 @@ def unconfined(cause: Text) -> Text:
 def refusal_text(refusal: Refusal) -> Text:
     if refusal.deed == "starts":
         return unconfined(say("the code starts another program"))
+    if refusal.deed == "listens":
+        return say("no further run was made, as it would take the port {port}", port=refusal.target)
     if refusal.deed == "sends":
         return say(
             "no further run was made, as it could change data on a server ({name})", name=refusal.target

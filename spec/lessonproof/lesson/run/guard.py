@@ -99,6 +99,8 @@ class Guard(Listener):
         elif event == "socket.connect" and isinstance(address := arguments[1], tuple):
             if not may_connect():
                 self.refuse(Refusal("sends", str(address[0])))
+        elif event == "socket.bind" and isinstance(address := arguments[1], tuple) and address[1]:
+            self.refuse(Refusal("listens", str(address[1])))  # An own run may need that port just now.
         elif event == "http.client.send" and isinstance(arguments[1], bytes) and SENDS.match(arguments[1]):
             self.refuse(Refusal("sends", arguments[0].host))
 

@@ -14,13 +14,13 @@ from ...pack.course_file import settings_for
 from ...system.confinement import choose
 from ..document import Lesson
 from .child import Child, Setting
-from .conduct import Conduct
+from .conduct import Conduct, code_with_helpers
 from .further import hazard, moved_to_copy, vetted
 from .interpreter import Python, find_python
 from .job import job_for, needs_kernel
 from .results import Run, refused_run
 from .scratch_copy import Snapshot, take_snapshot
-from .surroundings import SCRATCH_PREFIX, changed_between, paths_named_in, places_of, stamp_of, stamps_around
+from .surroundings import SCRATCH_PREFIX, changed_between, paths_named_in, places_of, stamp_of, stamps_at
 from .wire import Job, Plan, TracePlan
 
 TIMEOUT = 60
@@ -29,11 +29,12 @@ NO_PLAN = Plan()
 
 @dataclass
 class OwnRun:
-    """One that has been asked for."""
+    """A lesson's own run, from when it is asked for."""
 
     lesson: Lesson
     job: Job
-    begun: Future[Snapshot | None] = field(default_factory=Future)  # With its folder, unless it never ran.
+    # Gives the folder as the run found it, or None if the run could not be made.
+    begun: Future[Snapshot | None] = field(default_factory=Future)
     ended: Future[Conduct] = field(init=False)
 
     def begin(self, snapshot: Snapshot | None) -> None:
@@ -204,12 +205,14 @@ class Runner:
     def witness(self, own: OwnRun, child: Child) -> Conduct:
         folder = Path(own.job.folder)
         places = places_of(paths_named_in(own.job.code), folder)
-        snapshot, before = take_snapshot(folder, places), stamps_around(folder, places)
+        snapshot, before = take_snapshot(folder, places), stamps_at({folder, *places})
         own.begin(snapshot)
         run = child.run()
-        changed = changed_between(before, stamps_around(folder, places))
-        elsewhere = {path: stamp_of(path) for path in map(Path, run.effects.read) if path not in before}
-        conduct = Conduct(own.job, run, snapshot, before | elsewhere, changed)
+        changed = changed_between(before, stamps_at({folder, *places}))
+        code = code_with_helpers(own.job, run)
+        elsewhere = stamps_at(places_of(paths_named_in(code), folder) - places)
+        elsewhere |= {path: stamp_of(path) for path in map(Path, run.effects.read)}
+        conduct = Conduct(own.job, run, code, snapshot, elsewhere | before, changed)
         if conduct.may_have_written:
             self.earlier = {}
         return conduct

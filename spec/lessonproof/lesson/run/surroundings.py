@@ -75,8 +75,8 @@ def places_of(words: Iterable[str], folder: Path) -> set[Path]:
     return places
 
 
-def stamps_around(folder: Path, places: set[Path]) -> dict[Path, Stamp | None]:
-    entries, _ = walk(sorted({folder, *places}), MAX_WATCHED, follow_links=True)
+def stamps_at(places: set[Path]) -> dict[Path, Stamp | None]:
+    entries, _ = walk(sorted(places), MAX_WATCHED, follow_links=True)
     return {path: stamp_of(path) for path in (*places, *entries) if not os.path.isdir(path)}
 
 

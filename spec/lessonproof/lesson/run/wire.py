@@ -96,7 +96,7 @@ class Effects:
 class Refusal:
     """The last message of a further run that was about to leave a trace."""
 
-    deed: Literal["writes", "starts", "sends"]
+    deed: Literal["writes", "starts", "sends", "listens"]
     target: str = ""
 
 

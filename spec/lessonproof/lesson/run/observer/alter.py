@@ -79,7 +79,7 @@ def changed_cells(
     known = [cell for cell in cells if cell is not None]
     places = [place for place in places if cells[place] is not None]
     kinds, most = set(map(type, known)), max(min(MOST_LEVELS, len(cells) // 2), 1)
-    # The first rows of a long column mostly tell, and all its levels take long to find.
+    # Counting the distinct values of a long column is slow, and its first rows mostly have enough.
     is_varied = len(set(known[:FIRST_ROWS])) > most or len(set(known)) > most
     if is_varied and not how.is_gentle and kinds <= {int, float}:
         return outliers(known, places, chance)

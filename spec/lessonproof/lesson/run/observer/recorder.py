@@ -70,7 +70,7 @@ class Recorder:
                 generator.set_state((name, given[:-1], given[-1]))
 
     def kept(self, numbers: "array[int] | None") -> int | None:
-        """Its place in the trace's lists, where equal ones stand once."""
+        """Adds the list to the trace, unless an equal one is there, and gives its index."""
         if numbers is None:
             return None
         digest = hashlib.sha256(numbers).hexdigest()

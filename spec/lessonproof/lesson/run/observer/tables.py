@@ -64,7 +64,7 @@ def checksum(row: Any) -> int:
 
 
 def cells_in(table: Any) -> int:
-    """A cell that is itself a collection counts as its parts, by those of the first row."""
+    """A cell that holds a list counts once for each item. The first row is taken as typical."""
     if not is_pandas(table):
         return int(getattr(table, "size", 0))
     first = table.iloc[:1].to_numpy(object).ravel()
