@@ -7,6 +7,7 @@ import textwrap
 
 import pytest
 
+from bench.prose import keys
 from lessonproof.language.numerals import parse_numeral
 
 NAMES = ["naive-bayes", "ensembles"]
@@ -124,3 +125,13 @@ def test_a_broken_rule_is_named(cli, lessons, tmp_path, name, pattern, new, rule
     assert count and cli("check", "copy.txt", "--fix", "--json", "out.json").status == 1
     findings = json.loads((tmp_path / "out.json").read_bytes())["lessons"][0]["findings"]
     assert {finding["rule"] for finding in findings if finding["severity"] == "error"} - {None} == {rule}
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize(("name", "rule"), [("naive-bayes", "DO9"), ("ensembles", "DO45")])
+def test_a_new_seed_breaks_one_rule_and_a_review_makes_the_prose_true(checker, lessons, tmp_path, name, rule):
+    source = lessons / f"{name}.md"
+    title = source.read_text("utf-8").partition("\n")[0]
+    _, untrue, errors = keys.measure_lesson(checker.runner, source, tmp_path, title)
+    # The lesson's statement of the rule follows the spec, and keeps its seed.
+    assert errors == [rule] and [text for text, _ in untrue] == ["20260218"]

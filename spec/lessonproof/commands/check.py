@@ -45,7 +45,8 @@ def fix(report: Report, write: bool, language: Language) -> tuple[list[Task], bo
     except InputError as error:
         return [Task(error.args[0])], False
     if not write or fixed.content == lesson.content:
-        return [], files.text != (report.source and report.source.text)
+        source = report.source
+        return [], files.text != (source and source.text) or bool(write and source and source.is_left_behind)
     tell(say("{path}: fixed", path=report.path), language)
     return [moved(task, lesson, fixed) for task in report.tasks], True
 

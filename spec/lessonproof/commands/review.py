@@ -1,5 +1,6 @@
 import sys
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -41,10 +42,15 @@ def read_answers(path: Path) -> Answers:
 def choices_from(answers: Answers, reports: Sequence[Report]) -> dict[Question, Choice]:
     """All are looked at before any is written."""
     questions = {question.id: question for report in reports for question in report.questions}
+    counts = Counter(question.id for report in reports for question in report.questions)
     choices = {}
     for name, text in answers.items():
         if name not in questions:
             raise InputError(say("no question has the id {id}; `check --json` lists them", id=name))
+        if counts[name] > 1:
+            raise InputError(
+                say("the id {id} stands in several lessons; answer one lesson at a time", id=name)
+            )
         choice = no_result(questions[name]) if text is None else by_value(questions[name], text)
         if text and ADDRESS.search(text):
             choice = typed_choice(questions[name], text)

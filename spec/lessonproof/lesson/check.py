@@ -21,17 +21,25 @@ from ..system.waiting import Waiting, finish, result_of, side_by_side
 from . import remembered
 from .document import Lesson
 from .findings import Finding, Found, Report, Step, collect
-from .folder import stray_ledgers
 from .leaks.report import LeakReport, find_leaks
 from .leaks.search import Tracing
 from .leaks.signs import has_parts_of_a_table, may_hold_rows_out
-from .ledgers import Source, find_ledger, lookalike
+from .ledgers import Source, beside, find_ledger, lookalike, stray_ledgers
 from .neighbours import Folder
 from .numbers.figures.addresses import Figures
 from .numbers.figures.history import History, aligned, history_of
 from .numbers.figures.stages import blocks_reached, stages_of
 from .numbers.judge import Evidence, Past, judge_numbers, with_addresses
-from .numbers.ledger.outputs import displaced_names, judge_figures, judge_own_figures, lookup_for, own_figures
+from .numbers.ledger.outputs import (
+    differences_among,
+    disagreement,
+    displaced_names,
+    judge_figures,
+    judge_own_figures,
+    lookup_for,
+    own_figures,
+    own_lookup,
+)
 from .output.coverage import judge_coverage, judge_turned_off
 from .output.judge import judge_run
 from .read.files import read_lesson
@@ -234,18 +242,22 @@ class Checker:
         history = history_of(present, aligned(stages_of(old, run, ())[1], present.stages), knows_code=True)
         return Past(find_sentences(old, language), history, partial(self.folder.beside, lesson.path, True))
 
-    def prose(self, opened: Opened, lesson: Lesson, runs: Runs, history: History) -> Step:
-        source, run, old, old_run = opened.source, runs.own, opened.old, runs.old
-        ledger = source.ledger if source else Ledger()
+    def prose(self, compared: Compared, lesson: Lesson, history: History) -> Step:
+        opened, run, old_run = compared.opened, compared.runs.own, compared.runs.old
+        source, old = opened.source, opened.old
+        ledger, pack = (source.ledger, source.pack) if source else (Ledger(), load_pack(self.options.pack))
         own = own_figures(run, ledger)
-        lookup = with_addresses(
-            lookup_for(ledger, source.pack if source else load_pack(self.options.pack), own), history.present
-        )
+        lookup = with_addresses(lookup_for(ledger, pack, own), history.present)
         if source:
             source.lint(lookup)
         yield from judge_own_figures(lesson, run, ledger, own)
-        if run.observation:
-            yield from judge_figures(lesson, run, ledger, lookup)
+        judged = list(judge_figures(lesson, run, ledger, lookup)) if run.observation else []
+        differences, has_other_sets = differences_among(judged), compared.runs.leaks.has_other_sets
+        # The reference vouches only for a run that agrees with it.
+        by_own_run = bool(differences) or has_other_sets
+        if by_own_run:
+            lookup = own_lookup(run, ledger, pack, lookup)
+        yield from [disagreement(differences, has_other_sets)] if len(differences) > 1 else judged
         language = language_of(lesson, ledger.language)
         stated = stated_numbers(lesson, opened.rules, language) if opened.rules else ()
         if old_run.failure:
@@ -257,7 +269,8 @@ class Checker:
             partial(self.folder.beside, lesson.path, False),
             self.past(lesson, old, old_run, history.present, language) if old else None,
             stated={(one.region, one.numeral.start): one.expected for one in stated},
-            unsure_names=displaced_names(run, ledger, history),
+            unsure_names=displaced_names(run, ledger, history, by_own_run),
+            by_own_run=by_own_run,
         )
         yield from judge_numbers(lesson, find_sentences(lesson, language), ledger, lookup, evidence)
 
@@ -282,16 +295,23 @@ class Checker:
         return Compared(opened, runs, output, self.folder.note(lesson, runs.own, output), rules)
 
     def steps(self, compared: Compared, lesson: Lesson, history: History) -> Step:
-        opened, run, source = compared.opened, compared.runs.own, compared.opened.source
+        run, source = compared.runs.own, compared.opened.source
         if run.unrepeated:
             message = say(
                 "whether this output varies from run to run was not checked: {cause}", cause=run.unrepeated
             )
             yield Finding("warning", message, kind="not-repeated")
         yield from compared.rules
-        yield from self.prose(opened, lesson, compared.runs, history)
+        yield from self.prose(compared, lesson, history)
         if not source:
             yield from hints_of_a_ledger(lesson, self.options.pack)
+        elif source.is_left_behind:
+            message = say(
+                "its ledger still has an old name, {path}; `--fix` renames it to {name}",
+                path=source.path,
+                name=beside(lesson.path).name,
+            )
+            yield Finding("warning", message, kind="orphan-ledger")
 
     def conclude(self, compared: Compared) -> Report:
         opened, lesson, found = compared.opened, compared.opened.lesson, list(compared.output)

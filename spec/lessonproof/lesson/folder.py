@@ -6,11 +6,11 @@ from pathlib import Path
 from ..language.messages import say
 from ..pack.course_file import settings_for
 from .findings import Finding, Report, weighed
+from .ledgers import LEDGER
 from .numbers.ledger.pending import SUFFIX as PENDING
 from .read.files import SUFFIXES
 from .read.walk import is_hidden, walk_below
 
-LEDGER = ".ledger.toml"
 MOST_LESSONS = 100  # Of a folder, whose figures another lesson may quote.
 
 
@@ -39,12 +39,3 @@ def orphans(paths: Iterable[str], used: set[str]) -> Iterator[Report]:
                 finding = Finding("error", message, kind="orphan-ledger")
                 findings = weighed([finding], settings_for(path).severity, strict=False)
                 yield Report(str(path), findings=tuple(findings))
-
-
-def stray_ledgers(lesson: Path) -> list[Path]:
-    stems = {path.stem for path in lessons_beside(lesson)} | {lesson.stem}
-    return [
-        path
-        for path in sorted(lesson.parent.glob(f"*{LEDGER}"))
-        if path.name.removesuffix(LEDGER) not in stems
-    ]

@@ -1,5 +1,6 @@
 """Finding a lesson's ledger."""
 
+import contextlib
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -16,8 +17,11 @@ from ..pack.ledger import Ledger, parse_ledger
 from ..pack.lint import ledger_faults
 from ..pack.loader import Pack, installed, load_pack
 from ..pack.toml import toml_text
+from ..system.errors import InputError
 from .document import Lesson
+from .read.files import SUFFIXES
 
+LEDGER = ".ledger.toml"
 TITLE_WITHIN = 5  # Paragraphs from the top; a course name or a date may stand above the title.
 
 
@@ -28,6 +32,7 @@ class Source:
     pack: Pack
     course: Course | None = None  # Its rules may be cited too.
     text: str | None = None  # As it was read. None for one that is installed with its pack.
+    is_left_behind: bool = False  # It still has the name that its lesson had.
 
     def lint(self, lookup: Lookup | None) -> None:
         rules = self.pack.rules | (self.course.rules if self.course else {})
@@ -36,7 +41,7 @@ class Source:
 
 
 def beside(lesson: Path) -> Path:
-    return lesson.with_suffix(".ledger.toml")
+    return lesson.with_suffix(LEDGER)
 
 
 def letters(title: str) -> str:
@@ -49,6 +54,37 @@ def in_packs(pack_name: str | None) -> Iterator[Source]:
         yield from (Source(path, ledger, pack) for path, ledger in pack.ledgers.items())
 
 
+def stray_ledgers(lesson: Path) -> list[Path]:
+    """Those in its folder that belong to no file."""
+    ledgers = sorted(lesson.parent.glob(f"*{LEDGER}"))
+    stems = {path.stem for path in lesson.parent.glob("*.*") if path.suffix.lower() in SUFFIXES} | {
+        lesson.stem
+    }
+    return [path for path in ledgers if path.name.removesuffix(LEDGER) not in stems]
+
+
+def is_about(ledger: Ledger, lesson: Lesson) -> bool:
+    """Most of its sentences, and of its paragraphs that have several numerals, are in the lesson."""
+    prose = letters(" ".join(region.visible for region in lesson.prose))
+    numerals = {
+        tuple(numeral.text for numeral in find_numerals(paragraph.readable, ledger.language or "en"))
+        for paragraph in lesson.prose
+    }
+    found = [letters(sentence.text) in prose for sentence in ledger.sentences]
+    found += [listed in numerals for listed in telling_numerals(ledger)]
+    return 2 * sum(found) > len(found)
+
+
+def left_behind(lesson: Lesson) -> Path | None:
+    """The ledger that still has the lesson's old name, if just one fits."""
+    fitting = []
+    for path in stray_ledgers(lesson.path):
+        with contextlib.suppress(InputError):
+            if is_about(parse_ledger(toml_text(path), path), lesson):
+                fitting.append(path)
+    return fitting[0] if len(fitting) == 1 else None
+
+
 def find_ledger(
     lesson: Lesson, given: Path | None, pack_name: str | None, course_file: Path | None = None
 ) -> Source | None:
@@ -57,12 +93,21 @@ def find_ledger(
     if course:
         pack_name = pack_name or course.table.extends
     path = given or beside(lesson.path)
+    if not given and not path.exists():
+        path = left_behind(lesson) or path
     if given or path.exists():
         text = toml_text(path)
         ledger = parse_ledger(text, path)
         pack = load_pack(ledger.pack or pack_name)
         is_installed = path.resolve().is_relative_to(pack.folder.resolve())
-        return Source(path, ledger, pack, course, None if is_installed else text)
+        return Source(
+            path,
+            ledger,
+            pack,
+            course,
+            None if is_installed else text,
+            not given and path != beside(lesson.path),
+        )
     top = [region.text for region in lesson.prose[:TITLE_WITHIN]]
     titles = {letters(title) for text in top for title in (text, *text.split("\n"))} - {""}
     return next((source for source in in_packs(pack_name) if letters(source.ledger.title) in titles), None)
@@ -80,12 +125,4 @@ def telling_numerals(ledger: Ledger) -> set[tuple[str, ...]]:
 
 def lookalike(lesson: Lesson, pack_name: str | None) -> Path | None:
     """An installed ledger most of whose paragraphs are here. A new lesson may be a copy of an old one."""
-    for source in in_packs(pack_name):
-        found = set()
-        for paragraph in lesson.prose:
-            numerals = find_numerals(paragraph.readable, source.ledger.language or "en")
-            found.add(tuple(numeral.text for numeral in numerals))
-        telling = telling_numerals(source.ledger)
-        if 2 * len(telling & found) > len(telling):
-            return source.path
-    return None
+    return next((source.path for source in in_packs(pack_name) if is_about(source.ledger, lesson)), None)

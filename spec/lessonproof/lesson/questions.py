@@ -14,10 +14,9 @@ class Choice:
     """What a number may read, and the sources that give that."""
 
     text: str  # As the prose spells it, with no suffix.
-    sources: tuple[
-        str, ...
-    ] = ()  # Expressions of a ledger; `NO_RESULT`; or none, if its figure has no address.
-    guards: tuple[str, ...] = ()  # They agree with the sources until another row is the best.
+    # Expressions of a ledger; `NO_RESULT`; or none, if its figure has no address.
+    sources: tuple[str, ...] = ()
+    others: tuple[str, ...] = ()  # Less likely sources that give the same text. Enter does not confirm them.
     written: str | None = None  # The text with its suffix, if the author has given one.
     is_weak: bool = False  # The ranker is not sure of it.
     is_chance: bool = False  # Its sources may give the answer by chance, so they stay suggestions.
@@ -33,6 +32,17 @@ class Question:
     is_open: bool  # False for a result that is true, and only offered to be confirmed.
     output: str  # A digest of the output above it.
     choice_for: Callable[[str], Choice]  # For an expression that the author types.
+    places_for: Callable[[str], list[Choice]]  # For a number that the author types: where it is printed.
+    lines_for: Callable[[Choice], list["Excerpt"]]
+    stamped: Callable[[Entry], Entry]  # Gives an entry today's setting.
+
+
+class Excerpt(NamedTuple):
+    """A line of output, in three parts."""
+
+    before: str
+    figure: str
+    after: str
 
 
 class Home(NamedTuple):

@@ -93,8 +93,13 @@ class Files:
         if fixed.content != self.content:
             try:
                 write_atomically(self.lesson.path, fixed.content)
-            except InputError:
-                self.write_ledger(before)
+            except BaseException:  # Ctrl+C too.
+                if read_bytes(self.lesson.path, MAX_MEGABYTES) == self.content:
+                    self.write_ledger(before)
                 raise
         self.content = fixed.content
+        if self.source and self.source.is_left_behind and not beside(self.lesson.path).exists():
+            self.ledger = (
+                self.ledger.rename(beside(self.lesson.path)) if self.text else beside(self.lesson.path)
+            )
         pending_path(self.lesson.path).unlink(missing_ok=True)

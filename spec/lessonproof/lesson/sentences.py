@@ -23,6 +23,7 @@ SUFFIX = re.compile(r"[*_`$%]*['’ʼ]([^\W\d_][\w\u0300-\u036f]*?)_*(?![\w\u030
 ORDINAL = re.compile(r"(st|nd|rd|th)\b")
 PERCENT_BEFORE = re.compile(r"(?:%|[Yy]üzde\s)[\s*_$]*\Z")
 PERCENT_AFTER = re.compile(r"[ \xa0\\$*]*%(?![0-9])|[*$]*\s+per ?cent\b")
+TABLE_RULE = re.compile(r"(?=.*\|)[\s>|:]*-[\s|:-]*")
 NO_RESULT = re.compile(r"[^\s0-9]*[ \xa0]?<!--\s*(?:no result|sonuç değil)\s*-->", re.IGNORECASE)
 
 
@@ -131,6 +132,19 @@ class Mention:
     def is_marked(self) -> bool:
         """Whether a comment after it says that it is no result."""
         return NO_RESULT.match(self.region.text, self.numeral.end) is not None
+
+    @cached_property
+    def table_labels(self) -> tuple[str, str]:
+        """In a Markdown table: the header of its column, and the first cell of its row."""
+        *above, start = self.region.visible[: self.numeral.start].split("\n")
+        rules = [place for place, line in enumerate(above) if place and TABLE_RULE.fullmatch(line)]
+        if not rules:
+            return "", ""
+        header, before = (
+            line.lstrip(" >").removeprefix("|").split("|") for line in (above[rules[-1] - 1], start)
+        )
+        column = len(before) - 1
+        return header[column] if column < len(header) else "", before[0] if column else ""
 
     def is_like(self, other: "Mention") -> bool:
         """Whether a reader could compare the two."""

@@ -14,7 +14,7 @@ from .expressions import ADDRESS
 from .observe import Observe
 from .schema import Name, Table
 
-FORMAT = 2
+FORMAT = 3
 # Among the suggestions for a number: that it should stay as it is, and that none of the others may be right.
 NO_RESULT, UNKNOWN = "no result", "unknown"
 
@@ -26,6 +26,9 @@ class Entry(Table, frozen=True, omit_defaults=True):
     word: int | None = None
     of: str | None = None
     expression: str | list[str] | None = msgspec.field(default=None, name="is")
+    setting: str | None = None  # A digest of the code and the words with which a source was confirmed.
+    rank: list[str] = []  # For each address of its sources, where the figure stood in its column.
+    in_full: bool = False  # It was confirmed with all the digits that its figure showed.
     defines: str | None = None
     erratum: Text | None = None
     result: bool = True  # False for a number that is only a number.
@@ -73,7 +76,7 @@ class Claim(Table, frozen=True):
 
 
 class Ledger(Table, frozen=True):
-    format: Literal[2] = 2
+    format: Literal[3] = 3
     title: str = ""
     language: Language | None = None
     pack: str | None = None
@@ -101,10 +104,16 @@ class Ledger(Table, frozen=True):
 
 
 def migrate(raw: MutableMapping[str, Any]) -> None:
-    """From format 1, in place, so that a parsed file keeps its comments. A draft becomes a suggestion."""
-    if raw.get("format", 1) != 1:
-        return
-    raw["format"] = FORMAT
+    """In place, so that a parsed file keeps its comments. Format 2 only lacks the keys of a setting."""
+    version = raw.get("format", 1)
+    if version in (1, 2):
+        raw["format"] = FORMAT
+    if version == 1:
+        migrate_drafts(raw)
+
+
+def migrate_drafts(raw: MutableMapping[str, Any]) -> None:
+    """A draft of format 1 becomes a suggestion."""
     is_draft, is_partial = raw.pop("draft", False), raw.pop("partial", False)
     paragraphs = tables_in(raw, "paragraph")
     if paragraphs and not is_partial:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from ..language.messages import say
-from ..system.files import decode, read_bytes
+from ..system.files import decode, read_bytes, refuse_conflict
 from .course_errors import CourseError, converted, toml_cause
 
 T = TypeVar("T")
@@ -24,7 +24,9 @@ def flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def toml_text(path: Path) -> str:
-    return decode(read_bytes(path, MAX_MEGABYTES), path)
+    text = decode(read_bytes(path, MAX_MEGABYTES), path)
+    refuse_conflict(text, path)
+    return text
 
 
 def read_toml(path: Path, schema: type[T]) -> T:

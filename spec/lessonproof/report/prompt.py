@@ -11,7 +11,7 @@ from prompt_toolkit.validation import ValidationError, Validator
 
 from ..language.messages import say
 from ..language.text import Language, Message, in_language, printable
-from ..lesson.numbers.answers import forms_for, no_result, typed_choice
+from ..lesson.numbers.answers import by_value, forms_for, no_result, typed_choice
 from ..lesson.numbers.choices import described
 from ..lesson.questions import Choice, Outcome, Question
 from ..lesson.sentences import Mention
@@ -20,6 +20,7 @@ from ..system.errors import InputError
 
 Styled = Iterator[tuple[str, str]]
 OLD, NEW, QUIET, DOUBT = "fg:ansired", "fg:ansigreen bold", "fg:ansibrightblack", "fg:ansiyellow"
+CONTEXT = 60  # The characters of a printed line that are shown on either side of its figure.
 ACTIONS = {
     "enter": "accept",
     "c-j": "accept",
@@ -36,13 +37,23 @@ class Quit(Exception):
 
 
 def options_for(question: Question) -> list[Choice]:
-    """Each choice with each suffix that it may take. Where several sources give it: all, then each alone."""
+    """Each choice with each suffix that it may take. Each of its other sources follows it, alone."""
     options = []
     for choice in question.choices:
-        alone = [question.choice_for(one) for one in choice.sources] if len(choice.sources) > 1 else []
+        sources = [*(choice.sources if len(choice.sources) > 1 else ()), *choice.others]
+        alone = [replace(choice, sources=(source,), others=()) for source in sources]
         for one in (choice, *alone):
             options += [replace(one, written=form) for form in forms_for(question, one)]
     return options
+
+
+def offers_for(question: Question, choice: Choice, typed: str) -> list[Choice]:
+    """For a number that was typed: the places that print it, and then the number with no source."""
+    if by_value(question, typed) is None:
+        return [choice]  # It is an expression.
+    ranked = [replace(choice, is_chance=False)] if choice.sources else []
+    places = [one for one in question.places_for(choice.text) if one.sources != choice.sources]
+    return [*ranked, *places, Choice(choice.text)]
 
 
 @dataclass
@@ -118,6 +129,11 @@ class Screen:
                     self.text(say("; or {text} [{source}]", text=rival.written, source=described(rival))),
                 )
             yield "", "\n"
+            for before, figure, after in (
+                line.question.lines_for(line.chosen) if is_active and line.chosen else ()
+            ):
+                yield QUIET, f"      | {printable(before[-CONTEXT:].lstrip())}"
+                yield from ((NEW, f"[{printable(figure)}]"), (QUIET, f"{printable(after[:CONTEXT])}\n"))
             if is_active and line.question.doubt:
                 yield DOUBT, f"      {self.text(line.question.doubt)}\n"
 
@@ -184,7 +200,10 @@ class Screen:
             return
         if typed.strip():
             choice = typed_choice(line.question, typed)
-            forms = [replace(choice, written=form) for form in forms_for(line.question, choice)]
+            choices = [
+                replace(one, written=choice.written) for one in offers_for(line.question, choice, typed)
+            ]
+            forms = [replace(one, written=form) for one in choices for form in forms_for(line.question, one)]
             line.options[:0] = forms
             line.chosen = next(iter(forms), None)
 

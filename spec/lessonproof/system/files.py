@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 import uuid
@@ -13,6 +14,7 @@ from .errors import InputError
 
 MEGABYTE = 2**20
 PAGE_SIGN = b'<meta name="generator" content="lessonproof">'
+CONFLICT = re.compile(r"^<{7} .*\n(?=(?s:.*?)^>{7} )", re.MULTILINE)
 ReportKind = Literal["html", "lessons", "submissions"]  # A page, or JSON results by the key of their list.
 
 
@@ -128,3 +130,12 @@ def require_replaceable(path: Path, kind: ReportKind) -> None:
 
 def write_json(path: Path, value: object) -> None:
     write_atomically(path, json.dumps(value, ensure_ascii=False, indent=1) + "\n")
+
+
+def refuse_conflict(text: str, path: Path) -> None:
+    """A merge that is not finished has left both sides in the file."""
+    if found := CONFLICT.search(text):
+        line = text.count("\n", 0, found.start()) + 1
+        raise InputError(
+            say("{path}: it has merge-conflict markers; finish the merge first", path=f"{path}:{line}")
+        )

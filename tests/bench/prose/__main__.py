@@ -1,4 +1,7 @@
-"""`python -m bench.prose [tuned | unseen | course | keys | speed]...`"""
+"""`python -m bench.prose [tuned | unseen | course | keys | speed | FOLDER]...`
+
+A folder holds true notebooks that others wrote, each in a folder of its own.
+"""
 
 import contextlib
 import sys
@@ -8,7 +11,7 @@ from pathlib import Path
 
 from lessonproof.lesson.run.runner import Runner
 
-from . import course, keys, speed
+from . import course, keys, public, speed
 from .accuracy import Trial, after_an_edit, quoting_printed, with_no_history
 from .templates import SEEDS, edits_of, render
 
@@ -44,7 +47,8 @@ def share(counts, part, whole):
 def describe(name, counts):
     if name == "no history":
         warnings, typos = share(counts, "warnings", "numerals"), share(counts, "typos caught", "typos")
-        return f"warnings {warnings}, typos caught {typos}"
+        swaps = share(counts, "swaps caught", "swaps")
+        return f"warnings {warnings}, typos caught {typos}, swaps caught {swaps}"
     shown = ["silent", "first", "offered"] if name.startswith("no ledger") else ["silent", "followed"]
     parts = [f"{part} {share(counts, part, 'stale')}" for part in shown]
     if name.startswith("reviewed"):
@@ -72,6 +76,8 @@ if __name__ == "__main__":
         for group in sys.argv[1:] or ["tuned", "unseen", "course", "keys", "speed"]:
             if group == "speed":
                 speed.measure(Path(scratch))
+            elif Path(group).is_dir():
+                public.measure(runner, group)
             elif group == "keys":
                 keys.measure(runner, Path(scratch))
             else:

@@ -7,11 +7,15 @@ import random
 import re
 from collections import Counter
 from dataclasses import replace
+from decimal import Decimal
 
 from authoring import Replaying
 from lessonproof.commands.check import fix_all
 from lessonproof.commands.review import apply_choices, choices_from
+from lessonproof.language.numerals import parse_numeral
 from lessonproof.lesson.check import Options
+from lessonproof.lesson.numbers.figures.addresses import Figures
+from lessonproof.lesson.numbers.figures.figure import Stage
 from lessonproof.lesson.numbers.spelling import forms_of
 from lessonproof.lesson.run.results import Result as BlockResult
 from lessonproof.system.notebook import Output
@@ -52,6 +56,10 @@ class Trial:
         self.checker, self.path, self.parts = Rendered(runner, self), path, parts
         path.with_suffix(".ledger.toml").unlink(missing_ok=True)
         self.save(parts)
+
+    @property
+    def language(self):
+        return "en" if ".en." in self.path.name else "tr"
 
     def save(self, parts):
         self.path.write_text(as_file(parts, self.path.suffix[1:]), "utf-8")
@@ -134,7 +142,20 @@ def is_right(written, truth):
     written, truth = (
         one.lower().replace("-0", "0") if float_is_zero(one) else one.lower() for one in (written, truth)
     )
-    return written == truth or (truth.endswith("?") and written.startswith(truth[:-2]))
+    return (
+        written == truth
+        or (truth.endswith("?") and written.startswith(truth[:-2]))
+        or rounds_to(written, truth)
+    )
+
+
+def rounds_to(written, truth):
+    """A number that was confirmed with all the digits of its figure follows with those that it shows now."""
+    pair = [re.match(r"-?\d+(?:[.,]\d+)?(?![\d.,])", one) for one in (written, truth)]
+    if not all(pair) or len(pair[0][0]) == len(pair[1][0]):
+        return False
+    ours, right = (Decimal(one[0].replace(",", ".")) for one in pair)
+    return ours == right or (len(str(ours)) > len(str(right)) and ours.quantize(right) == right)
 
 
 def float_is_zero(text):
@@ -208,6 +229,35 @@ def mistyped(text, chance):
     return text[:place] + chance.choice(digits.replace(text[place], "")) + text[place + 1 :]
 
 
+def swapped(text, parts, language):
+    """Another figure of its row or column, as the training recall for the test's. None if it quotes none."""
+    figures = Figures(
+        [Stage(one.source, one.printed + one.displayed) for one in parts if isinstance(one, Code)]
+    )
+    numeral, chance = parse_numeral(text, language), random.Random(text)
+    printed = [one for one in figures.all if one.origin == "printed"]
+    quoted = [
+        (one, scale) for one in printed for scale in (1, 100) if numeral and numeral.fits(one.value * scale)
+    ]
+    if len(quoted) != 1:
+        return None
+    ((figure, scale),) = quoted
+    like = [
+        one
+        for one in figures.mates_of(figure)
+        if one.whole == figure.whole and 0.1 < abs(one.value / (figure.value or 1)) < 10
+    ]
+    texts = sorted({numeral.respell(one.value * scale) for one in like} - {text})
+    return chance.choice(texts) if texts else None
+
+
+def replaced(parts, results_by_id):
+    return [
+        part if isinstance(part, Code) else [results_by_id.get(id(one), one) for one in part]
+        for part in parts
+    ]
+
+
 def doubted(report):
     asked = (one for one in report.questions if one.is_open or str(one.why).count("has no source"))
     return {place_of(one.mention) for one in asked}
@@ -223,15 +273,16 @@ def with_no_history(trial, others):
     ]
     counts = Counter(numerals=sum(report.counts("numerals").values()), warnings=len(warnings))
     for slot, (result, *rest) in enumerate(zip(results(parts), *map(results, others))):
-        if result.style not in "sw" and any(other.text != result.text for other in rest):
-            # The suffix is left out, as a misfit would give the number away.
-            wrong = Result(mistyped(result.text.partition("’")[0], chance), "0")
-            trial.save(
-                [
-                    part if isinstance(part, Code) else [wrong if one is result else one for one in part]
-                    for part in parts
-                ]
-            )
-            counts["typos"] += 1
-            counts["typos caught"] += trial.found()[slot][1] in doubted(trial.check())
+        if result.style in "sw" or all(other.text == result.text for other in rest):
+            continue
+        # The suffix is left out, as a misfit would give the number away.
+        text = result.text.partition("’")[0]
+        for kind, wrong in (
+            ("typos", mistyped(text, chance)),
+            ("swaps", swapped(text, parts, trial.language)),
+        ):
+            if wrong:
+                trial.save(replaced(parts, {id(result): Result(wrong, "0")}))
+                counts[kind] += 1
+                counts[f"{kind} caught"] += trial.found()[slot][1] in doubted(trial.check())
     return counts

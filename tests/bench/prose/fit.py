@@ -1,6 +1,9 @@
-"""`python -m bench.prose.fit` fits the ranker's weights on the lessons in `tuned/`, and writes them.
+"""`python -m bench.prose.fit FOLDER` fits the ranker's weights, and writes them.
 
-A candidate counts as right if it gives the number's true text in the lesson's other versions.
+It takes the lessons in `tuned/`, and the folder's true notebooks, which docs/performance.md names.
+
+In a lesson, a candidate is right if it gives the number's true text in the lesson's other versions.
+In a notebook any candidate is right that raises no alarm, but for the typos that are planted.
 `--ablate` shows what each feature is worth on lessons that were left out of the fit.
 """
 
@@ -18,16 +21,20 @@ from lessonproof.lesson.numbers.choices import expression_of
 from lessonproof.lesson.numbers.figures.addresses import Figures
 from lessonproof.lesson.numbers.figures.figure import Stage
 from lessonproof.lesson.numbers.figures.history import history_of
+from lessonproof.lesson.numbers.figures.stages import stored_stage
 from lessonproof.lesson.numbers.judge import with_addresses
 from lessonproof.lesson.numbers.spelling import value_of
 from lessonproof.lesson.numbers.suggest.ranker import WEIGHTS, Guess, Ranker
+from lessonproof.lesson.read.files import read_lesson
 from lessonproof.lesson.sentences import find_sentences, split_sentences
 from lessonproof.pack.expressions import ExpressionError, evaluate_number
 
-from .accuracy import mistyped
+from .accuracy import mistyped, replaced, swapped
+from .public import notebooks_in
 from .templates import SEEDS, Code, Result, edits_of, prose_of, render, results
 
-PENALTY, FOLDS, TYPO_ROUNDS = 0.5, 4, 6
+NEAR_MISSES = ("misses one digit", "arithmetic misses one digit")
+PENALTY, FOLDS, TYPO_ROUNDS, SWAP_ROUNDS = 0.5, 4, 6, 3
 
 
 def stages_of(parts, stored=False):
@@ -126,7 +133,53 @@ def with_typos(parts, others, turn, chance):
         id(one): Result(mistyped(one.text.partition("’")[0], chance), "0") if chance.random() < 0.6 else stale
         for one, stale in varying[turn % 4 :: 4]
     }
-    return [part if isinstance(part, Code) else [wrong.get(id(one), one) for one in part] for part in parts]
+    return replaced(parts, wrong)
+
+
+def with_swaps(parts, language, turn):
+    """Some results say another figure of their row or column."""
+    texts = {
+        id(one): swapped(one.text.partition("’")[0], parts, language)
+        for one in results(parts)[turn::SWAP_ROUNDS]
+    }
+    return replaced(parts, {key: Result(text, "0") for key, text in texts.items() if text})
+
+
+def numbers_in(lesson):
+    figures = Figures([stored_stage(block) for block in lesson.blocks])
+    history = history_of(figures, figures.stages, knows_code=False)
+    return list(Ranker(find_sentences(lesson, "en"), history).numbers.values())
+
+
+def examples_of_notebook(path):
+    lesson, chance = read_lesson(path), random.Random(1)
+    numbers = numbers_in(lesson)
+    for number in numbers:
+        candidates = number.candidates()
+        yield (
+            [one.features for one in candidates],
+            [one.fits or "no result" in one.features for one in candidates],
+        )
+    sure = [
+        one.mention
+        for one in numbers
+        if one.mention.digits >= 3 and max(one.quotes.values(), default=0) > 0.7
+    ]
+    planted = {one.region: one for one in sure[::2]}
+    typed = {}
+    for region, mention in planted.items():
+        start, end = mention.numeral.start, mention.numeral.end
+        typed[region] = replace(
+            region, text=region.text[:start] + mistyped(mention.numeral.text, chance) + region.text[end:]
+        )
+    places = {(typed[region], mention.numeral.start) for region, mention in planted.items()}
+    for number in numbers_in(replace(lesson, regions=tuple(typed.get(one, one) for one in lesson.regions))):
+        if (number.mention.region, number.mention.numeral.start) in places:
+            candidates = number.candidates()
+            right = [
+                one.is_unknown or any(one.features.get(name) for name in NEAR_MISSES) for one in candidates
+            ]
+            yield [one.features for one in candidates], right
 
 
 def examples_of(template):
@@ -147,6 +200,8 @@ def examples_of(template):
         present = Figures(stages_of(parts))
         history = history_of(present, present.stages, knows_code=False)
         yield from examples(with_typos(parts, others, turn, chance), history, others, language, turn >= 4)
+        if turn < SWAP_ROUNDS:
+            yield from examples(with_swaps(parts, language, turn), history, others, language)
 
 
 class Data:
@@ -204,6 +259,7 @@ if __name__ == "__main__":
     lessons = [
         list(examples_of(path)) for path in sorted(Path(__file__).with_name("tuned").glob("*.template"))
     ]
+    lessons += [list(examples_of_notebook(path)) for path in notebooks_in(sys.argv[1])]
     groups = [one for own in lessons for one in own]
     names = sorted(
         {

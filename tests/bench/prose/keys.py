@@ -1,11 +1,11 @@
 """The keys that it takes to make the course's lessons true after a new seed, pressed in a pseudo-terminal."""
 
 import os
-from collections import Counter
 from itertools import groupby
 
 import pexpect
 
+from lessonproof.lesson.check import Checker, Options
 from lessonproof.report.prompt import options_for
 
 from ..timing import LESSONPROOF
@@ -30,23 +30,37 @@ def script_for(trial, report):
         yield "\t".join(steps).rstrip("\t") + "\r"
 
 
+def measure_lesson(runner, source, folder, title):
+    """Under its own title a lesson finds the pack's ledger, and is held to the pack's rules."""
+    old, new = ([[title], *course.render(source, seed)[1:]] for seed in course.SEEDS[:2])
+    trial = Trial(runner, folder / source.name, old)
+    trial.checker = Checker(runner, Options())
+    trial.edit_code(new)
+    script = list(script_for(trial, trial.fix()))
+    command = ["review", str(trial.path), "--lang", "en", "--no-cache"]
+    child = pexpect.spawn(str(LESSONPROOF), command, env=os.environ | {"TERM": "xterm"}, timeout=120)
+    for place, pressed in enumerate(script, start=1):
+        child.expect_exact(f"({place}/")
+        child.send(pressed)
+    child.expect(pexpect.EOF)
+    pairs = zip(trial.found(), results(new))
+    untrue = [(text, truth.text) for (text, _), truth in pairs if not is_right(text, truth.text)]
+    errors = [one.rule or str(one.message) for one in trial.check().findings if one.severity == "error"]
+    return script, untrue, errors
+
+
 def measure(runner, scratch):
-    (scratch / "course.toml").write_text("format = 1\n")  # Or the pack's rule would forbid a new seed.
+    for folder in ("no ledger", "own title"):
+        (scratch / folder).mkdir()
+    (scratch / "no ledger/course.toml").write_text(
+        "format = 1\n"
+    )  # Or the pack's rule would forbid a new seed.
     for source in course.lessons():
-        old, new = (course.render(source, seed) for seed in course.SEEDS[:2])
-        trial = Trial(runner, scratch / source.name, old)
-        trial.edit_code(new)
-        script = list(script_for(trial, trial.fix()))
-        command = ["review", str(trial.path), "--lang", "en"]
-        child = pexpect.spawn(str(LESSONPROOF), command, env=os.environ | {"TERM": "xterm"}, timeout=120)
-        for place, pressed in enumerate(script, start=1):
-            child.expect_exact(f"({place}/")
-            child.send(pressed)
-        child.expect(pexpect.EOF)
-        pairs = zip(trial.found(), results(new))
-        untrue = [(text, truth.text) for (text, _), truth in pairs if not is_right(text, truth.text)]
-        plain = Counter(script)["\r"]
-        print(
-            f"{source.stem}: {len(script)} sentences, {plain} by Enter alone, {sum(map(len, script))} keys; "
-            f"exit status {child.wait()}; untrue afterwards: {untrue}"
-        )
+        titles = {"no ledger": "# Deftersiz", "own title": source.read_text("utf-8").partition("\n")[0]}
+        for folder, title in titles.items():
+            script, untrue, errors = measure_lesson(runner, source, scratch / folder, title)
+            print(
+                f"{source.stem}, {folder}: {len(script)} sentences, {script.count(chr(13))} by Enter alone, "
+                f"{sum(map(len, script))} keys; untrue afterwards: {untrue}; errors: {errors}",
+                flush=True,
+            )

@@ -38,7 +38,7 @@ def ledger(tmp_path):
 def test_adopt_lists_every_number_and_only_suggests(cli, check_text, ledger, tmp_path):
     assert "metindeki 2 sayının" in cli("adopt", "lesson.md", "--lang", "tr").out
     adopted = tomllib.loads(ledger.read_text("utf-8"))
-    assert (adopted["format"], adopted["language"], adopted["complete"]) == (2, "en", True)
+    assert (adopted["format"], adopted["language"], adopted["complete"]) == (3, "en", True)
     assert adopted["sentence"][0]["numbers"] == [{"says": "197", "maybe": ['printed("hits")']}]
     # With the output fresh, only the suggestion tells that the number is stale.
     result = check_text(edited(LESSON, ("3, 197", "3, 140"), ("hits 197", "hits 140")), "--fix")
@@ -52,7 +52,7 @@ def test_a_draft_of_format_1_becomes_a_suggestion(check_text, ledger, tmp_path):
     assert check_text(edited(LESSON, ("3, 197", "3, 199")), "--fix")["status"] == 1
     assert "There are 197 hits" in (tmp_path / "lesson.md").read_text()
     migrated = tomllib.loads(ledger.read_text())
-    assert (migrated["format"], migrated["complete"], "draft" in migrated) == (2, True, False)
+    assert (migrated["format"], migrated["complete"], "draft" in migrated) == (3, True, False)
     assert (
         migrated["paragraph"][0]["numbers"][0]["maybe"][0] == "hits" and "# And these." in ledger.read_text()
     )

@@ -25,10 +25,11 @@ def author(tmp_path):
 
 def test_the_ledger_holds_each_sentence_with_its_sources(author):
     first, _ = tomllib.loads(author.ledger.read_text("utf-8"))["sentence"]
+    assert all(entry.pop("setting") for entry in first["numbers"])
     assert first == {
         "text": PROSE.partition("\n")[0],
         "numbers": [
-            {"says": "51", "is": 'printed("errors")'},
+            {"says": "51", "is": 'printed("errors")', "in_full": True},
             {"says": "87.2", "is": '100 * printed("accuracy")'},
         ],
     }
@@ -45,13 +46,14 @@ def test_a_confirmed_number_needs_no_history_and_follows_again_and_again(author)
     "output",
     [
         "baseline 0.712\naccuracy 0.8650, errors 54",
-        "errors  accuracy  baseline\n    54    0.8650     0.712",
+        "errors  baseline  accuracy\n    54     0.712    0.8650",
         "rows 400\nAccuracy: 86.5%\nErrors: 54\nBaseline = 0.712",
     ],
     ids=["reordered", "a table", "respelled"],
 )
-def test_it_is_found_by_its_labels(author, output):
-    assert author.prints(output).asked() == [] and author.prose == NEW_PROSE
+def test_in_other_code_it_is_found_by_its_labels_and_one_enter_settles_it(author, output):
+    assert author.prints(output).asked() and author.prose == PROSE
+    assert author.accepts().prose == NEW_PROSE and author.check().ok
 
 
 @pytest.mark.parametrize(
@@ -77,7 +79,8 @@ def test_an_address_in_doubt_is_a_question(author, output):
     ids=["moved", "re-wrapped and merged", "retouched"],
 )
 def test_it_survives_an_edit_of_the_prose(author, change):
-    assert author.writes(change(PROSE)).prints(NEW_OUTPUT).asked() == [] and author.prose == change(NEW_PROSE)
+    assert author.writes(change(PROSE)).fix().findings == ()
+    assert author.prints(NEW_OUTPUT).asked() == [] and author.prose == change(NEW_PROSE)
 
 
 @pytest.mark.parametrize(

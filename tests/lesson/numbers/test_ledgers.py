@@ -141,7 +141,7 @@ def test_fix_rewrites_numerals_words_and_suffixes(turkish, tmp_path):
         ('"rows - hits"', '"10 ** 400 / 3"', 2, "too large for a float"),
         pytest.param('"rows - hits"', f'"{"-" * 2000}1"', 2, "cannot be computed", id="too deep"),
         ('id = "b"', 'id = "b", colour = 1', 2, "unknown key `colour`"),
-        ('language = "tr"', "format = 3", 2, "format: 3 is not allowed"),
+        ('language = "tr"', "format = 4", 2, "format: 4 is not allowed"),
         ('rows = "rows"', 'rows = "ROWS"', 1, "the lesson does not define ROWS"),
     ],
 )
@@ -206,3 +206,11 @@ def test_the_page_marks_each_number_and_keeps_text_as_text(turkish, tmp_path):
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
     assert re.search(r'class="n wrong"[^>]*rows - hits = 252 - 197 = 55[^>]*>56<', page)
     assert "<script" not in page and "src=" not in page
+
+
+def test_the_reference_does_not_vouch_for_a_lesson_on_other_sets(check_text, example, tmp_path):
+    result = check_text(example.replace("SEED = 20260218", "SEED = 12"), "--fix")
+    assert [one["rule"] for one in result["error"] if one["kind"] != "question"] == ["DO9"]
+    assert "0.0119 above the baseline of 0.7579" in (tmp_path / "lesson.md").read_text()
+    firsts = {one["says"]: one["choices"][0]["text"] for one in result["questions"]}
+    assert (firsts["0.7579"], firsts["0.0119"]) == ("0.7520", "0.0236")

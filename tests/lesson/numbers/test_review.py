@@ -110,3 +110,76 @@ def test_the_language_of_the_report_is_not_that_of_the_numbers(check_text):
     lesson = "```python\nprint('rows', 2400)\n```\n\n```text\nrows 1150\n```\n\nWe fit it to 1,150 rows.\n"
     result = check_text(lesson, "--lang", "tr")
     assert result["questions"][0]["choices"][0]["text"] == "2,400" and "eskimiş olabilir" in result["out"]
+
+
+def test_the_printed_line_is_shown_and_a_typed_number_is_given_its_place(terminal, tmp_path):
+    output = "kept 412, lost 37\\nspare 95"
+    stored = "kept 400, lost 31\nspare 90"
+    (tmp_path / "lesson.md").write_text(
+        f"```python\nprint('{output}')\n```\n\n```text\n{stored}\n```\n\nWe lost 31.\n"
+    )
+    assert terminal([("kept 412, lost ", ""), ("[37]", "e"), ("should read", "95\r"), ("[95]", "\r")]) == 0
+    assert """says = "95", is = 'printed("spare")'""" in (tmp_path / "lesson.ledger.toml").read_text()
+
+
+def test_a_count_in_words_is_on_offer_on_a_true_lesson(check_text):
+    code = "print('model 0.8175, taban 0.7579, fark 0.0595, sinama 252')\nprint('yakalanan', 37)"
+    shown = "model 0.8175, taban 0.7579, fark 0.0595, sinama 252\nyakalanan 37"
+    prose = "Aradaki fark 0,0595, yani on beş abone. Model otuz yedi şüpheli yakalıyor."
+    offered = check_text(f"```python\n{code}\n```\n\n```text\n{shown}\n```\n\n{prose}\n")["unconfirmed"]
+    assert [(one["says"], one["choices"][0]["source"]) for one in offered[1:]] == [
+        ("on beş", 'printed("fark") * printed("sinama")'),
+        ("otuz yedi", 'printed("yakalanan")'),
+    ]
+
+
+def test_a_renamed_lesson_keeps_its_confirmations(cli, check_text, tmp_path):
+    answers = {one["id"]: one["choices"][0]["source"] for one in check_text(LESSON)["unconfirmed"]}
+    (tmp_path / "answers.json").write_text(json.dumps(answers))
+    assert cli("review", "lesson.md", "--answers", "answers.json").status == 0
+    (tmp_path / "lesson.md").unlink()
+    (warning,) = check_text(LESSON, name="renamed.md")["warning"]
+    assert "`--fix` renames it to renamed.ledger.toml" in warning["message"]
+    assert check_text(STALE, "--fix", name="renamed.md")["findings"] == []
+    assert [path.name for path in tmp_path.glob("*.toml")] == ["renamed.ledger.toml"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("lesson.md", STALE + "\n<<<<<<< HEAD\nOurs.\n=======\nTheirs.\n>>>>>>> main\n"),
+        (
+            "lesson.md",
+            edited(STALE, ("SEED = 12", "<<<<<<< HEAD\nSEED = 12\n=======\nSEED = 3\n>>>>>>> main")),
+        ),
+        ("lesson.ledger.toml", "format = 3\n<<<<<<< HEAD\ncomplete = true\n=======\n>>>>>>> main\n"),
+    ],
+    ids=["in the prose", "in the code", "in the ledger"],
+)
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_merge_conflict_is_named_and_nothing_is_written(cli, tmp_path, name, text, ending):
+    (tmp_path / "lesson.md").write_text(STALE)
+    (tmp_path / name).write_text(text, newline=ending)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    called = cli("check", "lesson.md", "--fix")
+    line = text[: text.index("<<<")].count("\n") + 1
+    assert called.status == 2 and f"{name}:{line}: it has merge-conflict markers" in called.err
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_lesson_may_show_a_conflict_as_an_example(check_text):
+    assert check_text(LESSON + "\n```diff\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> main\n```\n")["ok"]
+
+
+def test_a_questions_id_does_not_depend_on_the_folder(cli, tmp_path):
+    for folder in ("one", "other"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "lesson.md").write_text(STALE)
+    cli("check", "one", "other", "--json", "out.json")
+    one, other = (
+        [q["id"] for q in own["questions"]]
+        for own in json.loads((tmp_path / "out.json").read_bytes())["lessons"]
+    )
+    assert one and one == other
+    (tmp_path / "answers.json").write_text(json.dumps({one[0]: "12"}))
+    assert "several lessons" in cli("review", "one", "other", "--answers", "answers.json").err

@@ -165,3 +165,24 @@ def test_any_text_is_taken_and_no_prose_is_written(tmp_path, prose, old, new):
     author = Author(tmp_path, old, prose)
     before = author.prose
     assert author.prints(new).fix().usable and author.prose == before
+
+
+def test_the_other_sets_score_is_warned_of(tmp_path):
+    author = Author(tmp_path, "train precision 0.962\ntest precision 0.804", "The test precision is 0.962.")
+    assert author.warned() == ["0.962 has no source; the code gives 0.804 [test precision]"]
+
+
+def test_one_mistyped_digit_in_the_output_makes_no_prose_stale(tmp_path):
+    author = Author(
+        tmp_path, SCORES, "The forest tests at 0.8740. We drew 1,350 rows, and kept 63.5% of them."
+    )
+    report = author.edit(r"(?<=```text\n).*?(?=\n```)", SCORES.replace("0.8740", "0.8746")).check()
+    assert [one.kind for one in report.findings if one.severity == "error"] == ["stale-output"]
+
+
+def test_a_question_whose_first_choice_is_no_result_fails_no_lesson(tmp_path):
+    author = Author(tmp_path, "rows 40, recall 0.625", "The recall is 0.625. There are 12 months in all.")
+    author.prints("rows 60, recall 0.750").fix()
+    report = author.accepts(["0.625"]).check()
+    (question,) = report.open_questions
+    assert report.ok and question.choices[0].sources == ("no result",)

@@ -236,7 +236,7 @@ class Graph:
         return tables[0].members if len(tables) == 1 else frozenset().union(*tables)
 
     def same_size(self, value: Value) -> Value | None:
-        """The table that it was computed from, row by row. One whose rows were reordered outranks a new one."""
+        """The table that it was computed from, row by row. A reordered one outranks a new one."""
         tables = [table for table in value.tables if len(table.rows) == len(value.sums)]
         fresh = self.first_tables.get(len(value.sums))
         return min(tables, key=lambda table: (table.sums != value.sums, table.rows is fresh), default=None)

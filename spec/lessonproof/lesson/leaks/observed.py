@@ -69,6 +69,11 @@ def judge_sets(lesson: Lesson, search: Search, observe: Observe, pack: Pack) -> 
         yield from judge_answer(lesson, observe.rule, name, answer, fault, "broken-rule")
 
 
+def is_of_the_sets(remark: Remark, observe: Observe) -> bool:
+    """Whether it says that the rule on the seed and the sets is broken."""
+    return observe.rule is not None and (remark.rule, remark.kind) == (observe.rule, "broken-rule")
+
+
 def moved_learned(own: Watched, other: Watched | None) -> set[str]:
     return {key for key, answer in own.learned.items() if other and other.learned[key].value != answer.value}
 

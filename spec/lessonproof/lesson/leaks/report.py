@@ -12,7 +12,7 @@ from ..run.results import Run
 from ..run.wire import Answer, TracePlan
 from .graph import Graph
 from .judge import check_leaks
-from .observed import judge_observed, may_be_blamed
+from .observed import is_of_the_sets, judge_observed, may_be_blamed
 from .search import Leak, Search, Tracing
 from .splits import Split
 from .wording import Remark, set_name
@@ -43,6 +43,7 @@ class LeakReport:
     obstacles: list[Text] = field(default_factory=list)  # Why a leak may have gone unseen.
     by_ledger: list[Remark] = field(default_factory=list)
     is_blind: bool = False  # A split could not be tried, for a cause in the lesson, such as having no seed.
+    has_other_sets: bool = False  # The ledger wants the course's sets, and the lesson's are not those.
     is_lost: bool = False  # The watched run did not reach its end.
 
 
@@ -86,11 +87,13 @@ def find_leaks(lesson: Lesson, request: Request) -> Tracing[LeakReport]:
     if observe and may_be_blamed(search, observe):
         yield from search.run_control()
     check = check_leaks(lesson, search)
+    by_ledger = list(judge_observed(lesson, check, observe, source.pack)) if source and observe else []
     return LeakReport(
         bool(search.splits),
         first_split(search, request.pack),
         check.leaks,
         check.obstacles,
-        list(judge_observed(lesson, check, observe, source.pack)) if source and observe else [],
+        by_ledger,
+        has_other_sets=bool(observe and any(is_of_the_sets(one, observe) for one in by_ledger)),
         is_blind=any(not trial.seen and not trial.has_failed for trial in search.trials),
     )

@@ -10,6 +10,7 @@ from ...pack.expressions import ExpressionError
 from ...pack.ledger import NO_RESULT, Ledger
 from ...system.errors import InputError
 from ..questions import Choice, Outcome, Question
+from .figures.addresses import ONE_FIGURE
 from .ledger.entries import saying, with_sources
 from .spelling import forms_of, says, spell, value_of
 
@@ -26,7 +27,7 @@ def forms_for(question: Question, choice: Choice) -> list[str]:
 
 
 def by_value(question: Question, typed: str) -> Choice | None:
-    """A number keeps all the sources that give it. None if the text is no number."""
+    """The choice that gives this number, or one with no source. None if the text is no number."""
     mention, language = question.mention, question.mention.sentence.language
     typed = typed.strip().strip("%").strip()
     for choice in question.choices:
@@ -41,7 +42,8 @@ def by_value(question: Question, typed: str) -> Choice | None:
         text = spell(mention, value)
     sourced = (one for one in question.choices if one.sources != (NO_RESULT,))
     found = next((one for one in sourced if value_of(one.text, language) == value), Choice(text))
-    is_plain = question.choices[:1] == (found,) and not found.is_weak
+    is_one_of_many = bool(found.others) and not ONE_FIGURE.fullmatch(found.sources[0])
+    is_plain = question.choices[:1] == (found,) and not found.is_weak and not is_one_of_many
     is_chance = not is_plain and len(re.sub(r"\D", "", text).lstrip("0")) < TELLING_DIGITS
     return replace(found, text=text, written=typed if suffixed else None, is_chance=is_chance)
 
@@ -69,24 +71,27 @@ def answered(question: Question, outcome: Outcome, choice: Choice) -> Outcome:
         saying(outcome.entry, mention, choice.text), ask=False, maybe=[], output=None, result=True
     )
     if choice.sources == (NO_RESULT,):
-        entry = changed(entry, expression=None, result=False)
+        entry = changed(with_sources(entry, ()), result=False)
     elif choice.sources and not choice.is_chance:
-        entry = with_sources(entry, [*choice.sources, *choice.guards])
+        entry = question.stamped(with_sources(entry, choice.sources))
     else:
-        entry = changed(entry, expression=None, output=question.output, maybe=list(choice.sources))
+        entry = changed(
+            with_sources(entry, ()), output=question.output, maybe=[*choice.sources, *choice.others]
+        )
     return replace(outcome, entry=entry, written=forms[0] if forms[0] != mention.written else None)
 
 
 def taken_on_trust(question: Question, outcome: Outcome) -> Outcome:
-    """The first choice is written. The ledger learns nothing, and keeps what was confirmed and still fits."""
+    """The first choice is written. The ledger learns nothing, and keeps a source whose setting stands."""
     choice = question.choices[0] if question.choices else None
     forms = forms_for(question, choice) if choice else []
     if not choice or not forms:
         return outcome
     entry = changed(saying(outcome.entry, question.mention, choice.text), ask=False, maybe=[])
     kept = [source for source in entry.sources if source in choice.sources]
-    guards = choice.guards if kept == list(choice.sources) else ()
-    entry = with_sources(entry, [*kept, *guards])
+    entry = with_sources(entry, kept)
+    if question.stamped(entry).setting != entry.setting:
+        entry = changed(with_sources(entry, ()), maybe=kept)
     return replace(outcome, entry=entry, written=forms[0] if forms[0] != question.mention.written else None)
 
 
@@ -98,5 +103,6 @@ def suggested(outcome: Outcome, question: Question | None, ledger: Ledger) -> Ou
         stored = tables[home.table].numbers[home.place]
         entry = changed(entry, ask=False, maybe=[]) if stored.is_bare else stored
     if entry.is_bare and question and question.choices and question.choices[0].text == says(outcome.mention):
-        entry = changed(entry, maybe=[one for one in question.choices[0].sources if one != NO_RESULT])
+        first = question.choices[0]
+        entry = changed(entry, maybe=[one for one in (*first.sources, *first.others) if one != NO_RESULT])
     return replace(outcome, entry=entry, written=None)

@@ -4,23 +4,25 @@ import ast
 import contextlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
 from ...language.messages import say
+from ...language.numerals import parse_numeral
 from ...language.text import Language, Message, Text
 from ...pack.expressions import ADDRESS, Derivation, ExpressionError, Lookup, evaluate_number, parsed
 from ...pack.ledger import NO_RESULT, UNKNOWN
-from ..questions import Choice
+from ..questions import Choice, Excerpt
 from ..sentences import Mention
-from .figures.addresses import Figures
-from .spelling import says, spell
+from .figures.addresses import ONE_FIGURE, Figures
+from .spelling import respell, says, spell, value_of
 from .suggest.candidates import Candidate
+from .suggest.index import nearest
 from .suggest.ranker import Guess
 
-MOST_CHOICES, MOST_RIVALS = 5, 4
+MOST_CHOICES, MOST_RIVALS, MOST_PLACES = 5, 4, 8
 FAINTEST = 0.003  # A less likely source is not shown.
 SURE = 8  # How many times as likely as an unknown source.
 RIVAL = 0.05  # A source is kept beside a likelier one that gives the same, down to this share of its chance.
@@ -70,23 +72,50 @@ class Chooser:
     def __init__(self, figures: Figures, lookup: Lookup) -> None:
         self.figures, self.lookup = figures, lookup
 
-    def twins(self, address: str) -> Iterator[str | None]:
-        """The greatest of a column is two things: that row's figure, and the greatest."""
-        if "lesson=" in address:
-            return
-        figure = self.figures.at(address)
-        if figure.cells:
-            yield self.figures.address_of(figure.cells[0])
-        for role in self.figures.roles.get(figure, ()):
-            yield self.figures.address_of(role)
+    def is_a_tie(self, one: str, other: str) -> bool:
+        """Both are one printed figure, and the two are equal, as the sizes of two sets may be."""
+        pair = [ONE_FIGURE.fullmatch(source) for source in (one, other)]
+        figures = [self.figures.at(found["address"]) for found in pair if found]
+        return [one.origin for one in figures] == ["printed"] * 2 and figures[0].value == figures[1].value
 
-    def choice(self, text: str, sources: Iterable[str]) -> Choice:
-        own = tuple(sources)
-        guards = []
-        for source in own:
-            for address in ADDRESS.findall(source):
-                guards += [source.replace(address, twin) for twin in self.twins(address) if twin]
-        return Choice(text, own, tuple(guard for guard in dict.fromkeys(guards) if guard not in own))
+    def choice(self, text: str, sources: Sequence[str]) -> Choice:
+        """Of the sources that give one text, the first is meant. But for a tie, the rest agree by chance."""
+        own = [one for one in sources if one == sources[0] or self.is_a_tie(sources[0], one)]
+        return Choice(text, tuple(own), tuple(one for one in sources if one not in own))
+
+    def text_of(self, mention: Mention, source: str, in_full: bool) -> str:
+        """A number that had all the digits of its figure has all those that it shows now."""
+        value, numeral = evaluate_number(source, self.lookup).value, mention.numeral
+        shown = self.figures.as_shown(source) if in_full and not mention.word else None
+        if shown is None or (numeral.places >= shown.places and numeral.fits(value)):
+            return spell(mention, value)
+        return says(mention) if shown.value == numeral.value else respell(mention, shown.value, shown.places)
+
+    def places_for(self, mention: Mention, text: str) -> list[Choice]:
+        """A choice for each printed figure that reads so, the nearest first."""
+        printed = (one for one in self.figures.all if one.origin in ("printed", "key"))
+        scale = 100 if mention.percent else 1
+        numeral = parse_numeral(text, mention.sentence.language)
+        value = value_of(text, mention.sentence.language)
+        alike = [
+            one for one in printed if (numeral.fits(one.value * scale) if numeral else one.value == value)
+        ]
+        addresses = filter(None, map(self.figures.address_of, nearest(alike, mention, MOST_PLACES)))
+        return [Choice(text, (f"100 * {address}" if mention.percent else address,)) for address in addresses]
+
+    def lines_for(self, choice: Choice) -> list[Excerpt]:
+        """The printed line behind each figure of its first source."""
+        excerpts = []
+        for address in ADDRESS.findall(" ".join(choice.sources[:1])):
+            figures, figure = self.figures.locate(address)
+            if figure.place:
+                line, start = (
+                    figures.stages[figure.block].output.split("\n")[figure.place[0]],
+                    figure.place[1],
+                )
+                end = start + len(figure.text.removesuffix("%"))
+                excerpts.append(Excerpt(line[:start], line[start:end], line[end:]))
+        return excerpts
 
     def moved(self, derivation: Derivation, address: str, step: float) -> Fraction:
         """How far the value moves if one of its figures does."""
@@ -121,12 +150,12 @@ class Chooser:
         source = re.sub(rf"(?P<call>{ADDRESS.pattern})|(?<![\w.])[^\W\d]\w*(?![\w.(])", address, typed)
         text, tree = spell(mention, evaluate_number(source, self.lookup).value), parsed(source)
         if isinstance(tree, ast.BoolOp) and isinstance(tree.op, ast.Or):
-            return self.choice(
-                text, [str(ast.get_source_segment(source.strip(), one)) for one in tree.values]
+            return Choice(
+                text, tuple(str(ast.get_source_segment(source.strip(), one)) for one in tree.values)
             )
-        return self.choice(text, [source])
+        return Choice(text, (source,))
 
-    def of_ledger(self, mention: Mention, sources: Sequence[str]) -> list[Choice]:
+    def of_ledger(self, mention: Mention, sources: Sequence[str], in_full: bool = False) -> list[Choice]:
         """Those that can be computed, in their order."""
         groups: dict[tuple[str, bool], list[str]] = defaultdict(list)
         for source in dict.fromkeys(one for one in sources if one != UNKNOWN):
@@ -134,7 +163,7 @@ class Chooser:
                 groups[says(mention), False].append(source)
                 continue
             with contextlib.suppress(ExpressionError):
-                groups[spell(mention, evaluate_number(source, self.lookup).value), True].append(source)
+                groups[self.text_of(mention, source, in_full), True].append(source)
         return [
             replace(self.choice(text, own), is_weak=UNKNOWN in sources) for (text, _), own in groups.items()
         ]
@@ -152,6 +181,8 @@ class Chooser:
                 groups[says(mention), False].append((chance, NO_RESULT))
             elif candidate.value is not None:
                 text, source = spell(mention, candidate.value), expression_of(candidate, guess)
+                if source and guess.says_in_full(candidate):
+                    text = self.text_of(mention, source, in_full=True)
                 if source is None and text == says(mention) and candidate.figures[0].origin == "constant":
                     groups[text, False].append((chance, NO_RESULT))
                 else:

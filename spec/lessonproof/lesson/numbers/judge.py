@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, partial
-from pathlib import Path
 from typing import Any
 
 from ...language.messages import say
 from ...pack.expressions import ADDRESS, Blocked, Lookup, Unfound
-from ...pack.ledger import Ledger
+from ...pack.ledger import Entry, Ledger
 from ..document import Lesson, Region
 from ..findings import Finding, Kind, Mark, Step, finding_at
 from ..questions import Outcome, Question
@@ -25,6 +24,7 @@ from .ledger.claims import judge_claims
 from .ledger.entries import entry_for, is_edited
 from .ledger.listing import Listed, Listing, find_listing
 from .ledger.pending import pending_numbers
+from .settings import Settings
 from .spelling import forms_of, misfit_suffix, value_of
 from .suggest.ranker import Guess, Neighbours, Ranker
 from .turning import Change, has_turned
@@ -51,6 +51,7 @@ class Evidence:
     # The spec's value for each number that states a rule.
     stated: Mapping[tuple[Region, int], Fraction] = field(default_factory=dict)
     unsure_names: set[str] = field(default_factory=set)
+    by_own_run: bool = False  # The run disagrees with the pack's reference.
 
 
 def with_addresses(lookup: Lookup, figures: Figures) -> Lookup:
@@ -121,7 +122,8 @@ def judge_sentence(
         entry = listed.entry if listed else entry_for(mention)
         stated = evidence.stated.get((mention.region, mention.numeral.start))
         is_stated = stated is not None
-        if mention.is_marked or (is_stated and (not entry.sources or stated != mention.numeral.value)):
+        is_computed = bool(entry.sources) and stated == mention.numeral.value and not evidence.by_own_run
+        if mention.is_marked or (is_stated and not is_computed):
             verdict = Verdict(mention, "unchecked", say("it is no result"), entry)
         elif mention in pending and not entry.sources:
             verdict = may_be_stale(mention, entry, judge.choices(mention, entry.maybe))
@@ -134,10 +136,34 @@ def judge_sentence(
         if is_stated and verdict.right:  # A rule's statement never follows the code.
             verdict = replace(verdict, right=None, entry=entry)
         verdicts.append(verdict)
-    if not has_turned(list(changes_in(verdicts, entries))):
-        return verdicts
-    doubt = say("the words of its sentence may no longer hold")
-    return [judge.held_back(one, entries[one.mention].entry, doubt) if one.right else one for one in verdicts]
+    return held_together(verdicts, judge, entries)
+
+
+def held_together(verdicts: list[Verdict], judge: Judge, entries: Mapping[Mention, Listed]) -> list[Verdict]:
+    """Holds back the numbers whose sentence may have become false, though each follows its source."""
+    is_turned = has_turned(list(changes_in(verdicts, entries)))
+    moving = [one.mention for one in verdicts if one.state == "wrong"]
+    held = []
+    for verdict in verdicts:
+        mention, is_stale, doubt = verdict.mention, bool(verdict.right), None
+        if is_stale and is_turned:
+            doubt = say("the words of its sentence may no longer hold")
+        elif verdict.follows_its_source and judge.settings.has_another_rank(
+            mention, verdict.entry, is_stale, moving
+        ):
+            doubt = say("its figure has another rank in its column now")
+        held.append(judge.held_back(verdict, entries[mention].entry, doubt) if doubt else verdict)
+    return held
+
+
+def entry_of(verdict: Verdict, settings: Settings, is_lesson_true: bool) -> Entry:
+    """What the ledger is to hold. An entry of an older ledger gets its first setting from a true lesson."""
+    mention, entry = verdict.mention, verdict.entry
+    if not verdict.follows_its_source:
+        return entry
+    if entry.setting or (is_lesson_true and not settings.names_another(mention, entry.sources)):
+        return settings.stamped(mention, entry)
+    return entry
 
 
 def changes_in(verdicts: Sequence[Verdict], entries: Mapping[Mention, Listed]) -> Iterator[Change]:
@@ -152,11 +178,11 @@ def changes_in(verdicts: Sequence[Verdict], entries: Mapping[Mention, Listed]) -
             yield Change(mention, mention.numeral.value, mention.numeral.value)
 
 
-def question_ids(path: Path, sentences: Sequence[Sentence]) -> dict[Mention, str]:
-    """The same from one check to the next. Two equal sentences are told apart by their order."""
-    lesson, ids, seen = path.resolve().parts[-2:], {}, Counter[str]()
+def question_ids(lesson: Lesson, sentences: Sequence[Sentence]) -> dict[Mention, str]:
+    """The same in each check and in any folder. Two equal sentences are told apart by their order."""
+    name, ids, seen = f"{lesson.path.name} {lesson.title}", {}, Counter[str]()
     for mention in (one for sentence in sentences for one in sentence.mentions):
-        sign = f"{lesson} {mention.sentence.wording} {mention.place} {mention.numeral.text}"
+        sign = f"{name} {mention.sentence.wording} {mention.place} {mention.numeral.text}"
         seen[sign] += 1
         ids[mention] = hashlib.sha256(f"{sign} {seen[sign]}".encode(errors="replace")).hexdigest()[:10]
     return ids
@@ -172,6 +198,9 @@ def question_of(verdict: Verdict, judge: Judge, name: str) -> Question:
         is_open=verdict.question == "open",
         output=judge.output_above(verdict.mention),
         choice_for=partial(judge.chooser.of_expression, verdict.mention),
+        places_for=partial(judge.chooser.places_for, verdict.mention),
+        lines_for=judge.chooser.lines_for,
+        stamped=partial(judge.settings.stamped, verdict.mention),
     )
 
 
@@ -228,11 +257,25 @@ def judge_numbers(
         {label for one in figures.all if one.is_shown for label in one.labels} if ledger.sentences else set()
     )
     listing = find_listing(ledger, sentences, lookup, labels)
-    chooser = Chooser(figures, lookup)
-    judge = Judge(chooser, guesser(sentences, evidence), evidence.unsure_names)
-    pending, ids = pending_numbers(lesson.path, sentences), question_ids(lesson.path, sentences)
-    for sentence in (one for one in sentences if not one.region.included):
-        verdicts = judge_sentence(sentence, judge, listing, ledger, pending, evidence)
+    chooser, settings = Chooser(figures, lookup), Settings(lesson, figures)
+    judge = Judge(
+        chooser,
+        settings,
+        guesser(sentences, evidence),
+        evidence.history,
+        evidence.unsure_names,
+        evidence.by_own_run,
+    )
+    pending, ids = pending_numbers(lesson.path, sentences), question_ids(lesson, sentences)
+    judged = {
+        sentence: judge_sentence(sentence, judge, listing, ledger, pending, evidence)
+        for sentence in sentences
+        if not sentence.region.included
+    }
+    is_true = not evidence.history.before and all(
+        one.state != "wrong" for own in judged.values() for one in own
+    )
+    for sentence, verdicts in judged.items():
         yield from remarks_on(sentence, verdicts)
         for verdict in verdicts:
             mention = verdict.mention
@@ -243,6 +286,12 @@ def judge_numbers(
             if verdict.question:
                 yield question_of(verdict, judge, ids[mention])
             written = forms_of(mention, verdict.right)[0] if verdict.right else None
-            yield Outcome(mention, verdict.entry, listed.home if listed else None, written)
+            yield Outcome(
+                mention, entry_of(verdict, settings, is_true), listed.home if listed else None, written
+            )
     yield from spare_entries(ledger, listing)
-    yield from judge_claims(ledger.claims, lesson, lookup, listing.homes)
+    for found in judge_claims(ledger.claims, lesson, lookup, listing.homes):
+        # The claims were made of the reference's figures, and the disagreement is an error already.
+        if evidence.by_own_run and isinstance(found, Finding) and found.severity == "error":
+            found = replace(found, severity="warning")
+        yield found

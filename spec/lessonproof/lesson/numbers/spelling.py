@@ -70,13 +70,20 @@ def spell(mention: Mention, value: Fraction | float) -> str:
         return says(mention)
     if mention.word and 0 <= round(value) < 1_000_000:
         return in_letters(mention, round(value))
+    places = numeral.places
+    while places > 0 and NOISE < abs(float(value)) < 10.0**-places / 2:
+        places += 1  # A small value is not written as zero.
+    return respell(mention, value, places)
+
+
+def respell(mention: Mention, value: Fraction | float, places: int) -> str:
+    """In digits, with the marks that the lesson uses."""
+    numeral = mention.numeral
     if not numeral.places and not numeral.grouped:
         numeral = replace(numeral, mark="," if mention.sentence.language == "tr" else ".")
     if abs(numeral.value) < 1000:
         numeral = replace(numeral, grouped=mention.sentence.groups_thousands)
-    while numeral.places > 0 and NOISE < abs(float(value)) < 10.0**-numeral.places / 2:
-        numeral = replace(numeral, places=numeral.places + 1)  # A small value is not written as zero.
-    return numeral.respell(value)
+    return replace(numeral, places=places).respell(value)
 
 
 def forms_of(mention: Mention, text: str) -> list[str]:

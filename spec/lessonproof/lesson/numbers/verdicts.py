@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate
 from typing import Literal
@@ -11,16 +12,19 @@ from msgspec.structs import replace as changed
 
 from ...language.messages import say
 from ...language.text import Message, Text
-from ...pack.expressions import Blocked, ExpressionError, evaluate_number
+from ...pack.expressions import Blocked, ExpressionError, evaluate_number, exact
 from ...pack.ledger import NO_RESULT, UNKNOWN, Entry
 from ..findings import Severity, State
 from ..questions import Choice
 from ..sentences import Mention
 from .choices import Chooser, described
-from .ledger.binding import Bound, said_by
+from .figures.addresses import ONE_FIGURE
+from .figures.history import History
+from .ledger.binding import Bound, Ruling, said_by
 from .ledger.entries import as_written, entry_for, is_edited, saying, with_sources
 from .ledger.listing import Listed
-from .spelling import forms_of, says, spell, value_of
+from .settings import Settings, addresses_in
+from .spelling import forms_of, says, value_of
 from .suggest.ranker import Guess
 from .turning import is_a_leap
 
@@ -37,6 +41,11 @@ class Verdict:
     finding: tuple[Severity, str, Message] | None = None  # With its kind.
     doubt: Message | None = None
 
+    @property
+    def follows_its_source(self) -> bool:
+        """It is confirmed, and is right or about to be put right."""
+        return bool(self.entry.sources) and self.state != "unchecked" and not self.question
+
 
 def listed_as_text(choices: Sequence[Choice]) -> Message:
     first, *others = [say("{text} [{source}]", text=one.text, source=described(one)) for one in choices[:3]]
@@ -47,7 +56,8 @@ def listed_as_text(choices: Sequence[Choice]) -> Message:
 
 def asked(mention: Mention, entry: Entry, why: Message, choices: Sequence[Choice]) -> Verdict:
     """The ledger keeps the choices, as a fix takes away the old output that led to them."""
-    suggested = [source for choice in choices for source in choice.sources if source not in entry.sources]
+    offered = (source for choice in choices for source in (*choice.sources, *choice.others))
+    suggested = [source for source in offered if source not in entry.sources]
     if suggested and choices[0].is_weak:
         suggested.append(UNKNOWN)
     maybe = entry.maybe if entry.ask else list(dict.fromkeys([*suggested, *entry.maybe]))
@@ -62,13 +72,21 @@ def may_be_stale(mention: Mention, entry: Entry, choices: Sequence[Choice]) -> V
         why = say(
             "{written} may be stale: {choices}", written=mention.written, choices=listed_as_text(choices)
         )
-    return asked(mention, entry, why, choices)
+    verdict = asked(mention, entry, why, choices)
+    if not entry.sources and choices and choices[0].sources == (NO_RESULT,):
+        # It is most likely no result, so it is asked about and fails no lesson.
+        return replace(verdict, state="unchecked", finding=("warning", "question", why))
+    return verdict
 
 
+@dataclass
 class Judge:
-    def __init__(self, chooser: Chooser, guess: Callable[[Mention], Guess], unsure_names: set[str]) -> None:
-        """`unsure_names` are figures that the ledger knows by their place, which may now be another's."""
-        self.chooser, self.guess, self.unsure_names = chooser, guess, unsure_names
+    chooser: Chooser
+    settings: Settings
+    guess: Callable[[Mention], Guess]
+    history: History
+    unsure_names: set[str]  # Figures that the ledger knows by their place, which may now be another's.
+    by_own_run: bool  # The run disagrees with the pack's reference.
 
     @cached_property
     def digests(self) -> list[int]:
@@ -83,12 +101,13 @@ class Judge:
         """For an opening paragraph, it is that of the whole lesson."""
         return f"{self.digests[mention.sentence.blocks_before or -1] % 2**32:08x}"
 
-    def choices(self, mention: Mention, sources: Sequence[str] = ()) -> list[Choice]:
+    def choices(self, mention: Mention, sources: Sequence[str] = (), in_full: bool = False) -> list[Choice]:
         """The ledger's own first, then what the ranker adds. One of another size altogether comes last."""
-        own = self.chooser.of_ledger(mention, sources)
+        own = self.chooser.of_ledger(mention, sources, in_full)
         known = {(choice.text, choice.sources == (NO_RESULT,)) for choice in own}
         guessed = self.chooser.of_guess(self.guess(mention))
         added = [one for one in guessed if (one.text, one.sources == (NO_RESULT,)) not in known]
+        added = [one for one in added if one.sources[:1] not in (choice.sources[:1] for choice in own)]
         old, language = mention.numeral.value, mention.sentence.language
         offered = [*own, *added[: max(len(guessed) - len(own), 1)]]
         return sorted(offered, key=lambda one: is_a_leap(old, value_of(one.text, language) or old))
@@ -109,7 +128,7 @@ class Judge:
                 )
             finding: tuple[Severity, str, Message] = "warning", kind, why
             return Verdict(mention, "unchecked", why, entry, None, "offered", tuple(choices), finding)
-        if guess.source is None:
+        if guess.source is None and not guess.may_be_a_count:
             return Verdict(mention, "unchecked", say("nothing ties it to a figure"), entry)
         return self.suggested(mention, entry, self.choices(mention))
 
@@ -129,7 +148,12 @@ class Judge:
 
     def fitting(self, mention: Mention, sources: Sequence[str]) -> list[str]:
         choices = self.chooser.of_ledger(mention, sources)
-        return [source for choice in choices if choice.text == says(mention) for source in choice.sources]
+        return [
+            one
+            for choice in choices
+            if choice.text == says(mention)
+            for one in (*choice.sources, *choice.others)
+        ]
 
     def still_open(self, mention: Mention, entry: Entry) -> Verdict:
         """A hand edit answers a question if it gives a choice, or if there was nothing to choose from."""
@@ -139,11 +163,12 @@ class Judge:
             return lost
         if not is_edited(mention, entry) or (sources and not fitting and not self.guess(mention).source):
             doubt = say("it was confirmed, but its sentence may no longer hold") if entry.sources else None
-            choices = self.choices(mention, [*entry.sources, *entry.maybe])
-            return replace(may_be_stale(mention, entry, choices), doubt=doubt)
-        closed = changed(saying(entry, mention, says(mention)), ask=False, maybe=[], expression=None)
+            return replace(may_be_stale(mention, entry, self.choices_for(mention, entry)), doubt=doubt)
+        closed = changed(saying(with_sources(entry, ()), mention, says(mention)), ask=False, maybe=[])
         if confirmed := [source for source in entry.sources if source in fitting]:
-            return self.confirmed(mention, with_sources(closed, confirmed), None)
+            return self.confirmed(
+                mention, self.settings.stamped(mention, with_sources(closed, confirmed)), None
+            )
         if fitting:
             return self.with_suggestions(mention, changed(closed, maybe=fitting))
         return self.unconfirmed(mention, closed)
@@ -161,6 +186,43 @@ class Judge:
             return replace(asked(mention, entry, why, choices), doubt=error.args[0])
         return None
 
+    def earlier(self, source: str) -> Fraction | None:
+        """What the source gives on the stored output."""
+        derivation = evaluate_number(source, self.chooser.lookup)
+        figures = {address: self.chooser.figures.at(address) for address in addresses_in([source])}
+        old = {address: exact(self.history.then(figure).value) for address, figure in figures.items()}
+        try:
+            return Fraction(evaluate_number(source, (derivation.inputs | old).__getitem__).value)
+        except ExpressionError:
+            return None
+
+    def is_in_full(self, mention: Mention, entry: Entry) -> bool:
+        """An entry that has no setting yet does not say, but the stored output may."""
+        if entry.setting or entry.in_full or not (found := ONE_FIGURE.fullmatch(entry.sources[0])):
+            return entry.in_full
+        figure = self.chooser.figures.at(found["address"])
+        return self.history.has_moved(figure) and self.earlier(found[0]) == mention.numeral.value
+
+    def choices_for(self, mention: Mention, entry: Entry) -> list[Choice]:
+        """Its confirmed sources come first, and of those the one that the sentence names best."""
+        if not entry.sources:
+            return self.choices(mention, entry.maybe)
+        ties = [one for one in entry.sources if ONE_FIGURE.fullmatch(one)]
+        ties.sort(key=lambda source: -self.settings.fit_of_words(mention, source))
+        sources = [*ties, *entry.sources] if entry.sources[0] in ties else entry.sources
+        return self.choices(mention, [*sources, *entry.maybe], self.is_in_full(mention, entry))
+
+    def doubt_about_setting(self, mention: Mention, entry: Entry, has_moved: bool) -> Text | None:
+        """`has_moved` if its source no longer gives what was confirmed."""
+        today = self.settings.digest(mention, entry.sources)
+        if today is None or (entry.setting is None and not has_moved):
+            return None
+        if entry.setting is None:
+            return say("the ledger has no record yet of the code and the words that it was confirmed with")
+        if entry.setting != today and (has_moved or self.settings.names_another(mention, entry.sources)):
+            return say("the code or the words that it was confirmed with have changed")
+        return None
+
     def confirmed(self, mention: Mention, entry: Entry, doubt: Text | None) -> Verdict:
         """`doubt` is why it may not be rewritten."""
         language, written = mention.sentence.language, mention.numeral
@@ -170,30 +232,40 @@ class Judge:
         bounds = [Bound("", 0, entry, said_by(entry, language), language, one) for one in derivations]
         rulings = [bound.judge(written) for bound in bounds]
         ruling = next((one for one in rulings if one.state == "wrong"), rulings[0])
+        in_full = self.is_in_full(mention, entry)
+        texts = {self.chooser.text_of(mention, source, in_full) for source in entry.sources}
+        if not (mention.word or in_full or written.places >= bounds[0].says.places):
+            texts = {ruling.right or says(mention)}
+        if ruling.state == "verified" and texts != {says(mention)}:
+            ruling = Ruling(
+                "wrong", say("computed {right} ({derivation})", right=min(texts), derivation=derivations[0])
+            )
         found = bounds[0].finding(written, ruling)
         if ruling.state != "wrong":
             kept = entry if entry.erratum else as_written(mention, entry)
             finding = found and (found[0], "erratum", found[1])
-            return Verdict(mention, ruling.state, ruling.detail, kept, finding=finding)
+            verdict = Verdict(mention, ruling.state, ruling.detail, kept, finding=finding)
+            doubt = self.doubt_about_setting(mention, entry, has_moved=False)
+            if ruling.state == "errata" and self.by_own_run:
+                doubt = say("its erratum is about the reference's figures")
+            return self.held_back(verdict, entry, doubt) if doubt else verdict
         assert found, "a wrong number has a finding"
-        is_in_style = mention.word or written.places >= bounds[0].says.places
-        texts = {spell(mention, one.value) if is_in_style else ruling.right for one in derivations}
-        right = str(texts.pop())
+        right = texts.pop()
         if texts:
-            doubt = say("its sources disagree, or another row is now the best")
+            doubt = say("its sources disagree")
+        elif other := self.doubt_about_setting(
+            mention, entry, value_of(right, language) != bounds[0].says.value
+        ):
+            doubt = other
         elif any(self.unsure_names & one.inputs.keys() for one in derivations):
             doubt = say("the ledger knows its figure only by its place in the output")
-        elif self.chooser.lacks_digits(mention, derivations[0]):
+        elif not in_full and self.chooser.lacks_digits(mention, derivations[0]):
             doubt = say("its last digit depends on digits that the code does not print")
         elif len(forms_of(mention, right)) != 1:
             doubt = say("its suffix is in doubt")
+        finding = "error", "stale-number", found[1]
         verdict = Verdict(
-            mention,
-            "wrong",
-            ruling.detail,
-            saying(entry, mention, right),
-            right,
-            finding=("error", "stale-number", found[1]),
+            mention, "wrong", ruling.detail, saying(entry, mention, right), right, finding=finding
         )
         return self.held_back(verdict, entry, doubt) if doubt else verdict
 
@@ -202,11 +274,20 @@ class Judge:
         why = say(
             "written {text}, {detail}", text=" ".join(mention.numeral.text.split()), detail=verdict.detail
         )
-        choices = self.chooser.of_ledger(mention, entry.sources)
-        choices.sort(key=lambda choice: choice.text == says(mention))
-        choices = self.choices(mention, [source for choice in choices for source in choice.sources])
         why = say("{what}; it is left, as {cause}", what=why, cause=doubt)
-        return replace(asked(mention, entry, why, choices), doubt=doubt)
+        in_full = changed(entry, in_full=self.is_in_full(mention, entry))
+        return replace(asked(mention, in_full, why, self.choices_for(mention, entry)), doubt=doubt)
+
+    def was_interrupted(self, mention: Mention, entry: Entry) -> bool:
+        """A fix writes the ledger first. The ledger then has the new number, and the lesson the old one."""
+        if self.lost(mention, entry):
+            return False
+        old, new = (
+            self.earlier(entry.sources[0]),
+            evaluate_number(entry.sources[0], self.chooser.lookup).value,
+        )
+        says = said_by(entry, mention.sentence.language)
+        return old is not None and mention.numeral.fits(old) and says.fits(new)
 
     def is_a_slip(self, mention: Mention, edited: int, listed: Listed) -> bool:
         """Whether a number that was changed by hand is only mistyped, and still means what it did."""
@@ -225,8 +306,10 @@ class Judge:
         if entry.ask:
             return self.still_open(mention, entry)
         if entry.sources:
-            is_meant = not is_edited(mention, entry) or self.is_a_slip(mention, edited, listed)
-            return self.confirmed(mention, entry, None if is_meant else say("it was changed by hand"))
+            is_by_hand = is_edited(mention, entry) and not (
+                self.is_a_slip(mention, edited, listed) or self.was_interrupted(mention, entry)
+            )
+            return self.confirmed(mention, entry, say("it was changed by hand") if is_by_hand else None)
         if entry.maybe and not entry.output:
             return self.with_suggestions(mention, entry)
         if entry.output == self.output_above(mention):

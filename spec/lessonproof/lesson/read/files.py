@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...language.messages import say
 from ...system.errors import InputError
-from ...system.files import MEGABYTE, decode, read_bytes
+from ...system.files import MEGABYTE, decode, read_bytes, refuse_conflict
 from ..document import Lesson, Refresh, Rewrite
 from . import lines, markdown, notebook, percent, plaintext
 
@@ -55,7 +55,16 @@ def read_lesson(path: Path, content: bytes | None = None) -> Lesson:
         raise InputError(say("{path}: the file is empty", path=path))
     if "\0" in text:
         raise InputError(say("{path}: not UTF-8 text; save the file as UTF-8", path=path))
-    lesson = FORMATS[path.suffix.lower()].read(path, content, text)
+    try:
+        lesson = FORMATS[path.suffix.lower()].read(path, content, text)
+    except InputError:
+        refuse_conflict(text, path)
+        raise
+    # A lesson on git may show such markers in an example, which is no region of ours or follows no code.
+    own = "\n".join(region.text for region in lesson.regions if "orphan" not in region.traits)
+    if "<<<<<<< " in own:
+        refuse_conflict(text, path)
+        refuse_conflict(own, path)  # A notebook's merge tool puts them within a cell.
     if TWICE_ENCODED.search(lesson.title):
         raise InputError(
             say("{path}: its letters are garbled: UTF-8 was opened in another encoding and saved", path=path)

@@ -12,7 +12,7 @@ from ...pack.toml import flatten
 from ..document import Lesson
 from ..findings import Finding, Step, Verdict
 from ..leaks.judge import leak_remark, unchecked
-from ..leaks.observed import judge_answer
+from ..leaks.observed import is_of_the_sets, judge_answer
 from ..leaks.report import LeakReport
 from ..leaks.wording import Remark
 from ..run.results import Run
@@ -69,7 +69,10 @@ def judge_code(
     lesson: Lesson, seen: Observation, report: LeakReport, rules: Rules, observe: Observe | None
 ) -> Iterator[Finding | Verdict]:
     """A cause is named once: by the ledger if it can, else by a rule, else as a warning."""
-    remarks = [*report.by_ledger, *(judge_probes(lesson, seen, observe) if observe else ())]
+    remarks = [*(judge_probes(lesson, seen, observe) if observe else ()), *report.by_ledger]
+    # Another seed makes every set another, and is one fault.
+    of_the_sets = [one for one in remarks if observe and is_of_the_sets(one, observe)]
+    remarks = [one for one in remarks if one not in of_the_sets[1:]]
     by_ledger = [remark.finding_in(lesson) for remark in remarks]
     yield from by_ledger
     is_named = any(finding.kind == "leak" for finding in by_ledger)

@@ -32,7 +32,7 @@ def sources_in(report: Report) -> Iterator[tuple[Mention, list[str]]]:
     for outcome in report.outcomes:
         sources, choice = outcome.entry.sources, offered.get(outcome.mention)
         if not sources and choice and choice.text == says(outcome.mention):
-            sources = [*choice.sources, *choice.guards]
+            sources = [*choice.sources, *choice.others]
         if sources and sources != [NO_RESULT] and not sources[0].startswith("key("):
             yield outcome.mention, sources
 

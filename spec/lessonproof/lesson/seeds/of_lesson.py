@@ -8,7 +8,6 @@ from functools import reduce
 from typing import Any
 
 from ...language.messages import say
-from ...language.numerals import find_numerals
 from ...language.text import Message
 from ...pack.expressions import ExpressionError, Lookup, Unfound, evaluate
 from ...system.errors import InputError
@@ -16,10 +15,10 @@ from ..document import Lesson, Region
 from ..findings import Report
 from ..ledgers import Source
 from ..numbers.figures.addresses import Figures, words_of
-from ..numbers.figures.figure import Figure, Stage, Unrounded
+from ..numbers.figures.figure import Figure, Stage
 from ..numbers.figures.stages import blocks_reached
 from ..numbers.judge import with_addresses
-from ..numbers.ledger.outputs import own_figures, printed_entries
+from ..numbers.ledger.outputs import own_figures, printed_values
 from ..run.results import Run
 from ..run.runner import Runner
 from ..run.sources import sources_of
@@ -74,22 +73,10 @@ def figures_of(lesson: Lesson, run: Run) -> Figures:
     )
 
 
-def printed_names(run: Run, source: Source) -> dict[str, float]:
-    """Where the ledger says that a printed number is a figure of the pack, that number stands for it."""
-    names: dict[str, float] = {}
-    for result, entries in zip(run.results, printed_entries(run, source.ledger, None)):
-        unrounded = Unrounded(result.unrounded)
-        for numeral, bound in zip(find_numerals(result.text, "code"), entries):
-            _, exact = unrounded.behind(float(numeral.value), 0.5 * 10.0**-numeral.places)
-            for name in bound.entry.sources if bound else ():
-                names.setdefault(name, float(numeral.value) if exact is None else exact)
-    return names
-
-
 def lookup_in(run: Run, figures: Figures, source: Source | None) -> Lookup:
     """It knows only what this run gave. The pack's reference is never asked, as it is not the lesson."""
     names = (
-        source.pack.parameters | printed_names(run, source) | own_figures(run, source.ledger)
+        source.pack.parameters | printed_values(run, source.ledger) | own_figures(run, source.ledger)
         if source
         else {}
     )

@@ -5,18 +5,23 @@ import json
 import keyword
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import combinations
 from typing import Any
 
 from ....language.labels import plain
 from ....language.messages import say
-from ....pack.expressions import ExpressionError, Unfound, parsed
-from .figure import Figure, Origin, Stage, find_figures
+from ....language.numerals import Numeral, parse_numeral
+from ....pack.expressions import ADDRESS, ExpressionError, Unfound, parsed
+from .figure import Figure, Stage, find_figures
 
 Terms = dict[str, Any]
 TERMS = ("under", "code", "cell", "item", "column", "lesson")
+ONE_FIGURE = re.compile(rf"(?P<percent>100 \* )?(?P<address>{ADDRESS.pattern})")
+MOST_CHARACTERS = 12  # Of a figure that a sentence would quote in full. A longer one is a raw float.
 
 
 @lru_cache(maxsize=4096)
@@ -27,6 +32,13 @@ def words_of(name: str) -> tuple[str, ...]:
 def name_key(figure: Figure) -> tuple[str, ...]:
     """Printed words may come in any order, as when lines become a table."""
     return tuple(sorted(words_of(figure.name))) if figure.is_shown else (figure.name,)
+
+
+def grouped(figures: Iterable[Figure], sign: Callable[[Figure], Hashable]) -> dict[Hashable, list[Figure]]:
+    groups = defaultdict(list)
+    for figure in figures:
+        groups[sign(figure)].append(figure)
+    return groups
 
 
 def spelled(origin: str, name: str, terms: Terms) -> str:
@@ -50,20 +62,20 @@ class Figures:
         return find_figures(self.stages)
 
     @cached_property
-    def by_name(self) -> dict[tuple[Origin, tuple[str, ...]], list[Figure]]:
-        table = defaultdict(list)
-        for figure in self.all:
-            table[figure.origin, name_key(figure)].append(figure)
-        return table
+    def by_name(self) -> dict[Hashable, list[Figure]]:
+        return grouped(self.all, lambda one: (one.origin, name_key(one)))
 
     @cached_property
-    def roles(self) -> dict[Figure, list[Figure]]:
-        """For the greatest and the least of each column, the figures that name it so."""
-        table = defaultdict(list)
-        for figure in self.all:
-            if figure.cells and figure.beside is None:
-                table[figure.cells[0]].append(figure)
-        return table
+    def by_column(self) -> dict[Hashable, list[Figure]]:
+        return grouped((one for one in self.all if one.origin == "printed"), lambda one: one.column)
+
+    @cached_property
+    def by_row(self) -> dict[Hashable, list[Figure]]:
+        return grouped((one for one in self.all if one.origin == "printed"), lambda one: one.row)
+
+    def mates_of(self, figure: Figure) -> list[Figure]:
+        """The printed figures of its row and its column."""
+        return [*self.by_row.get(figure.row, ()), *self.by_column.get(figure.column, ())]
 
     @cached_property
     def code_words(self) -> list[dict[str, None]]:
@@ -127,6 +139,24 @@ class Figures:
         return None
 
     def at(self, address: str) -> Figure:
+        return self.locate(address)[1]
+
+    def as_shown(self, source: str) -> Numeral | None:
+        """For a source that is one figure, or that as a percentage: with all the digits that it shows."""
+        found = ONE_FIGURE.fullmatch(source.strip())
+        if found is None:
+            return None
+        figure = self.at(found["address"])
+        text = figure.text or repr(figure.value)
+        shown = parse_numeral(text.removesuffix("%"), "code")
+        if shown is None or "e" in text.lower() or len(text) > MOST_CHARACTERS:
+            return None
+        shift = 2 * (bool(found["percent"]) - text.endswith("%"))
+        places = 0 if figure.whole else max(shown.places - shift, 0)
+        return replace(shown, value=shown.value * Fraction(10) ** shift, places=places)
+
+    def locate(self, address: str) -> tuple["Figures", Figure]:
+        """The figure, after the lesson that has it."""
         call = parsed(address)
         assert isinstance(call, ast.Call), "expressions hand on only their calls"
         names = [getattr(argument, "value", None) for argument in call.args] or [""]
@@ -144,5 +174,20 @@ class Figures:
         if not found:
             raise Unfound(say("the code no longer gives {address}", address=address))
         if len({figure.value for figure in found}) > 1:
-            raise Unfound(say("{address} now fits {count} figures", address=address, count=len(found)))
-        return found[0]
+            named = "; ".join(self.describe(figure, terms) for figure in found[:3])
+            raise Unfound(
+                say(
+                    "{address} now fits {count} figures: {named}",
+                    address=address,
+                    count=len(found),
+                    named=named,
+                )
+            )
+        return self.home_of(terms), found[0]
+
+    def home_of(self, terms: Terms) -> "Figures":
+        return self.elsewhere()[terms["lesson"]] if terms.get("lesson") else self
+
+    def describe(self, figure: Figure, terms: Terms) -> str:
+        address = self.home_of(terms).address_of(figure)
+        return f"{figure.text or format(figure.value, '.6g')} ({address or figure.name})"

@@ -39,6 +39,7 @@ class Figure:
     whole: bool = False
     row: Hashable = None
     column: Hashable = None
+    place: tuple[int, int] | None = None  # Of one that is printed: its line in the output, and its start.
     # These tell it from figures of the same name.
     under: str = ""  # The line of words above it.
     code: str = ""  # The expression that was printed.
@@ -50,6 +51,11 @@ class Figure:
     def is_shown(self) -> bool:
         """Whether it is read off the output, so that stored output tells what it was."""
         return self.origin not in ("variable", "constant")
+
+    @property
+    def is_shown_in_full(self) -> bool:
+        """Its text has all its digits, as that of a threshold of 0.25 has."""
+        return bool(self.text) and not self.slack and self.text == repr(self.value)
 
     @cached_property
     def labels(self) -> dict[str, float]:
@@ -108,6 +114,7 @@ def printed_figure(printed: Printed, block: int, unrounded: Unrounded) -> Figure
         whole=whole,
         row=(block, printed.line),
         column=(block, printed.column),
+        place=(printed.line, numeral.start),
         under=printed.under,
         code=code,
     )

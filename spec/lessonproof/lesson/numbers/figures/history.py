@@ -3,15 +3,16 @@
 The pairing is a guess, so it only ever leads to questions.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import cached_property
+from operator import ne
 
-from .addresses import Figures, name_key, words_of
+from .addresses import Figures, grouped, name_key, words_of
 from .figure import Figure, Stage
 
+FEWEST_STEADY = 2
 SAME_CODE = 0.5  # The share of its words that a block keeps through an edit.
 
 
@@ -34,10 +35,25 @@ class History:
         """A figure that is only printed no more has not moved."""
         return {figure.block for figure in self.before}
 
+    @cached_property
+    def suggests_more(self) -> bool:
+        """Whether the code or its data has changed. One wrong digit among steady figures is a typo."""
+        moved = [(new.text, old.text) for new, old in self.before.items() if new.origin in ("printed", "key")]
+        steady = sum(one.origin == "printed" and one not in self.before for one in self.present.all)
+        is_a_typo = len(moved) == 1 and digits_apart(*moved[0]) == 1 and steady >= FEWEST_STEADY
+        return bool(self.before) and (self.knows_code or not is_a_typo)
+
     def may_have_moved(self, figure: Figure) -> bool:
-        """Unseen, as other figures have."""
+        """Its old value is unknown, and other figures changed."""
         is_known = figure.is_shown or (self.knows_code and figure.text)
-        return bool(self.before) and not is_known
+        return self.suggests_more and not is_known
+
+
+def digits_apart(one: str, other: str) -> int:
+    """In how many characters two numerals differ. Two that have changed places count as one."""
+    if len(one) != len(other):
+        return len(one)
+    return 1 if one != other and sorted(one) == sorted(other) else sum(map(ne, one, other))
 
 
 def aligned(earlier: Sequence[Stage], stages: Sequence[Stage]) -> list[Stage]:
@@ -83,15 +99,10 @@ SIGNS: list[Callable[[Figure], Hashable]] = [
 ]
 
 
-def grouped(figures: Sequence[Figure], sign: Callable[[Figure], Hashable]) -> dict[Hashable, list[Figure]]:
-    groups = defaultdict(list)
-    for figure in figures:
-        groups[sign(figure)].append(figure)
-    return groups
-
-
 def differs(old: Figure, new: Figure) -> bool:
-    """Only as far as both were printed."""
+    """Only as far as both were printed, but 0.2 is not 0.25."""
+    if new.is_shown_in_full:
+        return old.value != new.value
     return abs(old.value - new.value) > (old.slack + new.slack) * (1 + 1e-9) + 1e-12 * abs(new.value) or (
         len(old.text) == len(new.text) and old.text != new.text
     )

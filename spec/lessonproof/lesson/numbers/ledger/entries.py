@@ -36,4 +36,8 @@ def as_written(mention: Mention, entry: Entry) -> Entry:
 
 
 def with_sources(entry: Entry, sources: Sequence[str]) -> Entry:
-    return changed(entry, expression=sources[0] if len(sources) == 1 else list(sources) or None)
+    """A setting belongs to the sources that were confirmed in it, and goes with them."""
+    if list(sources) == entry.sources:
+        return entry
+    expression = sources[0] if len(sources) == 1 else list(sources) or None
+    return changed(entry, expression=expression, setting=None, rank=[], in_full=False)

@@ -15,7 +15,7 @@ from ...document import Region
 from ...questions import Home
 from ...sentences import Mention, Sentence, split_sentences
 from .binding import bind, pair_up
-from .entries import says_it
+from .entries import says_it, with_sources
 from .words import match_words
 
 # The share of its words that a sentence keeps: to be the same one, and to be trusted without a question.
@@ -31,7 +31,7 @@ class Listed:
     def in_doubt(self) -> "Listed":
         """For a sentence that may now mean something else: what was confirmed is only a suggestion."""
         suggested = [*self.entry.sources, *self.entry.maybe]
-        return Listed(replace(self.entry, expression=None, result=True, maybe=suggested), self.home)
+        return Listed(replace(with_sources(self.entry, ()), result=True, maybe=suggested), self.home)
 
 
 @dataclass

@@ -1,17 +1,22 @@
 """What the code prints, against the ledger. A lesson may agree with its own code and not with the spec."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
+from functools import cache
+from itertools import count, takewhile
 from typing import Any
 
 from ....language.messages import say
 from ....language.numerals import find_numerals
-from ....pack.expressions import Blocked, Lookup
+from ....pack.expressions import Blocked, Lookup, Unfound
 from ....pack.ledger import Ledger
 from ....pack.loader import Pack
 from ...document import Lesson
-from ...findings import Finding, Mark, Step, finding_at
+from ...findings import Finding, Found, Mark, Severity, Step, finding_at
 from ...output.lines import split_lines
 from ...run.results import Run
+from ..figures.figure import Figure, Unrounded
 from ..figures.history import History
 from ..figures.printed import read_output
 from .binding import Bound, bind, pair_up
@@ -81,21 +86,71 @@ def judge_own_figures(lesson: Lesson, run: Run, ledger: Ledger, own: dict[str, A
             yield finding_at("note", message, lesson.blocks[block].code, kind="ledger-figure")
 
 
-def displaced_names(run: Run, ledger: Ledger, history: History) -> set[str]:
-    """`defines` knows a figure by its place. So the stored output must have had the same labels there."""
-    if ledger.stands_alone:
-        return set()
-    names = set()
+def printed_names(run: Run, ledger: Ledger) -> Iterator[Figure]:
+    """The printed figures, each under the name or the source that the ledger's `[[output]]` gives it."""
     for block, (result, entries) in enumerate(zip(run.results, printed_entries(run, ledger, None))):
+        unrounded = Unrounded(result.unrounded)
+        for numeral, bound in zip(find_numerals(result.text, "code"), entries):
+            slack = 0.5 * 10.0**-numeral.places
+            _, exact = unrounded.behind(float(numeral.value), slack)
+            is_exact = exact is not None or not numeral.places
+            value = float(numeral.value) if exact is None else exact
+            for name in filter(None, (*bound.entry.sources, bound.entry.defines)) if bound else ():
+                yield Figure("printed", name, value, block, 0 if is_exact else slack)
+
+
+def printed_values(run: Run, ledger: Ledger) -> dict[str, Any]:
+    """What the run prints for the pack's figures. A list is known if all its items are printed."""
+    values: dict[str, Any] = {}
+    for figure in printed_names(run, ledger):
+        values.setdefault(figure.name, figure.value)
+    for name in [name.removesuffix("[0]") for name in values if name.endswith("[0]")]:
+        items = (values.get(f"{name}[{place}]") for place in count())
+        values[name] = list(takewhile(lambda item: item is not None, items))
+    return values
+
+
+def own_lookup(run: Run, ledger: Ledger, pack: Pack, reference: Lookup) -> Lookup:
+    """For a run that disagrees with the reference. A figure of the pack is what the run prints for it."""
+    printed = printed_values(run, ledger)
+
+    def value(name: str) -> Any:
+        expected = reference(name)
+        if name.partition(".")[0] not in pack.manifest.figures or name in pack.parameters:
+            return expected
+        if name not in printed or (isinstance(expected, list) and len(expected) != len(printed[name])):
+            raise Unfound(
+                say(
+                    "the reference computes `{name}` for other data, and the code does not print it",
+                    name=name,
+                )
+            )
+        return printed[name]
+
+    return value
+
+
+def displaced_names(run: Run, ledger: Ledger, history: History, by_own_run: bool) -> set[str]:
+    """The figures that are known by their place alone, unless the stored output had the same labels there."""
+    if ledger.stands_alone and not by_own_run:
+        return set()
+
+    @cache
+    def is_in_place(block: int) -> bool:
         old, new = (
-            [one.name for one in read_output(text)] for text in (history.earlier[block].output, result.text)
+            [one.name for one in read_output(text)]
+            for text in (history.earlier[block].output, run.results[block].text)
         )
-        if old != new or block not in history.moved_blocks:
-            names |= {bound.entry.defines for bound in entries if bound and bound.entry.defines}
-    return names
+        return old == new and block in history.moved_blocks
+
+    defined = set(own_names(ledger))
+    figures = [one for one in printed_names(run, ledger) if by_own_run or one.name in defined]
+    unsure = [one for one in figures if not is_in_place(one.block) or (one.slack and one.name not in defined)]
+    return {one.name.partition("[")[0] for one in unsure}
 
 
 def judge_figures(lesson: Lesson, run: Run, ledger: Ledger, lookup: Lookup) -> Step:
+    """Each figure that the code prints against the ledger's source for it."""
     met = set()
     for block, result, entries in zip(lesson.blocks, run.results, printed_entries(run, ledger, lookup)):
         if block.shown is None:
@@ -116,13 +171,8 @@ def judge_figures(lesson: Lesson, run: Run, ledger: Ledger, lookup: Lookup) -> S
                     text=numeral.text,
                     detail=ruling.detail,
                 )
-                yield finding_at(
-                    "error" if ruling.state == "wrong" else "warning",
-                    message,
-                    block.shown,
-                    position,
-                    kind="ledger-figure",
-                )
+                severity: Severity = "error" if ruling.state == "wrong" else "warning"
+                yield finding_at(severity, message, block.shown, position, kind="ledger-figure")
             if in_step:
                 yield Mark("output", ruling.state, ruling.detail, block.shown, position, written[place].end)
     for passage in ledger.outputs:
@@ -134,3 +184,19 @@ def judge_figures(lesson: Lesson, run: Run, ledger: Ledger, lookup: Lookup) -> S
                 first=missing[0],
             )
             yield Finding("error", message, kind="ledger-figure")
+
+
+def differences_among(found: Sequence[Found]) -> list[Finding]:
+    """Of what `judge_figures` found: where the code prints another figure than the reference computes."""
+    return [one for one in found if isinstance(one, Finding) and one.severity == "error" and one.region]
+
+
+def disagreement(differences: Sequence[Finding], has_other_sets: bool) -> Finding:
+    """One finding for them all. Where the sets are not the course's, that rule has named the cause."""
+    first, *others = differences
+    message = say(
+        "{first}; more figures differ ({count}), so the prose is held to the lesson's own run",
+        first=first.message,
+        count=len(others),
+    )
+    return replace(first, message=message, severity="warning" if has_other_sets else "error")

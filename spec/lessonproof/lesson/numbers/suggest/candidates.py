@@ -11,14 +11,15 @@ from itertools import product
 from ....language.numerals import LARGEST
 from ...sentences import Mention
 from ..figures.figure import Figure
-from ..figures.history import History
+from ..figures.history import History, digits_apart
 from .index import MOST_ALIKE, Index, fit_of, is_a_size, nearest
 from .readings import Operation, Reading, operations_on, readings_of
-from .wording import IN_CLAUSE, TIME, Wording
+from .wording import EARLIER, IN_CLAUSE, TIME, Wording
 
 Features = dict[str, float]
 # With these limits, the work for one number is the same in a lesson of any length.
 MOST_NEAR, MOST_OPERANDS, NEIGHBOURS = 120, 14, 6
+PLAINLY_SAID = 0.3  # How surely a neighbour must quote a figure for a near miss to be worked out from it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,12 +50,8 @@ class Candidate:
 
 
 def digits_off(mention: Mention, value: float) -> int:
-    """In how many digits it differs from the value. Two that have changed places count as one."""
     style = f".{min(max(mention.numeral.places, 0), 20)}f"
-    ours, theirs = format(mention.value, style), format(value, style)
-    if len(ours) != len(theirs):
-        return len(ours)
-    return 1 if sorted(ours) == sorted(theirs) else sum(a != b for a, b in zip(ours, theirs))
+    return digits_apart(format(mention.value, style), format(value, style))
 
 
 class Number:
@@ -69,6 +66,9 @@ class Number:
                 self.fitting.setdefault(figure, reading)
         self.neighbours: list[tuple[Number, float]] = []  # Each with how close it stands.
         self.quoted_before: set[Figure] = set()
+        self.lesson_share = self.paragraph_share = (
+            0.0  # Of the other numerals there, those that quote a figure.
+        )
         self.seen: dict[Figure, Features] = {}
 
     @cached_property
@@ -77,7 +77,7 @@ class Number:
         weights = {
             figure: math.exp(3 * self.agreement(figure) + 2 * self.is_above(figure))
             for figure, reading in self.fitting.items()
-            if figure.origin in ("printed", "key") and not reading.oddity
+            if figure.origin in ("printed", "key", "total") and not reading.oddity
         }
         total = sum(weights.values()) + 10 ** (2.5 - self.mention.digits)
         return {figure: weight / total for figure, weight in weights.items()}
@@ -89,7 +89,7 @@ class Number:
         for other, closeness in self.neighbours:
             for figure, weight in other.quotes.items():
                 marks = [figure, ("row", figure.row), ("column", figure.column), ("block", figure.block)]
-                if figure in self.quotes:
+                if figure in self.quotes or figure.origin == "total":
                     marks = [figure]  # A number that may be this very figure says nothing of its row.
                 for mark in marks:
                     found[mark] = max(found[mark], closeness * weight)
@@ -109,9 +109,7 @@ class Number:
         return self.mention.sentence.blocks_before - figure.block == 1
 
     def agreement(self, figure: Figure) -> float:
-        """Of a figure's labels, the three that the sentence repeats most plainly count."""
-        weights = sorted(self.wording.repeats(label) * weight for label, weight in figure.labels.items())
-        return sum(weight * share for weight, share in zip(reversed(weights), (1, 0.8, 0.5)))
+        return self.wording.agreement(figure.labels)
 
     def salience(self, figure: Figure) -> Features:
         """What points to a figure, whatever its value."""
@@ -150,6 +148,34 @@ class Number:
         ]
         best = max((self.salience(other)["label"] for other in others), default=0)
         return max(best - self.salience(figure)["label"], 0)
+
+    def is_named_in_full(self, figure: Figure) -> float:
+        """How many words its name has, up to three, if the sentence repeats each of them."""
+        labels = [label for label, weight in figure.labels.items() if weight == 1 and label[0] != "="]
+        is_named = figure.is_shown and all(self.wording.repeats(label) >= EARLIER for label in labels)
+        return min(len(labels), 3) * is_named
+
+    def swap(self, figure: Figure) -> Features:
+        """The number says a mate from the figure's row or column, such as the other set's score."""
+        mates = [one for one in self.quotes if one.row == figure.row or one.column == figure.column]
+        if not mates or figure.origin != "printed":
+            return {}
+        mate = max(mates, key=self.quotes.__getitem__)
+
+        def named(one: Figure, other: Figure) -> float:
+            return max(map(self.wording.repeats, one.labels.keys() - other.labels.keys()), default=0)
+
+        return {
+            "swap": 1,
+            "swap, by digit": min(self.mention.digits, 4),
+            "swap, the figure is named": named(figure, mate),
+            "swap, the mate is named": named(mate, figure),
+            "swap, a neighbour says the mate": self.around.get(mate, 0),
+            "swap, the mate is quoted before": mate in self.quoted_before,
+            "swap, of many": math.log(
+                len(self.index.by_row[mate.row]) + len(self.index.by_column[mate.column])
+            ),
+        }
 
     def quoting(self, figure: Figure, reading: Reading) -> Candidate:
         mention, old = self.mention, self.index.history.then(figure)
@@ -198,8 +224,10 @@ class Number:
             "misses the code": not figure.is_shown,
             "misses a named setting": (is_hidden and bool(figure.text)) * self.salience(figure)["label"],
             "neighbour says that": self.around.get(figure, 0),
-            "outshone": self.outshone(figure),
+            "misses, outshone": self.outshone(figure),
+            "misses, named in full": self.is_named_in_full(figure),
         }
+        features |= self.swap(figure)
         return Candidate(features, (figure,), reading)
 
     @cached_property
@@ -248,6 +276,14 @@ class Number:
             for operation in operations_on(old, other, self.wording):
                 value = operation.compute(old.value, other.value)
                 for reading in readings:
+                    is_said = min(operands[first], operands[second]) > PLAINLY_SAID and not reading.oddity
+                    if is_said and abs(value) < LARGEST and digits_off(mention, value * reading.scale) == 1:
+                        features = {
+                            "arithmetic misses one digit": 1,
+                            "arithmetic misses, by digit": min(mention.digits, 4),
+                        }
+                        features |= self.arithmetic(operation, first, second)
+                        yield Candidate(features, tuple(dict.fromkeys((first, second))), reading, operation)
                     if not abs(value * reading.scale - mention.value) < 3 * reading.step:
                         continue
                     slack = operation.slack(old, other)
@@ -256,6 +292,8 @@ class Number:
                     ):
                         is_exact = abs(reading.says(value) - mention.value) <= slack * reading.scale + 1e-9
                         features = self.arithmetic(operation, first, second) | {
+                            "fits": 1,
+                            "arithmetic, by digit": min(mention.digits, 4),
                             "operands are said": operands[first] + operands[second],
                             "both operands are said": min(operands[first], operands[second]),
                             "comes out whole": mention.whole and is_exact,
@@ -268,9 +306,7 @@ class Number:
         seen = [self.salience(first), self.salience(second)]
         is_pair = first is not second and first.row is not None
         return {
-            "fits": 1,
             operation.name: 1,
-            "arithmetic, by digit": min(self.mention.digits, 4),
             "arithmetic, as it says": operation.cue in self.wording.cues,
             "operands' labels": sum(one["label"] for one in seen) / 2,
             "operands above": sum(one["block above"] for one in seen) / 2,
@@ -311,6 +347,11 @@ class Number:
                 "no result, part of a name": bool(is_joined),
                 "no result, before any code": not mention.sentence.blocks_before,
                 "no result, among results": self.company,
+                "no result, in a lesson of results": self.lesson_share,
+                "no result, in a paragraph of results": self.paragraph_share,
+                "no result, in a formula": mention.region.text.count("$", 0, mention.numeral.start) % 2,
+                "no result, below output": bool(self.index.by_block[mention.sentence.blocks_before - 1])
+                and mention.sentence.follows_block,
             }
         )
 
@@ -321,18 +362,29 @@ class Number:
             (closeness * sum(other.quotes.values()) for other, closeness in self.neighbours), default=0
         )
 
+    def unknown(self) -> Candidate:
+        return Candidate(
+            {
+                "unknown": 1,
+                "unknown, roughly": self.wording.is_rough,
+                "unknown, among results": self.company,
+                "unknown, in a lesson of results": self.lesson_share,
+                "unknown, in a paragraph of results": self.paragraph_share,
+            }
+        )
+
     def candidates(self) -> list[Candidate]:
-        found = [self.no_result(), Candidate({"unknown": 1, "unknown, roughly": self.wording.is_rough})]
+        found = [self.no_result(), self.unknown()]
         found += [self.quoting(figure, reading) for figure, reading in self.fitting.items()]
         found += filter(None, (self.missing(one) for one in self.in_view if one not in self.fitting))
-        if is_a_date_or_time(self.mention):
+        if self.mention.word or is_a_date_or_time(self.mention):  # Some variable holds any such number.
             unnamed = {one for one in self.fitting if not one.is_shown and not self.agreement(one)}
-            return [one for one in found if unnamed.isdisjoint(one.figures)]
-        return [*found, *self.worked_out()]
+            found = [one for one in found if unnamed.isdisjoint(one.figures)]
+        return found if is_a_date_or_time(self.mention) else [*found, *self.worked_out()]
 
 
 def is_a_year(mention: Mention) -> bool:
-    return mention.whole and not mention.numeral.grouped and 1700 <= mention.value <= 2100
+    return mention.whole and not mention.numeral.grouped and 1400 <= mention.value <= 2100
 
 
 def is_a_date_or_time(mention: Mention) -> bool:
@@ -350,6 +402,14 @@ def closeness(mention: Mention, other: Mention) -> float:
     return 0.3 if other.sentence.blocks_before == mention.sentence.blocks_before else 0
 
 
+def shares_that_quote(numbers: Sequence[Number]) -> list[float]:
+    """For each, the share of the others that quote a figure. With few others it is near a half."""
+    counts = [not one.mention.word and one.mention.digits >= 2 for one in numbers]
+    quotes = [counts_too * sum(one.quotes.values()) for one, counts_too in zip(numbers, counts)]
+    all_counts, all_quotes = sum(counts), sum(quotes)
+    return [(all_quotes - own + 0.5) / (all_counts - count + 1) for own, count in zip(quotes, counts)]
+
+
 def numbers_of(wordings: Sequence[Wording], history: History) -> list[Number]:
     index = Index(history)
     numbers = [Number(wording, index) for wording in wordings]
@@ -362,4 +422,12 @@ def numbers_of(wordings: Sequence[Wording], history: History) -> list[Number]:
         number.neighbours = [(other, closeness(number.mention, other.mention)) for other in near]
         number.quoted_before = set(quoted[-MOST_ALIKE * 2 :])
         quoted += [figure for figure, weight in number.quotes.items() if weight > 0.3]
+    by_region = defaultdict(list)
+    for number in numbers:
+        by_region[number.mention.region].append(number)
+    for own in by_region.values():
+        for number, share in zip(own, shares_that_quote(own)):
+            number.paragraph_share = share
+    for number, share in zip(numbers, shares_that_quote(numbers)):
+        number.lesson_share = share
     return numbers

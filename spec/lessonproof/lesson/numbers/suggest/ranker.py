@@ -14,9 +14,11 @@ from .index import Index
 from .wording import BESIDE, Wording
 
 WEIGHTS = Path(__file__).with_name("weights.toml")
-ASK_FROM = 0.05  # The chance of being stale. A question costs a key, and a stale number the reader's trust.
-ASK_WORDS_FROM = 0.02  # The fit has few number words that are results, and underrates them.
-WARN_FROM = 0.4  # The chance of being wrong, where nothing has changed.
+ASK_FROM = 0.03  # The chance of being stale. A question costs a key, and a stale number the reader's trust.
+OFFER_WORDS_FROM = 0.1
+ASK_WORDS_FROM = 0.01  # The fit has few number words that are results, and underrates them.
+# Where nothing has changed. True lessons have many numbers of unknown source, so a miss counts more.
+WARN_FROM, MISS_COUNTS, WARN_SLIGHT_FROM = 0.65, 3, 0.3
 # For a named seed or another lesson's figure. The fit has too few of those, so this chance is set.
 POINTED_TO = 0.8
 Neighbours = Callable[[], dict[str, History]]  # The other lessons of the folder, by their file names.
@@ -47,17 +49,25 @@ class Guess:
     def history_for(self, candidate: Candidate) -> History:
         return self.neighbours()[candidate.lesson] if candidate.lesson else self.history
 
+    def says_in_full(self, candidate: Candidate) -> bool:
+        """The number was its figure to the last digit, and the figure now shows all its digits."""
+        figure = candidate.figures[0]
+        is_plain = not candidate.operation and candidate.reading.scale == 1 and figure.is_shown_in_full
+        return is_plain and self.history_for(candidate).then(figure).value == self.mention.value
+
     def has_gone_stale(self, candidate: Candidate) -> bool:
         """If the number means this, whether the change has made it untrue."""
         history, above = self.history_for(candidate), self.mention.sentence.blocks_before
         if candidate.is_unknown:
             has_changed = any(block < above or not above for block in history.moved_blocks)
-            return has_changed and not is_a_date_or_time(self.mention)
+            return has_changed and history.suggests_more and not is_a_date_or_time(self.mention)
         if not candidate.figures:
             return False
         if candidate.value is None or not history.gone.isdisjoint(candidate.figures):
             return True
         has_moved = any(history.has_moved(one) or history.may_have_moved(one) for one in candidate.figures)
+        if self.says_in_full(candidate):
+            return has_moved and candidate.value != self.mention.value
         return has_moved and not self.mention.numeral.fits(candidate.value)
 
     @cached_property
@@ -77,12 +87,11 @@ class Guess:
             self.mention.sentence.language == "en" and self.mention.numeral.mark == ","
         )  # As in (0,1).
         is_slight = self.mention.digits < 2 or is_a_date_or_time(self.mention)
-        if is_a_pair or is_slight or any(not stage.output.strip() for stage in above):
-            return self.is_mistyped and not is_a_pair
-        misses = (
-            chance for chance, one in self.candidates if "no result" not in one.features and not one.fits
-        )
-        return self.is_mistyped or sum(misses) >= WARN_FROM
+        misses = sum(chance for chance, one in self.candidates if one.figures and not one.fits)
+        unknown = sum(chance for chance, one in self.candidates if one.is_unknown)
+        if is_slight or any(not stage.output.strip() for stage in above):
+            return not is_a_pair and (self.is_mistyped or misses >= WARN_SLIGHT_FROM)
+        return not is_a_pair and (self.is_mistyped or MISS_COUNTS * misses + unknown >= WARN_FROM)
 
     @cached_property
     def missed(self) -> tuple[float, Candidate | None]:
@@ -95,8 +104,14 @@ class Guess:
     def is_mistyped(self) -> bool:
         """A lesser chance will do where the figure's label stands right beside the number."""
         chance, missed = self.missed
-        is_named = missed is not None and missed.features["label"] >= BESIDE and self.source is None
+        is_named = missed is not None and missed.features.get("label", 0) >= BESIDE and self.source is None
         return chance > (0.25 if is_named else 0.5)
+
+    @cached_property
+    def may_be_a_count(self) -> bool:
+        """A number in words that a printed figure may give. A low chance is enough to offer it."""
+        plain = (chance for chance, one in self.candidates if one.fits and one.figures[0].is_shown)
+        return self.mention.word is not None and sum(plain) >= OFFER_WORDS_FROM
 
     @cached_property
     def source(self) -> Candidate | None:
@@ -153,7 +168,7 @@ class Ranker:
             ]
             pointed = [one for one in seeds if one.fits]
             if not pointed and not guess.source:
-                pointed = [one for one in seeds if one.features["misses the seed"]]
+                pointed = [one for one in seeds if one.features.get("misses the seed")]
         elif number and mention.digits >= 3 and not guess.source:
             pointed = list(self.in_other_lessons(number))
         if not pointed:

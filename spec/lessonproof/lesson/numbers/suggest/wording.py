@@ -1,7 +1,7 @@
 """What the words around a number say of it: which labels they repeat, and a few cues."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from ....language.labels import IGNORED, forms_of, idea, labels_in, likeness, number_label, words
@@ -21,7 +21,9 @@ CUES = {
     "level": words(r"intervals? confidence level guven\w* aralig?\w*"),
     "extreme": words(
         r"""best worst highest lowest \w+iggest largest smallest most least cheapest top peak\w* optim\w+
-        bottom\w* minimum maximum chosen winn\w+ wins between rang\w+ secilen arasinda en_(?!az\b)\w+"""
+        bottom\w* minimum maximum chosen winn\w+ wins between rang\w+ secilen arasinda
+        runner\w* second_(?:place|best) ranks? ranked lead\w*
+        ikinci(?:si|lik\w*|_sira\w*) kazanan\w* en_(?!az\b)\w+"""
     ),
     "elsewhere": words(
         r"""(?:previous|last|earlier)_(?:\S+_)?(?:lesson|chapter|notebook|week)s?
@@ -29,7 +31,7 @@ CUES = {
     ),
     "aside": words(
         r"""exercises? homework try suppose imagine paper study survey book reported published
-        alistirma\w* odev\w* dene(?:yin|yiniz) varsay\w+ diyelim
+        alistirma\w* odev\w* dene(?:yin|yiniz) varsay(?!ilan)\w+ diyelim
         makale\w* calisma\w* arastirma\w* kita[pb]\w*"""
     ),
 }
@@ -53,7 +55,7 @@ class Wording:
         weighed = [(token.text, SENTENCE_BEFORE) for token in earlier]
         weighed += self.weigh(reversed(tokens[max(place - REACH, 0) : place]), EARLIER)
         weighed += self.weigh(tokens[place + 1 : place + 1 + REACH], LATER)
-        weighed += [(word, BESIDE) for word in self.column_heading()]
+        weighed += [(word, BESIDE) for word in labels_in(mention.table_labels[0])]
         self.context: dict[str, dict[str, float]] = {}  # By their first letters.
         for word, weight in weighed:
             for form in (word, *forms_of(word)):
@@ -72,15 +74,6 @@ class Wording:
                 yield label_of(token), BESIDE if distance < 2 else IN_CLAUSE
             past_a_number |= label_of(token)[1:] != "" and token.numeral is not None
 
-    def column_heading(self) -> list[str]:
-        """In a Markdown table, the words over its cell."""
-        text, start = self.mention.region.text, self.mention.numeral.start
-        if not text.lstrip().startswith("|"):
-            return []
-        column = text.count("|", text.rfind("\n", 0, start) + 1, start)
-        cells = text.lstrip().partition("\n")[0].split("|")
-        return labels_in(cells[column]) if column < len(cells) else []
-
     def repeats(self, label: str) -> float:
         """How plainly the words around it repeat this label, from 0 to 1."""
         if label not in self.repeated:
@@ -89,6 +82,11 @@ class Wording:
                 (weight * likeness(label, word) for word, weight in alike.items()), default=0
             )
         return self.repeated[label]
+
+    def agreement(self, labels: Mapping[str, float]) -> float:
+        """Of a figure's labels, the three that the sentence repeats most plainly count."""
+        weights = sorted(self.repeats(label) * weight for label, weight in labels.items())
+        return sum(weight * share for weight, share in zip(reversed(weights), (1, 0.8, 0.5)))
 
     @cached_property
     def cues(self) -> set[str]:
