@@ -21,25 +21,17 @@ from ..system.waiting import Waiting, finish, result_of, side_by_side
 from . import remembered
 from .document import Lesson
 from .findings import Finding, Found, Report, Step, collect
+from .folder import hints_of_a_ledger
 from .leaks.report import LeakReport, find_leaks
 from .leaks.search import Tracing
 from .leaks.signs import has_parts_of_a_table, may_hold_rows_out
-from .ledgers import Source, beside, find_ledger, lookalike, stray_ledgers
+from .ledgers import Source, find_ledger
 from .neighbours import Folder
 from .numbers.figures.addresses import Figures
 from .numbers.figures.history import History, aligned, history_of
 from .numbers.figures.stages import blocks_reached, stages_of
-from .numbers.judge import Evidence, Past, judge_numbers, with_addresses
-from .numbers.ledger.outputs import (
-    differences_among,
-    disagreement,
-    displaced_names,
-    judge_figures,
-    judge_own_figures,
-    lookup_for,
-    own_figures,
-    own_lookup,
-)
+from .numbers.judge import Evidence, Past, judge_numbers
+from .numbers.ledger.values import lookup_for, values_for
 from .output.coverage import judge_coverage, judge_turned_off
 from .output.judge import judge_run
 from .read.files import read_lesson
@@ -64,24 +56,6 @@ class Options:
     strict: bool = False
     course: Path | None = None
     since: str | None = None  # A revision of git.
-
-
-def hints_of_a_ledger(lesson: Lesson, pack: str | None) -> Step:
-    """A lesson that has lost its ledger is checked less, and that should not pass unsaid."""
-    if path := lookalike(lesson, pack):
-        message = say(
-            "its numbers are those of the ledger `{name}`; "
-            "if it is that lesson under another title, pass --ledger {path}",
-            name=path.stem,
-            path=path,
-        )
-        yield Finding("warning", message, kind="orphan-ledger")
-    for path in stray_ledgers(lesson.path):
-        yield Finding(
-            "warning",
-            say("{path} has no lesson; if it is this one's, rename it", path=path),
-            kind="orphan-ledger",
-        )
 
 
 @dataclass(frozen=True)
@@ -170,9 +144,8 @@ class Checker:
         try:
             plans = next(work)
             while True:
-                runs = yield from side_by_side(
-                    [result_of(self.runner.traced(lesson, plan)) for plan in plans]
-                )
+                started = [self.runner.traced(lesson, plan) for plan in plans]
+                runs = yield from side_by_side(list(map(result_of, started)))
                 is_whole &= not any(run.stopped for run in runs)
                 plans = work.send(runs)
         except StopIteration as end:
@@ -211,10 +184,8 @@ class Checker:
         conduct = (yield from result_of(own.ended)) if own else None
         if conduct and sources_of(old) == [block.source for block in conduct.job.blocks]:
             return conduct.run.as_shown_in(old)
-        key, proof = (
-            remembered.run_key(self.runner, old, "old"),
-            remembered.exact_proof(conduct) if conduct else "",
-        )
+        key = remembered.run_key(self.runner, old, "old")
+        proof = remembered.exact_proof(conduct) if conduct else ""
         run = self.cache.get(key, proof, Run) or (yield from result_of(self.runner.repeat(old)))
         self.cache.put(key, proof, run, lasts=False)  # It may read other files than the own run did.
         return run.as_shown_in(old)
@@ -224,9 +195,8 @@ class Checker:
         old = self.old_run(opened.old, own)
         if own is None:
             return Runs(old=(yield from old))
-        return Runs(
-            *(yield from side_by_side([self.repeated(lesson, own), self.leaks(opened, lesson, own), old]))
-        )
+        results = yield from side_by_side([self.repeated(lesson, own), self.leaks(opened, lesson, own), old])
+        return Runs(*results)
 
     def reference(self, lessons: Sequence[Opened]) -> Waiting[None]:
         """The packs compute their figures while the lessons run, once the first of those is under way."""
@@ -238,41 +208,33 @@ class Checker:
                 with contextlib.suppress(InputError):
                     source.lint(source.pack.lookup(own=source.ledger.carried_names))
 
-    def past(self, lesson: Lesson, old: Lesson, run: Run, present: Figures, language: Language) -> Past:
-        history = history_of(present, aligned(stages_of(old, run, ())[1], present.stages), knows_code=True)
-        return Past(find_sentences(old, language), history, partial(self.folder.beside, lesson.path, True))
-
     def prose(self, compared: Compared, lesson: Lesson, history: History) -> Step:
-        opened, run, old_run = compared.opened, compared.runs.own, compared.runs.old
+        opened, runs = compared.opened, compared.runs
         source, old = opened.source, opened.old
         ledger, pack = (source.ledger, source.pack) if source else (Ledger(), load_pack(self.options.pack))
-        own = own_figures(run, ledger)
-        lookup = with_addresses(lookup_for(ledger, pack, own), history.present)
+        lookup = lookup_for(runs.own, ledger, pack, history.present)
         if source:
             source.lint(lookup)
-        yield from judge_own_figures(lesson, run, ledger, own)
-        judged = list(judge_figures(lesson, run, ledger, lookup)) if run.observation else []
-        differences, has_other_sets = differences_among(judged), compared.runs.leaks.has_other_sets
-        # The reference vouches only for a run that agrees with it.
-        by_own_run = bool(differences) or has_other_sets
-        if by_own_run:
-            lookup = own_lookup(run, ledger, pack, lookup)
-        yield from [disagreement(differences, has_other_sets)] if len(differences) > 1 else judged
+        values = values_for(lesson, runs.own, ledger, pack, lookup, history, runs.leaks.has_other_sets)
+        yield from values.found
         language = language_of(lesson, ledger.language)
         stated = stated_numbers(lesson, opened.rules, language) if opened.rules else ()
-        if old_run.failure:
-            message = say("the prose was not held against the old figures: {cause}", cause=old_run.failure)
+        if cause := runs.old.failure:
+            message = say("the prose was not held against the old figures: {cause}", cause=cause)
             yield Finding("warning", message, kind="not-repeated")
         evidence = Evidence(
             history,
-            blocks_reached(lesson, run),
+            values,
+            blocks_reached(lesson, runs.own),
             partial(self.folder.beside, lesson.path, False),
-            self.past(lesson, old, old_run, history.present, language) if old else None,
+            self.past(lesson, old, runs.old, history.present, language) if old else None,
             stated={(one.region, one.numeral.start): one.expected for one in stated},
-            unsure_names=displaced_names(run, ledger, history, by_own_run),
-            by_own_run=by_own_run,
         )
-        yield from judge_numbers(lesson, find_sentences(lesson, language), ledger, lookup, evidence)
+        yield from judge_numbers(lesson, find_sentences(lesson, language), ledger, evidence)
+
+    def past(self, lesson: Lesson, old: Lesson, run: Run, present: Figures, language: Language) -> Past:
+        history = history_of(present, aligned(stages_of(old, run, ())[1], present.stages), knows_code=True)
+        return Past(find_sentences(old, language), history, partial(self.folder.beside, lesson.path, True))
 
     def rules(self, opened: Opened, lesson: Lesson, runs: Runs) -> Step:
         if opened.rules and not lesson.turned_off_by:
@@ -303,15 +265,7 @@ class Checker:
             yield Finding("warning", message, kind="not-repeated")
         yield from compared.rules
         yield from self.prose(compared, lesson, history)
-        if not source:
-            yield from hints_of_a_ledger(lesson, self.options.pack)
-        elif source.is_left_behind:
-            message = say(
-                "its ledger still has an old name, {path}; `--fix` renames it to {name}",
-                path=source.path,
-                name=beside(lesson.path).name,
-            )
-            yield Finding("warning", message, kind="orphan-ledger")
+        yield from hints_of_a_ledger(lesson, source, self.options.pack)
 
     def conclude(self, compared: Compared) -> Report:
         opened, lesson, found = compared.opened, compared.opened.lesson, list(compared.output)

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from ..language.messages import say
 from ..pack.course_file import settings_for
-from .findings import Finding, Report, weighed
-from .ledgers import LEDGER
+from .document import Lesson
+from .findings import Finding, Report, Step, weighed
+from .ledgers import LEDGER, Source, beside, lookalike, stray_ledgers
 from .numbers.ledger.pending import SUFFIX as PENDING
 from .read.files import SUFFIXES
 from .read.walk import is_hidden, walk_below
@@ -39,3 +40,23 @@ def orphans(paths: Iterable[str], used: set[str]) -> Iterator[Report]:
                 finding = Finding("error", message, kind="orphan-ledger")
                 findings = weighed([finding], settings_for(path).severity, strict=False)
                 yield Report(str(path), findings=tuple(findings))
+
+
+def hints_of_a_ledger(lesson: Lesson, source: Source | None, pack: str | None) -> Step:
+    """A lesson that has lost its ledger is checked less, and that should not pass unsaid."""
+    hints = []
+    if source and source.is_left_behind:
+        names = {"path": source.path, "name": beside(lesson.path).name}
+        hints.append(say("its ledger still has an old name, {path}; `--fix` renames it to {name}", **names))
+    if not source and (path := lookalike(lesson, pack)):
+        hints.append(
+            say(
+                "its numbers are those of the ledger `{name}`; "
+                "if it is that lesson under another title, pass --ledger {path}",
+                name=path.stem,
+                path=path,
+            )
+        )
+    for path in () if source else stray_ledgers(lesson.path):
+        hints.append(say("{path} has no lesson; if it is this one's, rename it", path=path))
+    yield from (Finding("warning", hint, kind="orphan-ledger") for hint in hints)

@@ -57,20 +57,23 @@ def in_packs(pack_name: str | None) -> Iterator[Source]:
 def stray_ledgers(lesson: Path) -> list[Path]:
     """Those in its folder that belong to no file."""
     ledgers = sorted(lesson.parent.glob(f"*{LEDGER}"))
-    stems = {path.stem for path in lesson.parent.glob("*.*") if path.suffix.lower() in SUFFIXES} | {
-        lesson.stem
-    }
+    stems = {path.stem for path in (lesson, *lesson.parent.glob("*.*")) if path.suffix.lower() in SUFFIXES}
     return [path for path in ledgers if path.name.removesuffix(LEDGER) not in stems]
+
+
+def wording(text: str) -> str:
+    """Without its numerals and their suffixes, which a fix may have changed."""
+    return letters(re.sub(r"\d[\w'’]*", "", text))
 
 
 def is_about(ledger: Ledger, lesson: Lesson) -> bool:
     """Most of its sentences, and of its paragraphs that have several numerals, are in the lesson."""
-    prose = letters(" ".join(region.visible for region in lesson.prose))
+    prose = wording(" ".join(region.visible for region in lesson.prose))
     numerals = {
         tuple(numeral.text for numeral in find_numerals(paragraph.readable, ledger.language or "en"))
         for paragraph in lesson.prose
     }
-    found = [letters(sentence.text) in prose for sentence in ledger.sentences]
+    found = [wording(sentence.text) in prose for sentence in ledger.sentences]
     found += [listed in numerals for listed in telling_numerals(ledger)]
     return 2 * sum(found) > len(found)
 
@@ -100,14 +103,8 @@ def find_ledger(
         ledger = parse_ledger(text, path)
         pack = load_pack(ledger.pack or pack_name)
         is_installed = path.resolve().is_relative_to(pack.folder.resolve())
-        return Source(
-            path,
-            ledger,
-            pack,
-            course,
-            None if is_installed else text,
-            not given and path != beside(lesson.path),
-        )
+        is_left_behind = not given and path != beside(lesson.path)
+        return Source(path, ledger, pack, course, None if is_installed else text, is_left_behind)
     top = [region.text for region in lesson.prose[:TITLE_WITHIN]]
     titles = {letters(title) for text in top for title in (text, *text.split("\n"))} - {""}
     return next((source for source in in_packs(pack_name) if letters(source.ledger.title) in titles), None)

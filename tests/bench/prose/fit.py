@@ -22,7 +22,7 @@ from lessonproof.lesson.numbers.figures.addresses import Figures
 from lessonproof.lesson.numbers.figures.figure import Stage
 from lessonproof.lesson.numbers.figures.history import history_of
 from lessonproof.lesson.numbers.figures.stages import stored_stage
-from lessonproof.lesson.numbers.judge import with_addresses
+from lessonproof.lesson.numbers.ledger.values import with_addresses
 from lessonproof.lesson.numbers.spelling import value_of
 from lessonproof.lesson.numbers.suggest.ranker import WEIGHTS, Guess, Ranker
 from lessonproof.lesson.read.files import read_lesson

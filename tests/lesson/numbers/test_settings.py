@@ -182,7 +182,9 @@ def test_a_new_seed_alone_is_followed_wherever_the_sentence_names_its_figure(tmp
     assert followed[0] and followed[1] and followed[5]
 
 
-FIRST = "import helper\nSEED = 7  # Any will do.\nrows = load('a.csv', SEED)\nhits = rows[0] / 400\nother = 1"
+FIRST = (
+    "import helper\nSEED = 7  # Any will do.\nrows = load('a.csv', SEED)[:9]\nhits = rows[0] / 400\nother = 1"
+)
 
 
 @pytest.mark.parametrize(
@@ -195,6 +197,10 @@ FIRST = "import helper\nSEED = 7  # Any will do.\nrows = load('a.csv', SEED)\nhi
         (":.4f", ":.1%", True),
         ("rows[0]", "rows[1]", False),
         ("/ 400", "* 400", False),
+        ("rows[0]", "-rows[0]", False),
+        ("[:9]", "[:5]", True),
+        ("[:9]", "[9:]", False),
+        ("a.csv", "test.csv", False),
         ("other = 1", "smooth(hits)", False),
         ("score {", "recall {", False),
     ],
@@ -210,12 +216,13 @@ def test_what_changes_the_code_behind_a_figure(old, new, is_same):
 def test_the_digest_is_the_same_on_every_python():
     code = "class A:\n    def f(self, *a, k=1):\n        return [x async for x in a if not x]\n"
     code += "print(f'{A!r:>{3}} é')"
-    assert code_digests([FIRST, code], Path(), False)[1][:8] == "66a12e65"
+    assert code_digests([FIRST, code], Path(), False)[1][:8] == "c45a9637"
 
 
 def test_a_helper_module_is_part_of_the_code_and_a_list_orders_the_output(tmp_path):
     def digest(helper, sizes="1, 5", keeps_lists=False):
-        (tmp_path / "helper.py").write_text(f"def score(k):\n    return {helper}\n")
+        (tmp_path / "helper.py").write_text("from metrics import score\n")
+        (tmp_path / "metrics.py").write_text(f"def score(k):\n    return {helper}\n")
         return code_digests(
             [f"import helper\nprint([helper.score(k) for k in ({sizes})])"], tmp_path, keeps_lists
         )
@@ -240,7 +247,9 @@ def test_a_number_keeps_all_its_digits_unless_it_was_rounded(tmp_path, prose, ol
 
 def without_settings(author):
     """The ledger as the last release wrote it."""
-    text = re.sub(r', (setting = "\w+"|rank = \[.*?\]|in_full = true)', "", author.ledger.read_text("utf-8"))
+    text = re.sub(
+        r', (setting = "[\w-]+"|rank = \[.*?\]|in_full = true)', "", author.ledger.read_text("utf-8")
+    )
     author.ledger.write_text(text.replace("format = 3", "format = 2"), "utf-8")
     return author
 
@@ -326,3 +335,58 @@ def test_an_interrupted_fix_is_completed_by_the_next(tmp_path, monkeypatch, is_k
             patch.setattr(saving, "write_atomically", interrupted)
             author.fix()
     assert author.fix().ok and author.prose == "It makes 54 errors, at a recall of 0.805."
+
+
+def test_equal_sentences_that_change_places_are_asked_about(tmp_path):
+    one, other = "## Stump\n\nIt has 12 leaves.", "## Bush\n\nIt has 12 leaves."
+    author = Author(tmp_path, "stump leaves 12\nbush leaves 12", f"{one}\n\n{other}")
+    assert author.answers('printed("stump leaves")', 'printed("bush leaves")') == []
+    assert len(author.writes(f"{other}\n\n{one}").asked()) == 2
+
+
+def test_taking_guesses_on_trust_closes_a_question_about_a_rank(tmp_path):
+    grid = "model  score\nridge  0.712\nlasso  0.843\nbayes  0.826"
+    author = (
+        Author(tmp_path, grid, "The runner-up has 0.826.").accepts().prints(grid.replace("0.826", "0.851"))
+    )
+    apply_choices(author.check(), {}, trusts=True)
+    assert author.fix().ok
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "prose", "source"),
+    [
+        ("a 0.939, b 0.805, c 0.714", "a 0.733, b 0.911, c 0.890", "The best scores 0.939.", 'printed("a")'),
+        (
+            "model  score  time\nbush   0.939  48.5\nstump  0.805  31.5",
+            "model  score  time\nbush   0.739  52.5\nstump  0.805  31.5",
+            "The best model takes 48.5 seconds.",
+            'printed("bush time")',
+        ),
+    ],
+    ids=["in one line", "by another column"],
+)
+def test_the_best_is_asked_about_when_another_is_the_best(tmp_path, old, new, prose, source):
+    author = Author(tmp_path, old, prose)
+    assert author.answers(source) == [] and author.prints(new).asked() and author.prose == prose
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "| model | {} | {} |\n| - | - | - |\n| bush | 0.939 | 0.805 |",
+        "## {}\n\n### Result\n\nWe get 0.939 here.\n\n## {}\n\n### Result\n\nIt is 0.805 there.",
+    ],
+    ids=["headers", "headings"],
+)
+def test_a_swap_is_asked_about_though_no_value_has_changed_and_a_new_name_is_not(tmp_path, layout):
+    author = Author(tmp_path, "train 0.939\ntest 0.805", layout.format("Old rows", "New rows"))
+    assert author.answers('printed("train")', 'printed("test")') == []
+    assert author.writes(layout.format("Known rows", "New rows")).asked() == []
+    assert len(author.writes(layout.format("New rows", "Known rows")).asked()) == 2
+
+
+def test_a_number_that_only_moves_under_a_new_heading_takes_that_on_in_silence(tmp_path):
+    author = Author(tmp_path, "recall 0.712", "## Scores\n\nThe recall is 0.712.").accepts()
+    assert author.writes("## Scores\n\nFirst this.\n\n## Recall\n\nThe recall is 0.712.").fix().findings == ()
+    assert author.prints("recall 0.805").asked() == [] and "0.805" in author.prose

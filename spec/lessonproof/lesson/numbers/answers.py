@@ -90,7 +90,8 @@ def taken_on_trust(question: Question, outcome: Outcome) -> Outcome:
     entry = changed(saying(outcome.entry, question.mention, choice.text), ask=False, maybe=[])
     kept = [source for source in entry.sources if source in choice.sources]
     entry = with_sources(entry, kept)
-    if question.stamped(entry).setting != entry.setting:
+    today = question.stamped(entry)
+    if (today.setting, today.rank) != (entry.setting, entry.rank):
         entry = changed(with_sources(entry, ()), maybe=kept)
     return replace(outcome, entry=entry, written=forms[0] if forms[0] != question.mention.written else None)
 

@@ -6,10 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, partial
-from typing import Any
 
 from ...language.messages import say
-from ...pack.expressions import ADDRESS, Blocked, Lookup, Unfound
 from ...pack.ledger import Entry, Ledger
 from ..document import Lesson, Region
 from ..findings import Finding, Kind, Mark, Step, finding_at
@@ -17,13 +15,13 @@ from ..questions import Outcome, Question
 from ..sentences import Mention, Sentence
 from .choices import Chooser
 from .directions import contradictions
-from .figures.addresses import Figures
 from .figures.history import History
 from .ledger.binding import said_by
 from .ledger.claims import judge_claims
 from .ledger.entries import entry_for, is_edited
 from .ledger.listing import Listed, Listing, find_listing
 from .ledger.pending import pending_numbers
+from .ledger.values import Values
 from .settings import Settings
 from .spelling import forms_of, misfit_suffix, value_of
 from .suggest.ranker import Guess, Neighbours, Ranker
@@ -45,31 +43,12 @@ class Evidence:
     """All that the prose is held against."""
 
     history: History  # From the stored output to the run.
+    values: Values
     reached: int  # The blocks that ran to their end.
     neighbours: Neighbours = dict
     past: Past | None = None
     # The spec's value for each number that states a rule.
     stated: Mapping[tuple[Region, int], Fraction] = field(default_factory=dict)
-    unsure_names: set[str] = field(default_factory=set)
-    by_own_run: bool = False  # The run disagrees with the pack's reference.
-
-
-def with_addresses(lookup: Lookup, figures: Figures) -> Lookup:
-    @cache
-    def value(name: str) -> Any:
-        if not ADDRESS.fullmatch(name):
-            return lookup(name)
-        try:
-            figure = figures.at(name)
-        except Unfound as error:
-            if all(stage.is_settled for stage in figures.stages):
-                raise
-            raise Blocked(error.args[0]) from error
-        if "lesson=" not in name and not figures.stages[figure.block].is_settled:
-            raise Blocked(say("the output that it quotes is not up to date"))
-        return figure.value
-
-    return value
 
 
 def guesser(sentences: Sequence[Sentence], evidence: Evidence) -> Callable[[Mention], Guess]:
@@ -122,7 +101,9 @@ def judge_sentence(
         entry = listed.entry if listed else entry_for(mention)
         stated = evidence.stated.get((mention.region, mention.numeral.start))
         is_stated = stated is not None
-        is_computed = bool(entry.sources) and stated == mention.numeral.value and not evidence.by_own_run
+        is_computed = (
+            bool(entry.sources) and stated == mention.numeral.value and not evidence.values.by_own_run
+        )
         if mention.is_marked or (is_stated and not is_computed):
             verdict = Verdict(mention, "unchecked", say("it is no result"), entry)
         elif mention in pending and not entry.sources:
@@ -248,24 +229,16 @@ def spare_entries(ledger: Ledger, listing: Listing) -> Iterator[Finding]:
             yield Finding("note", message, kind="spare-entry")
 
 
-def judge_numbers(
-    lesson: Lesson, sentences: Sequence[Sentence], ledger: Ledger, lookup: Lookup, evidence: Evidence
-) -> Step:
-    """`lookup` knows addresses too. A lesson with no ledger has an empty one."""
-    figures = evidence.history.present
+def judge_numbers(lesson: Lesson, sentences: Sequence[Sentence], ledger: Ledger, evidence: Evidence) -> Step:
+    """A lesson with no ledger has an empty one."""
+    figures, lookup = evidence.history.present, evidence.values.lookup
     labels = (
         {label for one in figures.all if one.is_shown for label in one.labels} if ledger.sentences else set()
     )
     listing = find_listing(ledger, sentences, lookup, labels)
-    chooser, settings = Chooser(figures, lookup), Settings(lesson, figures)
-    judge = Judge(
-        chooser,
-        settings,
-        guesser(sentences, evidence),
-        evidence.history,
-        evidence.unsure_names,
-        evidence.by_own_run,
-    )
+    chooser = Chooser(figures, lookup)
+    settings = Settings(lesson, {mention: one.entry for mention, one in listing.numbers.items()}, figures)
+    judge = Judge(chooser, settings, guesser(sentences, evidence), evidence.history, evidence.values)
     pending, ids = pending_numbers(lesson.path, sentences), question_ids(lesson, sentences)
     judged = {
         sentence: judge_sentence(sentence, judge, listing, ledger, pending, evidence)
@@ -292,6 +265,6 @@ def judge_numbers(
     yield from spare_entries(ledger, listing)
     for found in judge_claims(ledger.claims, lesson, lookup, listing.homes):
         # The claims were made of the reference's figures, and the disagreement is an error already.
-        if evidence.by_own_run and isinstance(found, Finding) and found.severity == "error":
+        if evidence.values.by_own_run and isinstance(found, Finding) and found.severity == "error":
             found = replace(found, severity="warning")
         yield found

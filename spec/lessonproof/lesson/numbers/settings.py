@@ -5,7 +5,7 @@ A label is no identity: it can move to other code, and a sentence can move under
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from functools import cache, cached_property
 from pathlib import Path
@@ -31,13 +31,17 @@ def words_and_numbers(text: str) -> list[str]:
     return re.findall(r"\w+", plain(text))
 
 
-def headings_of(lesson: Lesson) -> dict[Region, list[str]]:
-    headings: dict[Region, list[str]] = {}
-    words: list[str] = []
+def headings_of(lesson: Lesson) -> dict[Region, list[list[str]]]:
+    """For each paragraph, the headings that it stands under."""
+    headings = {}
+    above: dict[int, list[str]] = {}  # By level.
     for region in lesson.prose:
-        headings[region] = [] if region.kind == "heading" else words
         if region.kind == "heading":
-            words = words_and_numbers(region.visible)
+            level = len(region.text) - len(region.text.lstrip("#"))
+            above = {one: words for one, words in above.items() if one < level}
+        headings[region] = list(above.values())
+        if region.kind == "heading":
+            above[level] = words_and_numbers(region.visible)
     return headings
 
 
@@ -45,15 +49,38 @@ def addresses_in(sources: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(address for source in sources for address in ADDRESS.findall(source)))
 
 
-def ends_held(rank: str) -> set[str]:
-    """Whether a figure of this rank is the greatest of its column, the least, both or neither."""
-    *places, count = re.findall(r"\d+", rank) or [""]
-    return {end for end, place in (("greatest", "1"), ("least", count)) if place in places}
+def rank_among(figure: Figure, others: Sequence[Figure]) -> str:
+    """From the greatest down, as in `2 of 5`, or `2-3 of 5` for a tie."""
+    first = 1 + sum(one.value > figure.value for one in others)
+    last = 1 + sum(one.value >= figure.value for one in others)
+    return f"{first}-{last} of {len(others) + 1}" if last > first else f"{first} of {len(others) + 1}"
+
+
+def ends_held(ranks: str) -> set[tuple[int, str]]:
+    """In which of its rankings a figure is the greatest, and in which the least."""
+    held = set()
+    for ranking, (first, last, count) in enumerate(re.findall(r"(\d+)(?:-(\d+))? of (\d+)", ranks)):
+        held |= {(ranking, "greatest")} if first == "1" else set()
+        held |= {(ranking, "least")} if (last or first) == count else set()
+    return held
+
+
+def is_like(one: Figure, other: Figure) -> bool:
+    """Whether a reader could rank the two: both are counts, both shares, or both other numbers."""
+    return one is not other and (one.whole, abs(one.value) <= 1) == (other.whole, abs(other.value) <= 1)
+
+
+def old_place(entry: Entry) -> str:
+    return str(entry.setting).partition("-")[2]
+
+
+def speaks_of_a_rank(mention: Mention) -> bool:
+    return "extreme" in Wording(mention, ()).cues
 
 
 class Settings:
-    def __init__(self, lesson: Lesson, figures: Figures) -> None:
-        self.figures, self.headings = figures, headings_of(lesson)
+    def __init__(self, lesson: Lesson, entries: Mapping[Mention, Entry], figures: Figures) -> None:
+        self.entries, self.figures, self.headings = entries, figures, headings_of(lesson)
         folder = lesson.runs_in or lesson.path.parent
 
         @cache
@@ -61,6 +88,16 @@ class Settings:
             return code_digests([stage.code for stage in figures.stages], Path(folder), keeps_lists)
 
         self.code_digests = digests
+
+    def place(self, mention: Mention) -> str:
+        """A digest of the headings above a number, and of its labels in a table."""
+        return digest_of(self.headings[mention.region], *map(words_and_numbers, mention.table_labels))[:4]
+
+    @cached_property
+    def newly_taken(self) -> set[str]:
+        """The places that a confirmed number has moved to."""
+        moves = ((old_place(entry), self.place(one)) for one, entry in self.entries.items() if entry.setting)
+        return {new for old, new in moves if old != new}
 
     def of_figure(self, address: str, mention: Mention) -> list[object]:
         figures, figure = self.figures.locate(address)
@@ -77,26 +114,33 @@ class Settings:
         """None if no source is a figure of the lesson."""
         if not (addresses := addresses_in(sources)):
             return None
-        around = self.headings.get(mention.region), *map(words_and_numbers, mention.table_labels)
         of_figures = [self.of_figure(address, mention) for address in addresses]
-        return digest_of(mention.sentence.wording, around, of_figures)[:8]
+        return f"{digest_of(mention.sentence.wording, of_figures)[:8]}-{self.place(mention)}"
 
-    def column_of(self, address: str) -> tuple[Figure, list[Figure]]:
-        """The figure, and the others of its column."""
+    def rankings(self, mention: Mention, address: str) -> list[tuple[Figure, list[Figure]]]:
+        """The figure with the others of its column, and with the like ones of its line.
+
+        "The best model's recall" is picked by another column, so such a sentence has every column's ranking.
+        """
         figures, figure = self.figures.locate(address)
-        column = figures.by_column[figure.column] if figure.origin == "printed" else []
-        return figure, [one for one in column if one is not figure]
+        cells, line = [], []
+        if figure.origin == "printed":
+            line = figures.by_row[figure.row]
+            cells = line if speaks_of_a_rank(mention) else [figure]
+        elif figure.origin == "variable" and speaks_of_a_rank(mention):
+            line = [one for one in figures.all if (one.origin, one.block) == ("variable", figure.block)]
+        rankings = [
+            (cell, [one for one in figures.by_column[cell.column] if one is not cell]) for cell in cells
+        ]
+        rankings.append((figure, [one for one in line if is_like(one, figure)]))
+        return [(cell, others) for cell, others in rankings if others]
 
-    def rank(self, address: str) -> str:
-        """From the greatest down, as in `2 of 5`, or `2-3 of 5` for a tie. Empty if it stands alone."""
-        figure, others = self.column_of(address)
-        first = 1 + sum(one.value > figure.value for one in others)
-        last = 1 + sum(one.value >= figure.value for one in others)
-        return f"{first}{f'-{last}' * (last > first)} of {len(others) + 1}" if others else ""
+    def rank(self, mention: Mention, address: str) -> str:
+        return ", ".join(rank_among(*ranking) for ranking in self.rankings(mention, address))
 
     def stamped(self, mention: Mention, entry: Entry) -> Entry:
         """The entry, confirmed in today's setting."""
-        ranks = list(map(self.rank, addresses_in(entry.sources)))
+        ranks = [self.rank(mention, address) for address in addresses_in(entry.sources)]
         shown = self.figures.as_shown(entry.sources[0]) if entry.sources else None
         says = said_by(entry, mention.sentence.language)
         return changed(
@@ -108,7 +152,8 @@ class Settings:
 
     def names_its_row(self, mention: Mention, address: str, moving: Collection[Mention]) -> bool:
         """A number of the sentence that is itself about to change names no row."""
-        figure, others = self.column_of(address)
+        figure = self.figures.at(address)
+        others = [one for _, own in self.rankings(mention, address) for one in own]
         wording, lost = (
             Wording(mention, ()),
             {number_label(one.value) for one in moving if one is not mention},
@@ -125,10 +170,10 @@ class Settings:
         """
         addresses = addresses_in(entry.sources) if entry.setting else []
         for address, old in zip(addresses, entry.rank or [""] * len(addresses)):
-            new = self.rank(address)
+            new = self.rank(mention, address)
             if new == old:
                 continue
-            if "extreme" in Wording(mention, ()).cues:
+            if speaks_of_a_rank(mention):
                 return True
             is_overtaken = not ends_held(old) <= ends_held(new)
             if (is_stale or is_overtaken) and not self.names_its_row(mention, address, moving):
@@ -146,6 +191,11 @@ class Settings:
         wording = Wording(mention, ())
         labels = (label for address in addresses_in([source]) for label in self.figures.at(address).labels)
         return sum(wording.repeats(label) / max(self.label_counts[label], 1) for label in labels)
+
+    def may_mean_another(self, mention: Mention, entry: Entry) -> bool:
+        """It has changed places with another number, as under swapped headers, or its words name another."""
+        is_swapped = old_place(entry) != self.place(mention) and old_place(entry) in self.newly_taken
+        return is_swapped or self.names_another(mention, entry.sources)
 
     def names_another(self, mention: Mention, sources: Sequence[str]) -> bool:
         """Whether the words name another figure of the row or the column plainly better than its source."""

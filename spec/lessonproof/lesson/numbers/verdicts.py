@@ -23,6 +23,7 @@ from .figures.history import History
 from .ledger.binding import Bound, Ruling, said_by
 from .ledger.entries import as_written, entry_for, is_edited, saying, with_sources
 from .ledger.listing import Listed
+from .ledger.values import Values
 from .settings import Settings, addresses_in
 from .spelling import forms_of, says, value_of
 from .suggest.ranker import Guess
@@ -85,8 +86,7 @@ class Judge:
     settings: Settings
     guess: Callable[[Mention], Guess]
     history: History
-    unsure_names: set[str]  # Figures that the ledger knows by their place, which may now be another's.
-    by_own_run: bool  # The run disagrees with the pack's reference.
+    values: Values
 
     @cached_property
     def digests(self) -> list[int]:
@@ -219,7 +219,7 @@ class Judge:
             return None
         if entry.setting is None:
             return say("the ledger has no record yet of the code and the words that it was confirmed with")
-        if entry.setting != today and (has_moved or self.settings.names_another(mention, entry.sources)):
+        if entry.setting != today and (has_moved or self.settings.may_mean_another(mention, entry)):
             return say("the code or the words that it was confirmed with have changed")
         return None
 
@@ -246,7 +246,7 @@ class Judge:
             finding = found and (found[0], "erratum", found[1])
             verdict = Verdict(mention, ruling.state, ruling.detail, kept, finding=finding)
             doubt = self.doubt_about_setting(mention, entry, has_moved=False)
-            if ruling.state == "errata" and self.by_own_run:
+            if ruling.state == "errata" and self.values.by_own_run:
                 doubt = say("its erratum is about the reference's figures")
             return self.held_back(verdict, entry, doubt) if doubt else verdict
         assert found, "a wrong number has a finding"
@@ -257,7 +257,7 @@ class Judge:
             mention, entry, value_of(right, language) != bounds[0].says.value
         ):
             doubt = other
-        elif any(self.unsure_names & one.inputs.keys() for one in derivations):
+        elif any(self.values.unsure_names & one.inputs.keys() for one in derivations):
             doubt = say("the ledger knows its figure only by its place in the output")
         elif not in_full and self.chooser.lacks_digits(mention, derivations[0]):
             doubt = say("its last digit depends on digits that the code does not print")

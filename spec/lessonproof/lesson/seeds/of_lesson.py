@@ -17,8 +17,8 @@ from ..ledgers import Source
 from ..numbers.figures.addresses import Figures, words_of
 from ..numbers.figures.figure import Figure, Stage
 from ..numbers.figures.stages import blocks_reached
-from ..numbers.judge import with_addresses
 from ..numbers.ledger.outputs import own_figures, printed_values
+from ..numbers.ledger.values import with_addresses
 from ..run.results import Run
 from ..run.runner import Runner
 from ..run.sources import sources_of

@@ -7,17 +7,18 @@ It must be the same on every Python, so it is not made of `ast.dump`.
 import ast
 import contextlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from ....system.cache import digest_of
 from ...document import as_typed
+from ...leaks.roles import role_in
 from ...run.observer.syntax import DEFINITIONS, called, changed_in_place, stored
 from ...run.sources import names_set_by, tree_of
 
 WORD = re.compile(r"[^\W\d]\w*")
 FILE_NAME = re.compile(r"\S+\.[a-z][a-z0-9]{1,6}")
-UNTOLD = (ast.Constant, ast.JoinedStr, ast.FormattedValue, ast.expr_context, ast.UnaryOp, ast.USub)
+UNTOLD = (ast.Constant, ast.JoinedStr, ast.FormattedValue, ast.expr_context)
 
 
 def is_a_list(node: ast.AST) -> bool:
@@ -25,12 +26,14 @@ def is_a_list(node: ast.AST) -> bool:
 
 
 def tokens_of(node: ast.AST, keeps_lists: bool, keeps_numbers: bool = False) -> Iterator[object]:
-    """A number that picks an item stays, as `scores[0]` and `scores[1]` are two things."""
+    """A number that picks an item stays, as in `scores[1]`. Of a file's name, the set that it names stays."""
+    if isinstance(node, ast.UnaryOp) and isinstance(node.operand, ast.Constant):
+        node = node.operand  # A number's sign is part of the number.
     if not isinstance(node, UNTOLD):
         yield type(node).__name__
     match node:
         case ast.Constant(str(text)):
-            yield from () if FILE_NAME.fullmatch(text) else WORD.findall(text)
+            yield from filter(None, [role_in(text)]) if FILE_NAME.fullmatch(text) else WORD.findall(text)
         case ast.Constant(value):
             yield from [repr(value)] if keeps_numbers or type(value) not in (int, float) else ()
         case ast.FormattedValue(value):
@@ -40,6 +43,9 @@ def tokens_of(node: ast.AST, keeps_lists: bool, keeps_numbers: bool = False) -> 
             for part in index.elts if isinstance(index, ast.Tuple) else [index]:
                 is_an_item = isinstance(part, ast.Constant | ast.UnaryOp)
                 yield from [ast.unparse(part)] if is_an_item else tokens_of(part, keeps_lists)
+        case ast.Slice(lower, upper, step):
+            for bound in (lower, upper, step):
+                yield from [*(tokens_of(bound, keeps_lists) if bound else [None]), ":"]
         case ast.Assign([ast.Tuple(names)], ast.Tuple(values)):  # `SEED, ROWS = 7, 400` is no list.
             for part in (*names, *values):
                 yield from tokens_of(part, keeps_lists)
@@ -74,14 +80,25 @@ def names_read_by(statement: ast.stmt) -> set[str]:
     return names.union(stored(statement)) if is_partial else names
 
 
+def modules_in(statements: Iterable[ast.AST]) -> Iterator[str]:
+    for node in statements:
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            yield from (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
+
+
 def helper_tokens(statement: ast.stmt, folder: Path) -> Iterator[object]:
-    """Of each module beside the lesson that the statement imports."""
-    modules = [alias.name for alias in statement.names] if isinstance(statement, ast.Import) else []
-    modules += [statement.module] if isinstance(statement, ast.ImportFrom) and statement.module else []
+    """Of each module beside the lesson that the statement imports, and of those that they import."""
+    modules = list(modules_in([statement]))
     for module in modules:
-        with contextlib.suppress(OSError, ValueError):
-            tree = tree_of((folder / f"{module.replace('.', '/')}.py").read_text("utf-8-sig"), False)
-            yield from tokens_of(tree, keeps_lists=False) if tree else ()
+        place = folder / module.replace(".", "/")
+        for path in (place.with_suffix(".py"), place / "__init__.py"):
+            with contextlib.suppress(OSError, ValueError):
+                if tree := tree_of(path.read_text("utf-8-sig"), False):
+                    yield from tokens_of(tree, keeps_lists=False)
+                    inner = [name for one in modules_in(ast.walk(tree)) for name in (one, f"{module}.{one}")]
+                    modules += [name for name in dict.fromkeys(inner) if name not in modules]
 
 
 def code_digests(codes: Sequence[str], folder: Path, keeps_lists: bool) -> list[str]:

@@ -1,24 +1,19 @@
 """What the code prints, against the ledger. A lesson may agree with its own code and not with the spec."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 from fractions import Fraction
-from functools import cache
 from itertools import count, takewhile
 from typing import Any
 
 from ....language.messages import say
 from ....language.numerals import find_numerals
-from ....pack.expressions import Blocked, Lookup, Unfound
+from ....pack.expressions import Lookup
 from ....pack.ledger import Ledger
-from ....pack.loader import Pack
 from ...document import Lesson
-from ...findings import Finding, Found, Mark, Severity, Step, finding_at
+from ...findings import Finding, Mark, Severity, Step, finding_at
 from ...output.lines import split_lines
 from ...run.results import Run
 from ..figures.figure import Figure, Unrounded
-from ..figures.history import History
-from ..figures.printed import read_output
 from .binding import Bound, bind, pair_up
 
 
@@ -61,18 +56,8 @@ def own_figures(run: Run, ledger: Ledger) -> dict[str, Any]:
     return ledger.carried_names | variables | defined_figures(run, ledger)
 
 
-def lookup_for(ledger: Ledger, pack: Pack, own: dict[str, Any]) -> Lookup:
-    lookup, lost = pack.lookup(own=own), set(own_names(ledger)) - own.keys()
-
-    def value(name: str) -> Any:
-        if name in lost:
-            raise Blocked(say("its figure could not be computed"))
-        return lookup(name)
-
-    return value
-
-
-def judge_own_figures(lesson: Lesson, run: Run, ledger: Ledger, own: dict[str, Any]) -> Step:
+def judge_own_figures(lesson: Lesson, run: Run, ledger: Ledger) -> Step:
+    own = own_figures(run, ledger)
     answers = run.observation.variables if run.observation else {}
     for name in own_names(ledger) if run.observation else ():
         if name not in own:
@@ -110,45 +95,6 @@ def printed_values(run: Run, ledger: Ledger) -> dict[str, Any]:
     return values
 
 
-def own_lookup(run: Run, ledger: Ledger, pack: Pack, reference: Lookup) -> Lookup:
-    """For a run that disagrees with the reference. A figure of the pack is what the run prints for it."""
-    printed = printed_values(run, ledger)
-
-    def value(name: str) -> Any:
-        expected = reference(name)
-        if name.partition(".")[0] not in pack.manifest.figures or name in pack.parameters:
-            return expected
-        if name not in printed or (isinstance(expected, list) and len(expected) != len(printed[name])):
-            raise Unfound(
-                say(
-                    "the reference computes `{name}` for other data, and the code does not print it",
-                    name=name,
-                )
-            )
-        return printed[name]
-
-    return value
-
-
-def displaced_names(run: Run, ledger: Ledger, history: History, by_own_run: bool) -> set[str]:
-    """The figures that are known by their place alone, unless the stored output had the same labels there."""
-    if ledger.stands_alone and not by_own_run:
-        return set()
-
-    @cache
-    def is_in_place(block: int) -> bool:
-        old, new = (
-            [one.name for one in read_output(text)]
-            for text in (history.earlier[block].output, run.results[block].text)
-        )
-        return old == new and block in history.moved_blocks
-
-    defined = set(own_names(ledger))
-    figures = [one for one in printed_names(run, ledger) if by_own_run or one.name in defined]
-    unsure = [one for one in figures if not is_in_place(one.block) or (one.slack and one.name not in defined)]
-    return {one.name.partition("[")[0] for one in unsure}
-
-
 def judge_figures(lesson: Lesson, run: Run, ledger: Ledger, lookup: Lookup) -> Step:
     """Each figure that the code prints against the ledger's source for it."""
     met = set()
@@ -184,19 +130,3 @@ def judge_figures(lesson: Lesson, run: Run, ledger: Ledger, lookup: Lookup) -> S
                 first=missing[0],
             )
             yield Finding("error", message, kind="ledger-figure")
-
-
-def differences_among(found: Sequence[Found]) -> list[Finding]:
-    """Of what `judge_figures` found: where the code prints another figure than the reference computes."""
-    return [one for one in found if isinstance(one, Finding) and one.severity == "error" and one.region]
-
-
-def disagreement(differences: Sequence[Finding], has_other_sets: bool) -> Finding:
-    """One finding for them all. Where the sets are not the course's, that rule has named the cause."""
-    first, *others = differences
-    message = say(
-        "{first}; more figures differ ({count}), so the prose is held to the lesson's own run",
-        first=first.message,
-        count=len(others),
-    )
-    return replace(first, message=message, severity="warning" if has_other_sets else "error")
