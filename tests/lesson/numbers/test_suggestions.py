@@ -96,7 +96,7 @@ def test_two_equal_figures_are_both_on_offer(tmp_path):
     [
         ("The forest tests at 0.8749.", SCORES, ["0.8749 has no source; the code gives 0.8740"]),
         ("We see 4 errors in the 200 rows.", "errors 7 of 200", ["4 has no source; the code gives 7"]),
-        ("The loss rate is 9%.", "lost 9 rate 0.18", ["9 has no source; the code gives 18"]),
+        ("The loss rate is 19%.", "lost 19 rate 0.38", ["19 has no source; the code gives 38"]),
         ("The score falls from 0.7910 to 0.8740.", SCORES, ["“falls” does not agree"]),
         ("Skor 0,8740’tan 0,7910’a çıkıyor.", SCORES, ["“çıkıyor” does not agree"]),
         ("Skor 0,8740’dir ve iyidir.", SCORES, ["the suffix of 0,8740’dir does not fit"]),
@@ -186,3 +186,10 @@ def test_a_question_whose_first_choice_is_no_result_fails_no_lesson(tmp_path):
     report = author.accepts(["0.625"]).check()
     (question,) = report.open_questions
     assert report.ok and question.choices[0].sources == ("no result",)
+
+
+def test_a_sentence_that_names_a_figure_and_misses_it_is_warned_of_far_below_a_long_output(tmp_path):
+    table = "\n".join(f"{step:4}  {900 + 17 * step:5}  {3000 - 41 * step:5}" for step in range(8))
+    output = f"step  boxes  weight\n{table}\nnorth depot: late parcels 340\nsouth depot: late parcels 215"
+    author = Author(tmp_path, output, "## Afterword\n\nThe north depot had 287 late parcels.")
+    assert [one.partition(" [")[0] for one in author.warned()] == ["287 has no source; the code gives 340"]

@@ -149,11 +149,18 @@ class Number:
         best = max((self.salience(other)["label"] for other in others), default=0)
         return max(best - self.salience(figure)["label"], 0)
 
-    def is_named_in_full(self, figure: Figure) -> float:
-        """How many words its name has, up to three, if the sentence repeats each of them."""
+    def named_in_full(self, figure: Figure) -> int:
+        """1 or 2 if its name has two or more words and the sentence repeats each. One word says little."""
         labels = [label for label, weight in figure.labels.items() if weight == 1 and label[0] != "="]
-        is_named = figure.is_shown and all(self.wording.repeats(label) >= EARLIER for label in labels)
-        return min(len(labels), 3) * is_named
+        is_named = figure.origin == "printed" and all(
+            self.wording.repeats(label) >= EARLIER for label in labels
+        )
+        return min(len(labels), 3) - 1 if is_named and labels else 0
+
+    @cached_property
+    def names_a_figure(self) -> int:
+        """One that no number near it has quoted."""
+        return max((self.named_in_full(one) for one in self.in_view if one not in self.around), default=0)
 
     def swap(self, figure: Figure) -> Features:
         """The number says a mate from the figure's row or column, such as the other set's score."""
@@ -225,7 +232,7 @@ class Number:
             "misses a named setting": (is_hidden and bool(figure.text)) * self.salience(figure)["label"],
             "neighbour says that": self.around.get(figure, 0),
             "misses, outshone": self.outshone(figure),
-            "misses, named in full": self.is_named_in_full(figure),
+            "misses, named in full": self.named_in_full(figure),
         }
         features |= self.swap(figure)
         return Candidate(features, (figure,), reading)
@@ -347,6 +354,7 @@ class Number:
                 "no result, part of a name": bool(is_joined),
                 "no result, before any code": not mention.sentence.blocks_before,
                 "no result, among results": self.company,
+                "no result, though a figure is named": self.names_a_figure,
                 "no result, in a lesson of results": self.lesson_share,
                 "no result, in a paragraph of results": self.paragraph_share,
                 "no result, in a formula": mention.region.text.count("$", 0, mention.numeral.start) % 2,

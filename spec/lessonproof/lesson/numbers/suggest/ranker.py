@@ -61,7 +61,7 @@ class Guess:
         if candidate.is_unknown:
             has_changed = any(block < above or not above for block in history.moved_blocks)
             return has_changed and history.suggests_more and not is_a_date_or_time(self.mention)
-        if not candidate.figures:
+        if not candidate.figures or not (candidate.fits or history.suggests_more or history.gone):
             return False
         if candidate.value is None or not history.gone.isdisjoint(candidate.figures):
             return True
