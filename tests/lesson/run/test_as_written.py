@@ -152,6 +152,20 @@ def test_a_watched_run_that_met_the_own_runs_files_is_made_again(cli, tmp_path):
     assert "[leak]" in cli("check", "week/a.md").out
 
 
+def test_a_temporary_file_costs_no_second_search_for_leaks(check_text, monkeypatch):
+    further, jobs = Runner.further, []
+
+    def counted(runner, *arguments, **options):
+        jobs.append(arguments)
+        return further(runner, *arguments, **options)
+
+    monkeypatch.setattr(Runner, "further", counted)
+    check_text(fenced(f"{SPLIT}print(7)", "7"))
+    plain = len(jobs)
+    check_text(fenced(f"import tempfile\ntempfile.NamedTemporaryFile().close()\n{SPLIT}print(7)", "7"))
+    assert len(jobs) == 2 * plain > 0
+
+
 def test_parts_that_only_their_sizes_give_away_are_traced(check_text):
     code = f"{LEAKY}def part(start, end):\n    return rows[start:end]\n"
     code += "a = part(0, 30)\nb = part(30, 40)\nprint(7)"

@@ -160,7 +160,9 @@ class Witness(Listener):
 
     def writes(self, path: Path, follow: bool) -> None:
         self.opened.add(path)
-        self.note(self.effects.written, path)
+        # Such a name is random, so no other run meets it. Every Jupyter kernel writes one as it starts.
+        if not any(name.startswith("tempfile.") for name in callers()):
+            self.note(self.effects.written, path)
 
     def connects(self, database: Path) -> None:
         self.note(self.effects.read, database)
