@@ -66,9 +66,8 @@ class Number:
                 self.fitting.setdefault(figure, reading)
         self.neighbours: list[tuple[Number, float]] = []  # Each with how close it stands.
         self.quoted_before: set[Figure] = set()
-        self.lesson_share = self.paragraph_share = (
-            0.0  # Of the other numerals there, those that quote a figure.
-        )
+        # Of the other numerals there, those that quote a figure.
+        self.lesson_share = self.paragraph_share = 0.0
         self.seen: dict[Figure, Features] = {}
 
     @cached_property
