@@ -213,6 +213,23 @@ def test_what_changes_the_code_behind_a_figure(old, new, is_same):
     assert (digests[0] == digests[1]) == is_same
 
 
+@pytest.mark.parametrize(
+    ("code", "is_a_setting"),
+    [
+        ("np.percentile(ages, {})", False),
+        ("ages.quantile(q=[0.{}])", False),
+        ("recall_score(truth, guess, pos_label={})", False),
+        ("sum(label == {} for label in labels)", False),
+        ("table.mean(axis={})", False),
+        ("sum(score > 0.{} for score in scores)", True),
+        ("Tree(max_depth={}).fit(rows)", True),
+    ],
+)
+def test_a_number_that_says_what_is_measured_is_no_setting(code, is_a_setting):
+    one, other = (code_digests([f"print({code.format(number)})"], Path(), False) for number in (1, 2))
+    assert (one == other) == is_a_setting
+
+
 def test_the_digest_is_the_same_on_every_python():
     code = "class A:\n    def f(self, *a, k=1):\n        return [x async for x in a if not x]\n"
     code += "print(f'{A!r:>{3}} é')"

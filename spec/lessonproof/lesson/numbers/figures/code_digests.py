@@ -19,10 +19,20 @@ from ...run.sources import names_set_by, tree_of
 WORD = re.compile(r"[^\W\d]\w*")
 FILE_NAME = re.compile(r"\S+\.[a-z][a-z0-9]{1,6}")
 UNTOLD = (ast.Constant, ast.JoinedStr, ast.FormattedValue, ast.expr_context)
+# The functions and parameters whose numbers say what is measured. Such a number is no setting.
+CHOOSERS = re.compile(r"(nan)?(percentile|quantiles?|norm)|pos_label|labels|axis|ord")
 
 
 def is_a_list(node: ast.AST) -> bool:
     return isinstance(node, ast.List | ast.Tuple) or called(node) in ("range", "arange", "linspace")
+
+
+def chooses_what_is_measured(node: ast.AST) -> bool:
+    """As `label == 1` does, or `percentile(ages, 50)`."""
+    if isinstance(node, ast.Compare):
+        return any(isinstance(operator, ast.Eq | ast.NotEq) for operator in node.ops)
+    name = node.arg if isinstance(node, ast.keyword) else called(node)
+    return CHOOSERS.fullmatch(name or "") is not None
 
 
 def tokens_of(node: ast.AST, keeps_lists: bool, keeps_numbers: bool = False) -> Iterator[object]:
@@ -51,8 +61,9 @@ def tokens_of(node: ast.AST, keeps_lists: bool, keeps_numbers: bool = False) -> 
                 yield from tokens_of(part, keeps_lists)
         case _:
             yield from (field for _, field in ast.iter_fields(node) if isinstance(field, str))
+            keeps_numbers |= chooses_what_is_measured(node) or (keeps_lists and is_a_list(node))
             for child in ast.iter_child_nodes(node):
-                yield from tokens_of(child, keeps_lists, keeps_numbers or (keeps_lists and is_a_list(node)))
+                yield from tokens_of(child, keeps_lists, keeps_numbers)
 
 
 def names_changed_by(statement: ast.stmt) -> list[str]:
