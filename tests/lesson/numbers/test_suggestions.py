@@ -193,3 +193,14 @@ def test_a_sentence_that_names_a_figure_and_misses_it_is_warned_of_far_below_a_l
     output = f"step  boxes  weight\n{table}\nnorth depot: late parcels 340\nsouth depot: late parcels 215"
     author = Author(tmp_path, output, "## Afterword\n\nThe north depot had 287 late parcels.")
     assert [one.partition(" [")[0] for one in author.warned()] == ["287 has no source; the code gives 340"]
+
+
+def test_a_number_that_a_long_log_has_printed_is_not_said_to_have_no_source(tmp_path):
+    log = "\n".join(f"epoch {n} loss {1 / n:.4f} fit {0.3 + n / 4001:.4f}" for n in range(1, 400))
+    prose = "The model ends at 39.97% here, up from 35.00% before."
+    assert Author(tmp_path, f"{log}\n[0.5074, 0.4676]", prose + " Now it is 50.7%.").warned() == []
+
+
+def test_data_that_the_prose_lists_is_no_result(tmp_path):
+    output = "samples 100\nmean 99.1"
+    assert Author(tmp_path, output, "The mean is 99.1.\n\nOur scores: 146 131 128 87 74 113").warned() == []

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -68,6 +68,7 @@ class Number:
         self.quoted_before: set[Figure] = set()
         # Of the other numerals there, those that quote a figure.
         self.lesson_share = self.paragraph_share = 0.0
+        self.repeats = 0  # How often the prose has this number elsewhere. A typo seldom comes twice.
         self.seen: dict[Figure, Features] = {}
 
     @cached_property
@@ -351,6 +352,8 @@ class Number:
                 "no result, an aside": "aside" in wording.cues,
                 "no result, in the code": is_in_code,
                 "no result, part of a name": bool(is_joined),
+                "no result, in a row of numbers": wording.is_in_a_row,
+                "no result, said again": min(self.repeats, 3) * (mention.whole and not self.quotes),
                 "no result, before any code": not mention.sentence.blocks_before,
                 "no result, among results": self.company,
                 "no result, though a figure is named": self.names_a_figure,
@@ -435,6 +438,7 @@ def numbers_of(wordings: Sequence[Wording], history: History) -> list[Number]:
     for own in by_region.values():
         for number, share in zip(own, shares_that_quote(own)):
             number.paragraph_share = share
+    counts = Counter(number.mention.value for number in numbers)
     for number, share in zip(numbers, shares_that_quote(numbers)):
-        number.lesson_share = share
+        number.lesson_share, number.repeats = share, counts[number.mention.value] - 1
     return numbers

@@ -80,6 +80,16 @@ class Guess:
         return stale >= (ASK_WORDS_FROM if self.mention.word else ASK_FROM)
 
     @cached_property
+    def stands_above(self) -> bool:
+        """Some earlier output has it. In a long log, that figure is never the likely source."""
+        fitting = (one for _, one in self.candidates if one.fits and not one.operation)
+        return any(
+            one.figures[0].origin == "printed" and one.figures[0].block < self.mention.sentence.blocks_before
+            for one in fitting
+            if not one.reading.oddity
+        )
+
+    @cached_property
     def may_be_wrong(self) -> bool:
         """One digit, a year, or a number under silent code is doubted only beside a figure."""
         above = self.history.present.stages[: self.mention.sentence.blocks_before][-1:]
@@ -89,6 +99,8 @@ class Guess:
         is_slight = self.mention.digits < 2 or is_a_date_or_time(self.mention)
         misses = sum(chance for chance, one in self.candidates if one.figures and not one.fits)
         unknown = sum(chance for chance, one in self.candidates if one.is_unknown)
+        if self.stands_above:
+            unknown = 0
         if is_slight or any(not stage.output.strip() for stage in above):
             return not is_a_pair and (self.is_mistyped or misses >= WARN_SLIGHT_FROM)
         return not is_a_pair and (self.is_mistyped or MISS_COUNTS * misses + unknown >= WARN_FROM)

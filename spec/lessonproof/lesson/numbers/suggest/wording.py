@@ -119,5 +119,12 @@ class Wording:
         return "seed" in map(idea, [*before[-1:], self.mention.words(1, 1)])
 
     @cached_property
+    def is_in_a_row(self) -> bool:
+        """Data that the prose lists, as in "106 101 98 80". A table's row is no such list."""
+        tokens, place = self.mention.sentence.tokens, self.mention.place
+        marks = "".join("1" if one.numeral else " " for one in tokens[max(place - 3, 0) : place + 4])
+        return "1111" in marks and not any(self.mention.table_labels)
+
+    @cached_property
     def is_a_time(self) -> bool:
         return TIME.match(self.mention.words(1, 1)) is not None
