@@ -93,7 +93,7 @@ def test_after_a_fix_old_stands_beside_new_and_each_question_is_asked_once(cli, 
 
     assert cli("check", "a.md", "--fix", "--html", "a.html").status == 1
     page = (tmp_path / "a.html").read_text("utf-8")
-    assert re.findall(r"<small>\w+</small><\w+>(.*?)</p", page, re.S) == [
+    assert re.findall(r"<small>\w+</small><\w+ lang=.en.>(.*?)</p", page, re.S) == [
         "forest <del>0.8125</del>\ntree <del>0.6472</del>",
         "forest <ins>0.8351</ins>\ntree <ins>0.6918</ins>",
         "The forest scores <del>0.8125</del>.",
@@ -101,6 +101,19 @@ def test_after_a_fix_old_stands_beside_new_and_each_question_is_asked_once(cli, 
     ]
     assert re.findall(r"What should (\S+) read", page) == ["0.6472"] and "<aside" not in page
     assert '<b>0.6918</b> <span class="quiet">tree' in page and "<i>" not in page
+
+
+def test_a_rewritten_row_keeps_its_header_and_turkish_text_is_marked_on_an_english_page(cli):
+    table = "model  skor   hata\nagac   0.81     12\norman  0.84     {}"
+    lesson = (
+        f"```python\nprint({table.format(9)!r})\n```\n\n```text\n{table.format(7)}\n```\n\nBu bir ağaç.\n"
+    )
+    Path("a.md").write_text(lesson, "utf-8")
+    cli("check", "a.md", "--fix", "--html", "a.html")
+    page = Path("a.html").read_text("utf-8")
+    assert '<pre lang="tr">model  skor   hata\norman  0.84     <ins>9</ins>' in page
+    assert '<html lang="en">' in page and 'lang="tr"><p>Bu bir ağaç' in page
+    assert '<a href="#rewritten-1">rewritten: 1</a>' in page and 'id="rewritten-1"' in page
 
 
 def test_lines_that_a_fix_adds_or_drops_are_shown_whole():

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from lessonproof.lesson.seeds.survey import Share, Spread, Survey
-from lessonproof.report.seeds import plot_of, print_survey, seeds_page
+from lessonproof.report.seeds import plot_of, plots_of, print_survey, seeds_page
 
 SHARE = Share("line 9", "forest > tree (here 0.8 and 0.6)", 1, 4, "seed")
 
@@ -33,3 +33,8 @@ def test_a_folders_page_opens_on_its_lessons_and_what_depends_on_the_seed_in_eac
     page = seeds_page([Survey("a.md", [], [], []), Survey("b.md", [], [SHARE], [])], "en")
     rows = [re.sub("<.*?>", "", row) for row in re.findall("<li>(.*)</li>", page.partition("<h2")[0])]
     assert rows == ["a.md", "b.md These depend on the seed (1)"]
+
+
+def test_figures_of_two_outputs_that_share_an_axis_have_the_same_ticks():
+    spreads = [Spread("a", 1, [2, 3], 0, "axis", "line 4"), Spread("b", 7, [8, 9], 0, "axis", "line 9")]
+    assert [plot.ticks for plot in plots_of(Survey("", [], [], spreads), "en")] == 2 * [["1", "5", "9"]]

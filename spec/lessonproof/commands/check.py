@@ -10,12 +10,12 @@ from ..lesson.check import Checker, Options
 from ..lesson.document import Lesson
 from ..lesson.findings import Report, Task
 from ..lesson.fix import fixed_lesson, moved, with_tasks
-from ..lesson.folder import orphans
+from ..lesson.folder import orphans, unused_rules
 from ..lesson.saving import Files
 from ..lesson.selection import course_folder, select_lessons
 from ..report.annotations import annotations, inert, under_github
 from ..report.lesson_text import as_json, describe
-from ..report.rule_table import rule_table, unused_rules
+from ..report.rule_table import rule_table
 from ..system.errors import InputError
 from ..system.files import require_replaceable, write_atomically, write_json
 from .running import checker_for
@@ -73,10 +73,10 @@ def publish(reports: list[Report], arguments: Namespace) -> None:
         write_atomically(Path(arguments.html), lesson_page(reports, reader_language(arguments.lang)))
 
 
-def print_reports(reports: list[Report], language: Language) -> None:
+def print_reports(reports: list[Report], language: Language, has_a_table: bool = False) -> None:
     for report in reports:
         if report.usable:
-            print(inert(describe(report, language)))
+            print(inert(describe(report, language, lists_rules=not has_a_table)))
         else:
             cause = in_language(report.findings[0].message, language)
             print(inert(printable(f"lessonproof: {cause}")), file=sys.stderr)
@@ -102,8 +102,9 @@ def check(checker: Checker, paths: list[str], arguments: Namespace, language: La
         tell(say("{path}: skipped: {cause}", path=name, cause=why), language)
     reports += orphans(paths, used={report.ledger for report in reports if report.ledger})
     reports += unused_rules(reports, paths, checker.options.course, checker.options.strict)
-    print_reports(reports, language)
-    if any(Path(path).is_dir() for path in paths) and (table := rule_table(reports, language)):
+    table = rule_table(reports, language) if any(Path(path).is_dir() for path in paths) else ""
+    print_reports(reports, language, bool(table))
+    if table:
         print(inert(table))
     for line in annotations(reports, language) if under_github() else ():
         print(line)

@@ -3,6 +3,7 @@ from argparse import Namespace
 from collections import defaultdict
 from pathlib import Path
 
+from ..language.messages import say
 from ..lesson.read.files import read_lesson
 from ..lesson.rules.bullets import bullets_in
 from ..lesson.selection import Finder
@@ -13,7 +14,7 @@ from ..pack.exam import Exam
 from ..pack.exam_loader import copy_course, load_exam, require_one_spec
 from ..pack.lint import require_clean
 from ..pack.loader import load_pack
-from ..report.spec_pages import Stating, spec_pages
+from ..report.spec_pages import LANGUAGES, Stating, is_ours, spec_pages
 from ..system.errors import InputError
 from ..system.files import write_atomically
 
@@ -44,11 +45,29 @@ def lessons_stating(course: Course, file: Path) -> Stating:
     return stating
 
 
+def pages_of_ours(folder: Path) -> set[str]:
+    paths = (path for language in LANGUAGES for path in (folder / language).rglob("*.md") if path.is_file())
+    pages = {path.relative_to(folder).as_posix(): path.read_text("utf-8", "replace") for path in paths}
+    return {name for name, page in pages.items() if is_ours(page, name)}
+
+
 def run(arguments: Namespace) -> int:
     course, assignments = documented(arguments)
     stating = lessons_stating(course, course_path(Path(arguments.course))) if arguments.course else None
     pages = spec_pages(course, assignments, stating)
+    folder = Path(arguments.folder)
+    ours = pages_of_ours(folder)
+    if foreign := [name for name in pages if name not in ours and (folder / name).exists()]:
+        message = say(
+            "{path}: this page was written or changed by hand, so no page was written; move it away first",
+            path=folder / foreign[0],
+        )
+        raise InputError(message)
     for name, page in pages.items():
-        write_atomically(Path(arguments.folder, name), page)
+        write_atomically(folder / name, page)
+    # The pages of the other assignments stay if only one was asked for.
+    for name in ours.difference(pages):
+        if not (arguments.assignment and "/assignments/" in name):
+            (folder / name).unlink()
     print(f"{len(pages)} pages in {arguments.folder}")
     return 0

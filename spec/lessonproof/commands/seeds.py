@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> int:
     language = reader_language(arguments.lang)
     if arguments.html:
         require_replaceable(Path(arguments.html), "html")
-    surveys, status = [], 0
+    surveys, refusals = [], []
     if not arguments.paths:
         surveys.append(survey_pack(load_pack(arguments.pack), arguments.count, arguments.jobs))
     for found in survey_files(arguments) if arguments.paths else ():
@@ -43,11 +43,11 @@ def run(arguments: Namespace) -> int:
             surveys.append(found)
         else:
             print(printable(found[language]), file=sys.stderr)
-            status = 2
-    if arguments.html and surveys:
-        write_atomically(Path(arguments.html), seeds_page(surveys, language))
+            refusals.append(found)
+    if arguments.html and (surveys or len(refusals) > 1):
+        write_atomically(Path(arguments.html), seeds_page(surveys, language, refusals))
     for place, survey in enumerate(surveys):
         if place:
             print()
         print_survey(survey, language)
-    return status
+    return 2 if refusals else 0

@@ -237,7 +237,7 @@ class Checker:
         return Past(find_sentences(old, language), history, partial(self.folder.beside, lesson.path, True))
 
     def rules(self, opened: Opened, lesson: Lesson, runs: Runs) -> Step:
-        if opened.rules and not lesson.turned_off_by:
+        if opened.rules:
             ledger = opened.source.ledger if opened.source else Ledger()
             language = language_of(lesson, ledger.language)
             yield from judge_rules(lesson, runs.own, runs.leaks, opened.rules, ledger.observe, language)
@@ -263,12 +263,11 @@ class Checker:
                 "whether this output varies from run to run was not checked: {cause}", cause=run.unrepeated
             )
             yield Finding("warning", message, kind="not-repeated")
-        yield from compared.rules
         yield from self.prose(compared, lesson, history)
         yield from hints_of_a_ledger(lesson, source, self.options.pack)
 
     def conclude(self, compared: Compared) -> Report:
-        opened, lesson, found = compared.opened, compared.opened.lesson, list(compared.output)
+        opened, lesson, found = compared.opened, compared.opened.lesson, [*compared.output, *compared.rules]
         try:
             if opened.fault:
                 raise opened.fault

@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
-from ..language.text import Message
+from ..language.text import Language, Message, Text
 from ..pack.lesson_settings import Level
 from .document import Lesson, Refresh, Region, Rewrite
 from .ledgers import Source
 from .questions import Outcome, Question
+from .sentences import language_of
 
 Severity = Literal["error", "warning", "note"]
 State = Literal["verified", "wrong", "errata", "carried", "traced", "unchecked"]
@@ -88,8 +90,9 @@ class Verdict:
     """On one rule of the course."""
 
     rule: str
-    state: Literal["holds", "broken", "does not apply"]
+    state: Literal["holds", "broken", "not judged", "does not apply"]
     why: Message | None = None  # Unless it holds.
+    statement: Text | None = None  # The rule's.
 
 
 Found = Verdict | Finding | Mark | Outcome | Refresh | Task | Question
@@ -116,6 +119,12 @@ class Report:
     def ledger(self) -> str | None:
         return str(self.source.path) if self.source else None
 
+    @cached_property
+    def language(self) -> Language:
+        """Of the lesson's prose."""
+        stated = self.source.ledger.language if self.source else None
+        return language_of(self.lesson, stated) if self.lesson else "en"
+
     @property
     def open_questions(self) -> tuple[Question, ...]:
         return tuple(question for question in self.questions if question.is_open)
@@ -130,6 +139,11 @@ class Report:
         if self.fixing and self.tasks:
             return False
         return all(finding.severity != "error" for finding in self.findings)
+
+    def verdict_on(self, rule: str) -> Verdict:
+        """A lesson has no verdict on a rule that it does not cite, and none at all if it was refused."""
+        unsaid = Verdict(rule, "does not apply" if self.usable else "not judged")
+        return next((one for one in self.verdicts if one.rule == rule), unsaid)
 
     def counts(self, kind: Kind | None = None) -> dict[State, int]:
         found = Counter(mark.state for mark in self.marks if kind in (None, mark.kind))

@@ -1,10 +1,11 @@
 """What a lesson's folder has to do with it: the other lessons, and files that have lost their lesson."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from ..language.messages import say
-from ..pack.course_file import settings_for
+from ..pack.course_file import course_path, find_course, settings_for
+from ..pack.course_loader import open_course
 from .document import Lesson
 from .findings import Finding, Report, Step, weighed
 from .ledgers import LEDGER, Source, beside, lookalike, stray_ledgers
@@ -40,6 +41,25 @@ def orphans(paths: Iterable[str], used: set[str]) -> Iterator[Report]:
                 finding = Finding("error", message, kind="orphan-ledger")
                 findings = weighed([finding], settings_for(path).severity, strict=False)
                 yield Report(str(path), findings=tuple(findings))
+
+
+def unused_rules(
+    reports: Sequence[Report], paths: Sequence[str], given: Path | None, strict: bool
+) -> Iterator[Report]:
+    """For each course whose whole folder was checked. Such a rule may have a name or a glob misspelled."""
+    folders = [Path(path).resolve() for path in paths if Path(path).is_dir()]
+    used: dict[Path, set[str]] = {}
+    for report in (report for report in reports if report.lesson):
+        file = course_path(given) if given else find_course(Path(report.path))
+        if file and any(given or file.resolve().is_relative_to(folder) for folder in folders):
+            applied = (one.rule for one in report.verdicts if one.state != "does not apply")
+            used.setdefault(file, set()).update(applied)
+    for file, ids in used.items():
+        table, message = open_course(file).table, say("this rule applies to none of the lessons")
+        idle = [rule.id for rule in table.rules if rule.holds and rule.id not in ids]
+        warnings = (Finding("warning", message, rule=rule, kind="unused-rule") for rule in idle)
+        if findings := tuple(weighed(warnings, table.lessons.severity, strict)):
+            yield Report(str(file), findings=findings)
 
 
 def hints_of_a_ledger(lesson: Lesson, source: Source | None, pack: str | None) -> Step:

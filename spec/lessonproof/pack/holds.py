@@ -10,7 +10,7 @@ from .course_errors import Faults
 from .expressions import dotted, parsed
 from .toml import flatten
 
-FACTS = ("seeds", "sizes", "leaks", "class_at", "has_course_sets")
+FACTS = ("seeds", "sizes", "leaks", "learns_from", "class_at", "has_course_sets")
 
 
 def names_under(owner: str, tree: ast.AST) -> Iterator[str]:

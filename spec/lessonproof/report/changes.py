@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from markupsafe import Markup
 
 from ..lesson.document import Lesson, Region
+from ..lesson.numbers.figures.printed import read_output
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Change:
     line: int
     old: Markup
     new: Markup
+    header: str = ""  # Of the printed table whose rows changed.
 
 
 def marked(ours: str, theirs: str, tag: Markup) -> Markup:
@@ -40,10 +42,19 @@ def stretches(old: Region, new: Region) -> Iterator[tuple[int, str, str]]:
             yield new.line + new_start, "\n".join(before[start:end]), "\n".join(after[new_start:new_end])
 
 
+def header_over(region: Region, line: int) -> str:
+    """If the line is a row of a printed table."""
+    row = line - region.line
+    printed = read_output(region.text) if region.kind == "output" else []
+    header = next((one.header for one in printed if one.line == row and one.header != row), None)
+    return "" if header is None else region.text.split("\n")[header]
+
+
 def changes_between(old: Lesson, new: Lesson) -> Iterator[Change]:
     """A fix keeps the order and the kinds of a lesson's regions."""
     for before, after in zip(old.regions, new.regions):
         if before.text != after.text and not after.included:
             for line, was, now in stretches(before, after):
+                header = header_over(after, line)
                 removed, added = Markup("<del>{}</del>"), Markup("<ins>{}</ins>")
-                yield Change(after, line, marked(was, now, removed), marked(now, was, added))
+                yield Change(after, line, marked(was, now, removed), marked(now, was, added), header)

@@ -4,12 +4,14 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import count, groupby
 
 from markupsafe import Markup
 
 from ..language.messages import say
-from ..language.text import Language, in_language, printable
+from ..language.text import Language, Text, in_language, printable
+from ..language.words import guess_language
 from ..lesson.document import Region
 from ..lesson.findings import STATES, Finding, Mark, Report, State
 from ..lesson.numbers.answers import forms_for
@@ -19,7 +21,7 @@ from .changes import Change, changes_between
 from .lesson_text import SEVERITY_NAMES, STATE_NAMES, gravity, verdict
 from .marked_text import Insert, as_written, from_markdown
 from .rule_table import STATES as RULE_STATES
-from .templating import render
+from .templating import render, with_code
 
 MEANINGS = {
     "verified": say("the code prints it, or the ledger computes it"),
@@ -43,6 +45,7 @@ class Stop:
     message: str
     region: Region | None
     line: int | None
+    rule: str | None
 
 
 @dataclass(frozen=True)
@@ -86,7 +89,7 @@ class AskedSentence:
 class LessonView:
     report: Report
     verdict: str
-    tally: list[str]
+    tally: list[tuple[str, str]]  # Each with the part of the page that it counts.
     changes: list[tuple[str, Change]]  # Each with its place.
     sentences: list[AskedSentence]
     stops: list[Stop]
@@ -122,6 +125,7 @@ def stops_of(report: Report, language: Language, numbering: Iterator[int]) -> li
             printable(in_language(one.message, language)),
             one.region,
             one.line,
+            rule,
         )
         for one, style, name, rule in entries + found
     ]
@@ -202,16 +206,16 @@ def changes_of(report: Report, language: Language) -> list[tuple[str, Change]]:
     return [(place_of(one.line, one.region.cell, one.region, language), one) for one in changes]
 
 
-def tally_of(report: Report, changes: int, language: Language) -> list[str]:
+def tally_of(report: Report, changes: int, language: Language) -> list[tuple[str, str]]:
     severities = Counter(finding.severity for finding in besides_questions(report))
     counts = [
-        (say("errors"), severities["error"]),
-        (say("questions"), len(report.open_questions)),
-        (say("needs a person"), len(report.tasks) if report.fixing else 0),
-        (say("warnings"), severities["warning"]),
-        (say("rewritten"), changes),
+        (say("errors"), severities["error"], "overview"),
+        (say("questions"), len(report.open_questions), "questions"),
+        (say("needs a person"), len(report.tasks) if report.fixing else 0, "overview"),
+        (say("warnings"), severities["warning"], "overview"),
+        (say("rewritten"), changes, "rewritten"),
     ]
-    return [f"{name[language]}: {number}" for name, number in counts if number]
+    return [(f"{name[language]}: {number}", part) for name, number, part in counts if number]
 
 
 def view_of(report: Report, stops: list[Stop], numbers: list[Number], language: Language) -> LessonView:
@@ -234,6 +238,14 @@ def view_of(report: Report, stops: list[Stop], numbers: list[Number], language: 
     return LessonView(report, verdict(report)[language], tally, changes, sentences, stops, by_state, regions)
 
 
+def statement_of(statement: Text | None, language: Language) -> Markup:
+    """A course may state its rules in one language only."""
+    if statement is None:
+        return Markup()
+    written_in = guess_language(statement.en) if statement.en == statement.tr else language
+    return Markup('<span lang="{}">{}</span>').format(written_in, with_code(statement[language]))
+
+
 def urgency(report: Report) -> tuple[bool, bool]:
     """Failing lessons come first, then those with a warning."""
     return report.ok, all(finding.severity != "warning" for finding in report.findings)
@@ -251,7 +263,9 @@ def lesson_page(reports: Sequence[Report], language: Language = "en") -> str:
         lessons=lessons,
         total=sum(len(lesson.stops) for lesson in lessons),
         failed=sum(not report.ok for report in reports),
-        rules=list(dict.fromkeys(one.rule for report in reports for one in report.verdicts)),
+        rules={one.rule: one.statement for report in reports for one in report.verdicts},
+        text=lambda message: printable(in_language(message, language)),
+        statement=partial(statement_of, language=language),
         rule_states=RULE_STATES,
         names=STATE_NAMES,
         meanings=MEANINGS,

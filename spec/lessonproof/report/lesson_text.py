@@ -7,7 +7,7 @@ from ..language.text import Language, Message, Text, in_language, printable, sho
 from ..lesson.findings import KINDS, Finding, Kind, Report, Severity, State, Task
 from ..lesson.numbers.spelling import says
 from ..lesson.questions import Question
-from .rule_table import verdicts_json
+from .rule_table import open_rules, verdicts_json
 
 SCHEMA = 1
 MAX_LINES = 60
@@ -66,7 +66,7 @@ def verdict(report: Report) -> Text:
     return say("ok") if report.ok else say("FAILED")
 
 
-def describe(report: Report, language: Language = "en") -> str:
+def describe(report: Report, language: Language = "en", lists_rules: bool = True) -> str:
     """One broken rule can make every figure wrong, so past a screen or two the causes are kept."""
     shown = set(sorted(report.findings, key=gravity)[:MAX_LINES])
     lines = [finding_line(report.path, finding, language) for finding in report.findings if finding in shown]
@@ -74,6 +74,8 @@ def describe(report: Report, language: Language = "en") -> str:
         lines.append(say("... and {count} more; --json and --html have them all", count=left_out)[language])
     if report.fixing:
         lines += [task_line(report.path, task, language) for task in report.tasks]
+    if lists_rules:
+        lines += open_rules(report, language)
     if sentences := len({question.mention.sentence for question in report.open_questions}):
         advice = say(
             "{path}: sentences to review: {count}; run `lessonproof review`",

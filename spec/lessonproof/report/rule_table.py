@@ -1,16 +1,19 @@
-"""The verdicts on a course's rules: a table of lessons by rules, and the rules that no lesson was held to."""
+"""The verdicts on a course's rules: a table of lessons by rules, and lines on those that were not judged."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from ..language.messages import say
-from ..language.text import Language, printable
-from ..lesson.findings import Finding, Report
-from ..pack.course_file import FILE_NAME, find_course
-from ..pack.course_loader import open_course
+from ..language.text import Language, in_language, printable
+from ..lesson.findings import Report
 
-STATES = {"holds": say("holds"), "broken": say("broken"), "does not apply": say("does not apply")}
+STATES = {
+    "holds": say("holds"),
+    "broken": say("broken"),
+    "not judged": say("not judged"),
+    "does not apply": say("does not apply"),
+}
 
 
 def verdicts_json(report: Report) -> list[dict[str, Any]]:
@@ -24,35 +27,18 @@ def rule_table(reports: Sequence[Report], language: Language) -> str:
     rules = list(dict.fromkeys(one.rule for report in reports for one in report.verdicts))
     rows = [[say("lesson")[language], *rules]]
     for report in (report for report in reports if report.lesson):
-        states = {one.rule: one.state for one in report.verdicts}
-        rows.append(
-            [
-                printable(report.path),
-                *(STATES[states.get(rule, "does not apply")][language] for rule in rules),
-            ]
-        )
+        states = (STATES[report.verdict_on(rule).state][language] for rule in rules)
+        rows.append([printable(report.path), *states])
     widths = [max(map(len, column)) for column in zip(*rows)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     return "\n".join(["", *lines]) if rules else ""
 
 
-def unused_rules(
-    reports: Sequence[Report], paths: Sequence[str], given: Path | None, strict: bool
-) -> Iterator[Report]:
-    """For each course whose whole folder was checked. Such a rule may have a name or a glob misspelled."""
-    folders = [Path(path).resolve() for path in paths if Path(path).is_dir()]
-    used: dict[Path, set[str]] = {}
-    for report in (report for report in reports if report.lesson):
-        file = (given / FILE_NAME if given.is_dir() else given) if given else find_course(Path(report.path))
-        if file and any(given or file.resolve().is_relative_to(folder) for folder in folders):
-            used.setdefault(file, set()).update(
-                one.rule for one in report.verdicts if one.state != "does not apply"
-            )
-    for file, applied in used.items():
-        idle = [rule.id for rule in open_course(file).table.rules if rule.holds and rule.id not in applied]
-        message = say("this rule applies to none of the lessons")
-        findings = tuple(
-            Finding("error" if strict else "warning", message, rule=rule, kind="unused-rule") for rule in idle
-        )
-        if findings:
-            yield Report(str(file), findings=findings)
+def open_rules(report: Report, language: Language) -> Iterator[str]:
+    """A line for the rules that neither hold nor are broken, for each reason."""
+    groups = defaultdict(list)
+    for one in report.verdicts:
+        if one.state in ("not judged", "does not apply"):
+            groups[STATES[one.state][language], in_language(one.why or "", language)].append(one.rule)
+    for (state, why), rules in groups.items():
+        yield printable(f"{report.path}: [{', '.join(rules)}] {state}: {why}")

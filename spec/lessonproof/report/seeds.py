@@ -19,6 +19,7 @@ HEADINGS: dict[Owner, Text] = {
     "erratum": say("These are known to be wrong"),
     "carried": say("These rest on another lesson's figures, so other seeds say little"),
     "unknown": say("Too few seeds gave an answer for these"),
+    "untestable": say("The lesson's output cannot test these"),
 }
 
 
@@ -29,8 +30,15 @@ def owner_name(owner: Owner) -> Text:
         "carried": say("carried figures"),
         "erratum": say("an erratum"),
         "unknown": say("not known"),
+        "untestable": say("not known"),
     }
     return names[owner]
+
+
+def claim_of(share: Share) -> Message:
+    if share.why_not:
+        return say("{claim} Not tested: {cause}", claim=share.statement, cause=share.why_not)
+    return share.statement
 
 
 def legend(survey: Survey) -> list[Text]:
@@ -68,7 +76,7 @@ def print_survey(survey: Survey, language: Language) -> None:
     table(
         [say("where"), say("holds on"), say("belongs to"), say("claim")],
         [
-            [one.place, f"{one.holds}/{one.judged}", owner_name(one.owner), one.statement]
+            [one.place, f"{one.holds}/{one.judged}", owner_name(one.owner), claim_of(one)]
             for one in survey.shares
         ],
     )
@@ -111,8 +119,9 @@ class Plot:
     strips: list[Strip]
 
 
-def plot_of(spreads: Sequence[Spread], language: Language) -> Plot:
-    everything = [value for spread in spreads for value in (spread.own, *spread.values)]
+def plot_of(spreads: Sequence[Spread], language: Language, elsewhere: Sequence[Spread] = ()) -> Plot:
+    """Its axis has room for the figures `elsewhere` too."""
+    everything = [value for spread in (*spreads, *elsewhere) for value in (spread.own, *spread.values)]
     low, high = min(everything), max(everything)
 
     def along(value: float) -> float:
@@ -126,7 +135,7 @@ def plot_of(spreads: Sequence[Spread], language: Language) -> Plot:
             dots.append((place, taken[round(place)] % LANES))
             taken[round(place)] += 1
         strips.append(Strip(spread.name, summary(spread, language), along(spread.own), dots))
-    decimals = max(spread.decimals for spread in spreads)
+    decimals = max(spread.decimals for spread in (*spreads, *elsewhere))
     is_between = round((high - low) * 10**decimals) % 2  # Rounded, the middle would stand in a wrong place.
     marks = (low, decimals), ((low + high) / 2, decimals + is_between), (high, decimals)
     ticks = [number(value, places, language) for value, places in marks]
@@ -134,11 +143,14 @@ def plot_of(spreads: Sequence[Spread], language: Language) -> Plot:
 
 
 def plots_of(survey: Survey, language: Language) -> list[Plot]:
-    by_axis: dict[Hashable, list[Spread]] = defaultdict(list)
-    for spread in survey.spreads:
-        if not spread.is_steady:
-            by_axis[spread.axis].append(spread)
-    return [plot_of(spreads, language) for spreads in by_axis.values()]
+    """One for each axis in each output."""
+    moving = [spread for spread in survey.spreads if not spread.is_steady]
+    groups: dict[Hashable, list[Spread]] = defaultdict(list)
+    for spread in moving:
+        groups[spread.place, spread.axis].append(spread)
+    return [
+        plot_of(own, language, [one for one in moving if one.axis == own[0].axis]) for own in groups.values()
+    ]
 
 
 def groups_of(survey: Survey) -> list[tuple[Owner, Text, list[Share]]]:
@@ -150,12 +162,14 @@ def groups_of(survey: Survey) -> list[tuple[Owner, Text, list[Share]]]:
     return groups
 
 
-def seeds_page(surveys: Sequence[Survey], language: Language) -> str:
+def seeds_page(surveys: Sequence[Survey], language: Language, refusals: Sequence[Message] = ()) -> str:
     return render(
         "seeds.html",
         language,
         surveys=[(survey, groups_of(survey), plots_of(survey, language)) for survey in surveys],
+        refusals=refusals,
         legend=legend,
+        claim_of=claim_of,
         text=lambda message: in_language(message, language),
         steady=lambda survey: steady_figures(survey, language),
     )

@@ -1,6 +1,7 @@
 """The spec as Markdown pages, in both languages."""
 
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
@@ -16,6 +17,7 @@ from .templating import render
 Stating = Mapping[str, list[str]]  # For each rule, the lessons that state it.
 # Each is named in its own language, for the reader who needs it.
 LANGUAGES: dict[Language, str] = {"en": "English", "tr": "Türkçe"}
+SIGNATURE = "<!-- lessonproof docs "
 
 
 def as_code(text: str) -> str:
@@ -81,19 +83,38 @@ def pages_in(
         yield f"assignments/{exam.name}.md", page("spec/assignment.md", exam=exam)
 
 
-def with_translation(page: str, name: str, language: Language) -> str:
+def translations_of(name: str) -> str:
+    """The links to a page, such as `en/index.md`, in the other languages."""
+    language, _, page = name.partition("/")
+    top = "../" * name.count("/")
+    return " · ".join(
+        f"[{title}]({top}{other}/{page})" for other, title in LANGUAGES.items() if other != language
+    )
+
+
+def signature_of(text: str) -> str:
+    return f"\n{SIGNATURE}{zlib.crc32(text.encode()):08x} -->\n"
+
+
+def finished(page: str, name: str) -> str:
     """The link stands below the heading, which a site takes for the page's title."""
     heading, _, body = page.partition("\n")
-    top = "../" * (name.count("/") + 1)
-    links = [f"[{title}]({top}{other}/{name})" for other, title in LANGUAGES.items() if other != language]
-    return f"{heading}\n\n{' · '.join(links)}\n{body}"
+    text = f"{heading}\n\n{translations_of(name)}\n{body}"
+    return text + signature_of(text)
+
+
+def is_ours(page: str, name: str) -> bool:
+    """Whether we wrote it under this name, and nobody has changed it. Older pages have no signature."""
+    text, is_signed, _ = page.rpartition(f"\n{SIGNATURE}")
+    is_unchanged = not is_signed or page == text + signature_of(text)
+    return is_unchanged and page.split("\n")[2:3] == [translations_of(name)]
 
 
 def spec_pages(
     course: Course, assignments: Sequence[Exam] = (), stating: Stating | None = None
 ) -> dict[str, str]:
     return {
-        f"{language}/{name}": with_translation(page, name, language)
+        f"{language}/{name}": finished(page, f"{language}/{name}")
         for language in LANGUAGES
         for name, page in pages_in(course, assignments, stating or {}, language)
     }

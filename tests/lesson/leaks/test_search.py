@@ -1,8 +1,5 @@
 """The leak check, with all its runs made in this process."""
 
-import ast
-import builtins
-import contextlib
 import pickle
 import warnings
 
@@ -15,13 +12,14 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from lessonproof.lesson.leaks.graph import Graph
-from lessonproof.lesson.leaks.search import Search, overlap_in
+from lessonproof.lesson.leaks.overlaps import overlap_in
+from lessonproof.lesson.leaks.search import Search
 from lessonproof.lesson.run.events import Alteration
-from lessonproof.lesson.run.observer import alter, rewrite, watch
+from lessonproof.lesson.run.observer import alter, rewrite
 from lessonproof.lesson.run.observer.fingerprint import fingerprint
 from lessonproof.lesson.run.observer.tables import checksums
-from lessonproof.lesson.run.results import Run
-from lessonproof.lesson.run.wire import Code, Job, Observation, TracePlan
+from lessonproof.lesson.run.wire import TracePlan
+from tracing import finished, traced
 
 DATA = """\
 import numpy as np, pandas as pd
@@ -40,36 +38,15 @@ IN_TIME = "y_train, y_test = y[:40], y[40:]\nModel().fit(X[:40], y_train).score(
 TRACE = TracePlan()
 
 
-@pytest.fixture(autouse=True)
-def hook(monkeypatch):
-    monkeypatch.setattr(builtins, watch.STEP, None, raising=False)
-
-
-def observe(code, plan=TRACE):
-    """Runs code after DATA, and gives the observation and the namespace."""
-    namespace = {"__name__": "__main__"}
-    job = Job("", "", [Code(DATA, False), Code(code, False)], False)
-    observer = watch.Observer(namespace, job, plan)
-    for index, block in enumerate(job.blocks):
-        observer.enter(index)
-        exec(compile(observer.visit(ast.parse(block.source)), "lesson", "exec"), namespace)
-        observer.leave()
-    seen = observer.finish()
-    assert seen.trace.fault is None
-    return seen, namespace
+def observe(code):
+    return traced([DATA, code], TRACE)
 
 
 def searched(code, plans=None):
     """`plans` is given those of the altered runs."""
     watched = observe(code)[0]
     search = Search(watched, Graph(watched.trace), TRACE, None)
-    work, runs = search.try_splits(), None
-    with contextlib.suppress(StopIteration), warnings.catch_warnings(action="ignore"):
-        while True:
-            wanted = work.send(runs)
-            runs = [Run(observation=Observation(watched=observe(code, plan)[0])) for plan in wanted]
-            if plans is not None:
-                plans += wanted
+    finished(search.try_splits(), [DATA, code], [] if plans is None else plans)
     return search
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -60,7 +61,8 @@ def checked(tmp_path_factory):
     for rule, (edit, _, _) in BROKEN.items():
         (folder / f"{rule}.md").write_text(CLEAN.replace(*edit))
     with contextlib.redirect_stdout(io.StringIO()) as out:
-        main(["check", str(folder), "--fix", "--lang", "en", "--json", str(folder / "out.json")])
+        reports = ["--json", str(folder / "out.json"), "--html", str(folder / "out.html")]
+        main(["check", str(folder), "--fix", "--lang", "en", *reports])
     results = json.loads((folder / "out.json").read_bytes())["lessons"]
     return {Path(one["path"]).stem: one for one in results}, out.getvalue(), folder
 
@@ -79,8 +81,10 @@ def test_each_broken_rule_is_caught_under_its_own_id_at_its_line(checked, rule):
 
 def test_a_clean_lesson_holds_and_what_cannot_be_judged_says_why(checked):
     clean = checked[0]["clean"]
-    assert clean["ok"] and [one["verdict"] for one in clean["rules"]] == 4 * ["holds"] + 2 * [
-        "does not apply"
+    assert clean["ok"] and [one["verdict"] for one in clean["rules"]] == [
+        *4 * ["holds"],
+        "does not apply",
+        "not judged",
     ]
     assert clean["rules"][4]["why"] == "it does not define `decied`"
     assert [one["rule"] for one in clean["findings"] if one["kind"] == "unjudged-rule"] == ["R6"]
@@ -89,9 +93,41 @@ def test_a_clean_lesson_holds_and_what_cannot_be_judged_says_why(checked):
 
 def test_the_folder_has_a_table_and_a_rule_that_applies_to_no_lesson_is_told_of(checked):
     results, out, _ = checked
-    assert [one["rule"] for one in results["course"]["findings"]] == ["R5", "R6"]
+    assert [one["rule"] for one in results["course"]["findings"]] == ["R5"]
     (row,) = [line for line in out.splitlines() if "R2.md  " in line]
     assert row.split()[1:5] == ["holds", "broken", "holds", "holds"]
+
+
+def test_the_rules_of_a_lesson_that_crashes_are_not_judged_wherever_that_is_shown(check_text):
+    Path("course.toml").write_text(COURSE + MORE)
+    result = check_text(CLEAN.replace("print(", "prin("), "--html", "page.html")
+    assert [one["verdict"] for one in result["rules"]] == [*5 * ["not judged"], "does not apply"]
+    assert "[R1, R2, R3, R4, R5] not judged: its code did not run to the end" in result["out"]
+    assert "[R6] does not apply" in result["out"]
+    assert Path("page.html").read_text("utf-8").count(">not judged<") == 5
+
+
+def test_a_folders_page_states_its_rules_and_a_cross_leads_to_the_line(checked):
+    page = (checked[2] / "out.html").read_text("utf-8")
+    assert '<b>R1</b> <span lang="en">Every lesson uses the seed 4711.</span>' in page
+    stops = re.findall(r'<a href="#(f\d+)" aria-label="(R\d): broken">✗', page)
+    assert len(stops) == 4
+    assert all(re.search(f'id="{stop}".*\n.*error {rule}:', page) for stop, rule in stops)
+
+
+def test_docs_removes_its_own_old_pages_and_touches_no_other(cli):
+    Path("course.toml").write_text(COURSE)
+    assert cli("docs", "site", "--course", "course.toml").status == 0
+    rules = Path("site/en/rules")
+    (rules / "mine.md").write_text((rules / "R1.md").read_text("utf-8"), "utf-8")
+    (rules / "R3.md").write_text((rules / "R3.md").read_text("utf-8") + "My note.\n", "utf-8")
+    Path("course.toml").write_text(COURSE.replace("R3", "K3").replace("R4", "K4"))
+    assert cli("docs", "site", "--course", "course.toml").status == 0
+    assert sorted(path.stem for path in rules.iterdir()) == ["K3", "K4", "R1", "R2", "R3", "mine"]
+    Path("site/tr/index.md").write_text("# Mine\n")
+    refused = cli("docs", "site", "--course", "course.toml")
+    assert refused.status == 2 and "index.md: this page was written or changed by hand" in refused.err
+    assert Path("site/tr/index.md").read_text() == "# Mine\n"
 
 
 def test_a_fix_leaves_the_statement_of_a_rule(checked):

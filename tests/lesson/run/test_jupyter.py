@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 import sys
 
 import nbformat
@@ -77,7 +78,7 @@ def test_it_passes_and_each_changed_figure_fails_and_is_fixed(checker, executed)
 
     fixed = fixed_lesson(report, report.lesson).content
     nbformat.validate(nbformat.reads(fixed.decode(), 4))
-    assert checker.check(path, fixed).findings == () and b"4243" not in fixed
+    assert checker.check(path, fixed).findings == () and not re.search(rb"\b4243\b", fixed)
 
     for form in ("text/plain", "text/html"):
         stale = copy.deepcopy(notebook)

@@ -57,7 +57,7 @@ def test_a_seed_that_is_not_found_can_be_named(cli, tmp_path):
     assert re.search(f"alpha +0,2360 +{min(draws)[0]:.4f}".replace(".", ","), called.out)
     assert "aynı kalanlar: draws = 2\n" in called.out
     page = (tmp_path / "a.html").read_text("utf-8")
-    assert "better" not in page and page.count("<figure") == 3 and "Savlar" in page
+    assert "better" not in page and page.count("<figure") == 1 and "Savlar" in page
     assert sorted(path.name for path in tmp_path.iterdir()) == [
         "a.html",
         "a.md",
@@ -74,7 +74,8 @@ def test_a_run_that_fails_decides_nothing(cli, tmp_path):
 def test_a_stale_lesson_is_refused_and_the_rest_of_its_folder_surveyed(cli, tmp_path):
     (tmp_path / "a.md").write_text(LESSON.replace("start", "seed"))
     (tmp_path / "b.md").write_text(LESSON.replace("start", "seed").replace("seed = 4", "seed = 5"))
-    called = cli("seeds", ".", "--count", "1")
+    called = cli("seeds", ".", "--count", "1", "--html", "all.html")
+    assert "b.md: the lesson is stale" in (tmp_path / "all.html").read_text("utf-8")
     assert called.status == 2 and "b.md: the lesson is stale" in called.err and "alpha > beta" in called.out
 
 
@@ -92,7 +93,9 @@ def test_a_claim_is_counted_on_the_lessons_runs_and_never_on_the_reference(cli, 
         )
     )
     out = cli("seeds", "a.md", "--count", "2").out
-    assert re.search("0/2 +the seed +printed", out) and re.search("0/0 +not known +unseen", out)
+    assert re.search("0/2 +the seed +printed", out) and re.search(
+        "0/0 +not known +unseen.*needs `nb.test`", out
+    )
 
 
 def test_a_comparison_is_listed_once_and_a_label_has_no_code_where_its_place_tells_it_apart(cli, tmp_path):
@@ -102,3 +105,19 @@ def test_a_comparison_is_listed_once_and_a_label_has_no_code_where_its_place_tel
     out = cli("seeds", "a.md", "--seed-name", "start", "--count", "1").out
     assert out.count("alpha > beta") == 1 and "line 14; line 16 " in out
     assert len(re.findall(r"(?m)^padded +\d", out)) == 2
+
+
+def test_a_ledger_takes_no_answer_away_and_two_figures_are_compared_once(cli, example, tmp_path):
+    (tmp_path / "lesson.md").write_text(example, "utf-8")
+    out = cli("seeds", "lesson.md", "--count", "1").out
+    assert re.search(r"ledger; line 75.* 1/1 +the method +The neighbours beat the baseline", out)
+    assert "is the greatest of its column" in out and " > baseline" not in out and "0/0" not in out
+
+
+def test_a_number_in_a_header_is_no_result_and_its_column_is_followed(cli, tmp_path):
+    code = "seed = 7\nprint(f'model  size  top-{seed % 50} hits')\n"
+    code += "for name in ('stump', 'bush'):\n    print(f'{name:5}  {len(name):4} {seed % 40 + len(name):12}')"
+    (tmp_path / "a.md").write_text(f"```python\n{code}\n```\n\n```text\n```\n")
+    cli("check", "a.md", "--fix")
+    out = cli("seeds", "a.md", "--count", "2").out
+    assert re.findall(r"(?m)^(.*hits) +\d+ .* 0/2", out) == ["stump top-7 hits", "bush top-7 hits"]

@@ -112,9 +112,9 @@ class Comparison:
             self.moved_rows[value] = moved
             # A few rows of the whole table may all be held out by chance.
             is_meant = reads_held or 2 * len(value.members) > len(split.held)
-            if is_meant and split.part != "folds" and value.rows.members <= split.held:
+            if is_meant and split.part != "folds" and value.members <= split.held:
                 self.held.add(value)
-        elif not value.has("ends"):
+        elif not value.has("ends") and not (value.has("picks") and split.is_beside_a_test):
             takes_one = value.is_of_a_row or (value.has("looks-up") and not value.sums)
             if (takes_one and reads_held) or not self.of_held_row.isdisjoint(value.parents):
                 self.of_held_row.add(value)

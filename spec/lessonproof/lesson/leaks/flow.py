@@ -54,8 +54,28 @@ class Flow:
         return min(taints, key=lambda taint: (KINDS.index(taint.kind), taint.origin.index), default=None)
 
     def blame(self, taint: Taint | None) -> None:
-        if taint and taint.kind in ("applied", "learned", "chosen"):
+        if not taint or taint.kind not in ("applied", "learned", "chosen"):
+            return
+        if self.mixes_sets(taint.origin) or not self.split.is_beside_a_test:
             self.leaks.setdefault(taint.origin, taint)
+
+    def mixes_sets(self, origin: Value) -> bool:
+        """Whether it sums up held-out rows among others."""
+        return any(map(self.runs.is_whole, [origin, *origin.parents]))
+
+    def learned_for_the_test(self) -> At | None:
+        """Of a validation set: the line that learns from it something that is used on the test set."""
+        test = self.split.sets["test"].members - self.split.held
+        users = (
+            value
+            for value in self.runs.values
+            if not value.has("ends") and any(one.members and one.members <= test for one in value.tables)
+        )
+        for taint in (self.taints.get(parent) for user in users for parent in user.parents):
+            is_learned = taint is not None and taint.kind == "learned"
+            if taint and is_learned and (self.mixes_sets(taint.origin) or taint.origin.has("estimator")):
+                return self.line_of(taint)
+        return None
 
     def drops_outliers(self, value: Value) -> bool:
         """It is a filter before the split, which keeps most rows."""

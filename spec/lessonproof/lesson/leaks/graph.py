@@ -16,7 +16,7 @@ from ..run.events import At, Event, Trace
 from .roles import role_in
 
 # A row is known by its place in the table where it first stood. Such tables of one size share their rows,
-# so that the fifth row of `X` is the fifth of `y`.
+# so that the fifth row of `X` is the fifth of `y`, unless their names say that they are different sets.
 Row = int
 IN_DOUBT: Row = 0  # For a row that equals several rows of its source, and so could be any of them.
 LONGEST_WINDOW = 60
@@ -60,7 +60,7 @@ class Value:
         """The tables of data among its parents."""
         return [parent for parent in self.parents if parent.rows and not parent.has("numbers")]
 
-    @cached_property
+    @property
     def members(self) -> frozenset[Row]:
         return self.rows.members
 
@@ -204,12 +204,27 @@ def computed_rows(value: Value, alike: Value | None) -> Rows | None:
     return None
 
 
+def roles_to_come(trace: Trace) -> list[set[str]]:
+    """For each event, the sets that the tables of its size which are made from it are named as."""
+    sizes = [None if event.rows is None else len(trace.lists[event.rows]) for event in trace.events]
+    roles: list[set[str]] = [set() for _ in trace.events]
+    for index, event in reversed(list(enumerate(trace.events))):
+        if sizes[index] and (role := role_in(event.name)):
+            roles[index] = {role}
+        for parent, _, _ in event.reads if roles[index] and sizes[index] else ():
+            if sizes[parent] == sizes[index]:
+                roles[parent] |= roles[index]
+    return roles
+
+
 class Graph:
     def __init__(self, trace: Trace) -> None:
         self.lists = trace.lists
         self.values: list[Value] = []
         self.cuts: dict[int, list[Value]] = defaultdict(list)  # The selections of each size.
-        self.first_tables: dict[int, Rows] = {}  # The rows of a table that is new, by its size.
+        self.first_tables: list[Rows] = []  # The rows of the tables that are new.
+        self.sets_of_size: dict[int, dict[str | None, Rows]] = defaultdict(dict)  # The same, by role.
+        self.roles = roles_to_come(trace)
         self.known: dict[Rows, Rows] = {}
         for event in trace.events:
             self.add(event)
@@ -221,14 +236,23 @@ class Graph:
     def shared(self, rows: Rows) -> Rows:
         return self.known.setdefault(rows, rows)
 
-    def new_rows(self, size: int) -> Rows:
-        if size not in self.first_tables:
-            start = IN_DOUBT + 1 + sum(self.first_tables)
-            self.first_tables[size] = self.shared(Rows(range(start, start + size)))
-        return self.first_tables[size]
+    def new_rows(self, value: Value) -> Rows:
+        """A table of no one set has the rows of the first table of its size, and so has the first set."""
+        size, roles = len(value.sums), self.roles[value.index]
+        is_a_result = any(len(one.rows) > size for one in lineage(value))
+        role = min(roles) if len(roles) == 1 and not is_a_result else None
+        known = self.sets_of_size[size]
+        if role not in known and len(known) == 1:
+            known[role] = known[None]
+        elif role not in known:
+            start = IN_DOUBT + 1 + sum(map(len, self.first_tables))
+            self.first_tables.append(self.shared(Rows(range(start, start + size))))
+            known[role] = self.first_tables[-1]
+            known.setdefault(None, known[role])
+        return known[role]
 
     def first_tables_of(self, rows: Rows) -> list[Rows]:
-        return [table for table in self.first_tables.values() if not table.members.isdisjoint(rows.members)]
+        return [table for table in self.first_tables if not table.members.isdisjoint(rows.members)]
 
     def all_rows(self, value: Value) -> frozenset[Row]:
         """All the rows of the tables that the value's rows came from."""
@@ -238,8 +262,8 @@ class Graph:
     def same_size(self, value: Value) -> Value | None:
         """The table that it was computed from, row by row. A reordered one outranks a new one."""
         tables = [table for table in value.tables if len(table.rows) == len(value.sums)]
-        fresh = self.first_tables.get(len(value.sums))
-        return min(tables, key=lambda table: (table.sums != value.sums, table.rows is fresh), default=None)
+        fresh = [id(rows) for rows in self.sets_of_size[len(value.sums)].values()]
+        return min(tables, key=lambda one: (one.sums != value.sums, id(one.rows) in fresh), default=None)
 
     def is_assembled(self, rows: Rows, sources: list[Value]) -> bool:
         """Rows that are generated in groups and then stacked are a new table. Copies and sets are not."""
@@ -292,4 +316,4 @@ class Graph:
         elif not found and (computed := computed_rows(value, alike)):
             value.rows = computed if alike and computed is alike.rows else self.shared(computed)
         else:
-            value.rows, value.is_root = self.new_rows(size), True
+            value.rows, value.is_root = self.new_rows(value), True

@@ -7,7 +7,9 @@ from ...language.messages import say
 from ...language.text import Message, Text
 from ...pack.observe import Record
 from ..document import Lesson
-from .search import MOST_SPLITS, Leak, Search, overlap_in
+from .overlaps import copies_in, held_out_overlap_in, overlap_in
+from .search import MOST_SPLITS, Leak, Search
+from .signs import shows_a_split
 from .splits import is_doubtful_set
 from .wording import Remark, set_name
 
@@ -28,7 +30,7 @@ def is_on_purpose(lesson: Lesson, leak: Leak) -> bool:
     return any(ON_PURPOSE in "".join(line) for line in lines)
 
 
-def obstacles_of(search: Search) -> Iterator[Text]:
+def obstacles_of(lesson: Lesson, search: Search) -> Iterator[Text]:
     trace = search.watched.trace
     if trace.fault:
         yield say("the code could not be followed ({cause})", cause=trace.fault)
@@ -42,18 +44,33 @@ def obstacles_of(search: Search) -> Iterator[Text]:
         )
     if not search.splits and any(is_doubtful_set(value) for value in search.graph.values):
         yield say("its rows repeat too much to be told apart")
+    elif not search.splits and shows_a_split(lesson):
+        yield say("its code shows a split, but the rows of the sets could not be followed")
     yield from (trial.obstacle for trial in search.trials if trial.obstacle and not any(trial.leaks()))
+
+
+def leaks_of(search: Search) -> Iterator[Leak]:
+    """What leaks from all rows leaks from the validation rows too, and is named once."""
+    has_leaked = False
+    for trial in search.trials:
+        split = trial.split
+        overlap = overlap_in(search.graph, split) or held_out_overlap_in(split)
+        leaks = [overlap] if overlap else list(trial.leaks()) if search.may_blame(split) else []
+        if not (has_leaked and split.is_beside_a_test):
+            yield from leaks
+        has_leaked |= bool(leaks)
+    if not has_leaked and (copies := copies_in(search.graph, search.splits)):
+        yield copies
 
 
 def check_leaks(lesson: Lesson, search: Search) -> LeakCheck:
     """Once its splits have been tried."""
     found: dict[object, Leak] = {}
-    for trial in (one for one in search.trials if search.may_blame(one.split)):
-        overlap = overlap_in(search.graph, trial.split)
-        for leak in [overlap] if overlap else trial.leaks():
-            found.setdefault(leak.at, leak)
+    for leak in leaks_of(search):
+        found.setdefault(leak.at, leak)
     leaks = [leak for leak in found.values() if not is_on_purpose(lesson, leak)]
-    obstacles = [] if any(leak.kind == "overlap" for leak in found.values()) else obstacles_of(search)
+    shares_rows = any(leak.kind not in ("learning", "choosing") for leak in found.values())
+    obstacles = [] if shares_rows else obstacles_of(lesson, search)
     return LeakCheck(search, leaks, list(dict.fromkeys(obstacles)))
 
 
@@ -62,6 +79,14 @@ def message_for(leak: Leak) -> Message:
     if leak.kind == "overlap":
         return say(
             "from this line on, the training rows share rows with the {rows}; split first, and once",
+            rows=rows,
+        )
+    if leak.kind == "held-out overlap":
+        return say("from this line on, the validation set shares rows with the test set")
+    if leak.kind == "copies":
+        return say(
+            "rows that stand twice in the data are both in the training set and in the {rows}; "
+            "drop the copies before the split",
             rows=rows,
         )
     if leak.kind == "choosing":

@@ -156,8 +156,9 @@ def recorded_leaks(search: Search, record: Record) -> Iterator[Leak]:
                 chooses = part == "test" and (
                     value.variable in record.depends.get("validation", []) or value.has("picks")
                 )
-                kind = "choosing" if chooses or (taint and taint.chooses) else "learning"
-                yield Leak(flow.line_of(taint or Taint("learned", value)), part, value.variable, kind)
+                chooses = chooses or (taint is not None and taint.chooses)
+                at = flow.line_of(taint or Taint("learned", value))
+                yield Leak(at, part, value.variable, "choosing" if chooses else "learning")
 
 
 def leaks_by_record(lesson: Lesson, check: LeakCheck, record: Record) -> list[Leak]:

@@ -7,9 +7,11 @@ from ...language.text import Text
 from ...pack.loader import Pack
 from ..document import Lesson
 from ..ledgers import Source
-from ..run.events import At
+from ..run.events import At, Cut
 from ..run.results import Run
 from ..run.wire import Answer, TracePlan
+from .chance import Chance, find_chance
+from .flow import Flow
 from .graph import Graph
 from .judge import check_leaks
 from .observed import is_of_the_sets, judge_observed, may_be_blamed
@@ -45,6 +47,9 @@ class LeakReport:
     is_blind: bool = False  # A split could not be tried, for a cause in the lesson, such as having no seed.
     has_other_sets: bool = False  # The ledger wants the course's sets, and the lesson's are not those.
     is_lost: bool = False  # The watched run did not reach its end.
+    learns_from_validation_at: At | None = None
+    cuts: list[Cut] = field(default_factory=list)  # But for those that only make the data.
+    chance: Chance = field(default_factory=Chance)
 
 
 def why_lost(run: Run) -> Text:
@@ -76,6 +81,12 @@ def first_split(search: Search, pack: Pack | None) -> FirstSplit | None:
     )
 
 
+def cuts_after_the_split(search: Search) -> list[Cut]:
+    """A comparison that is last made before the sets are, makes up the data or its labels."""
+    start = min((split.made.index for split in search.splits if split.part != "folds"), default=0)
+    return [cut for cut in search.watched.cuts if cut.last_event is None or cut.last_event >= start]
+
+
 def find_leaks(lesson: Lesson, request: Request) -> Tracing[LeakReport]:
     source = request.source
     observe = source.ledger.observe if source else None
@@ -86,14 +97,19 @@ def find_leaks(lesson: Lesson, request: Request) -> Tracing[LeakReport]:
     yield from search.try_splits()
     if observe and may_be_blamed(search, observe):
         yield from search.run_control()
+    chance = (yield from find_chance(search)) if request.plan.notes_seeds else Chance()
     check = check_leaks(lesson, search)
+    beside_a_test = (trial.flow for trial in search.trials if trial.flow and trial.split.is_beside_a_test)
     by_ledger = list(judge_observed(lesson, check, observe, source.pack)) if source and observe else []
     return LeakReport(
-        bool(search.splits),
+        bool(search.splits or check.leaks),
         first_split(search, request.pack),
         check.leaks,
         check.obstacles,
         by_ledger,
         has_other_sets=bool(observe and any(is_of_the_sets(one, observe) for one in by_ledger)),
         is_blind=any(not trial.seen and not trial.has_failed for trial in search.trials),
+        learns_from_validation_at=next(filter(None, map(Flow.learned_for_the_test, beside_a_test)), None),
+        cuts=cuts_after_the_split(search),
+        chance=chance,
     )

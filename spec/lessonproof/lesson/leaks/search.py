@@ -6,7 +6,7 @@ It starts no run. Each step that needs some yields their plans, and is sent the 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import compress, takewhile
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from ...language.messages import say
 from ...language.text import Text
@@ -17,7 +17,7 @@ from ..run.wire import TracePlan, Watched
 from .comparison import Comparison
 from .flow import Flow
 from .graph import Graph, Row, Value, lineage
-from .splits import Split, cuts_of, find_splits, named_sets, path_to, split_of
+from .splits import Split, cuts_of, find_splits, named_sets, path_to, split_of, validation_split
 
 T = TypeVar("T")
 Tracing = Generator[list[TracePlan], list[Run], T]  # Work that asks for traced runs, and ends in a T.
@@ -32,7 +32,7 @@ class Leak:
     at: At
     part: str
     name: str  # The first variable that it moves, if any.
-    kind: str  # "learning", "choosing" or "overlap".
+    kind: Literal["learning", "choosing", "overlap", "held-out overlap", "copies"]
     near: tuple[At, ...] = ()  # Other lines of the same step, where it may be marked as meant.
 
 
@@ -56,29 +56,8 @@ class Trial:
                 named = (one for one, its in flow.taints.items() if its.origin is origin and one.variable)
                 first = next((one for one in named if not one.event.callers), None)
                 name = first.variable if first and first not in flow.runs.moved_rows else ""
-                kind = "choosing" if taint.chooses else "learning"
-                near = origin.event.at, *origin.event.callers
-                yield Leak(flow.line_of(taint), self.split.part, name, kind, near)
-
-
-def overlap_in(graph: Graph, split: Split) -> Leak | None:
-    """Held-out rows that are training rows too: copied before the split, or cut twice."""
-    train = split.sets.get("train")
-    if train is None:
-        return None
-    copied = [one for one in path_to([train]) if one.has_copies]
-    is_shared = bool(copied) if split.part == "folds" else split.overlaps
-    if not is_shared or (split.part == "validation" and split.held < train.members):
-        return None
-    held = split.sets.get(split.part, train)
-    before = [one for one in copied if one in path_to([held])]
-    # Either cut may be wrong. The held-out set's is, if it is too large or comes after the fitting.
-    is_late = any(
-        one.has("estimator") and train in lineage(one) for one in graph.values if one.index < held.index
-    )
-    is_odd = not split.held <= train.members and (is_late or len(held.rows) >= len(train.rows))
-    at_fault = min(before, key=lambda one: one.index, default=held if is_odd else train)
-    return Leak(at_fault.event.at, split.part, "", "overlap")
+                at, near = flow.line_of(taint), (origin.event.at, *origin.event.callers)
+                yield Leak(at, self.split.part, name, "choosing" if taint.chooses else "learning", near)
 
 
 def makes_data(value: Value) -> bool:
@@ -108,6 +87,8 @@ class Search:
     def try_splits(self) -> Tracing[None]:
         """The first attempts go side by side."""
         splits = self.splits[:MOST_SPLITS]
+        if not self.observe:
+            splits += [inner for split in splits if (inner := validation_split(self.graph, split))]
         for split in splits:
             split.changed = self.free_to_change(split, -(-len(split.order) // WITNESSES))
         starts = list(map(self.start, splits))
@@ -127,7 +108,7 @@ class Search:
         ]
 
     def may_blame(self, split: Split) -> bool:
-        """A last fit may take in the validation rows, so beside a ledger's test set they are not blamed."""
+        """Beside a ledger's test set, the ledger says what may learn from the other sets."""
         return split.part == "test" or "test" not in self.sets
 
     def run_control(self) -> Tracing[None]:
@@ -182,7 +163,7 @@ class Search:
             value.event.key: list(compress(range(len(value.rows)), map(changed.__contains__, value.rows)))
             for value in values[:end]
             if (value in used or value in live) and value not in masks and not value.has("numbers")
-            if value.index >= first and not changed.isdisjoint(value.rows.members)
+            if value.index >= first and not changed.isdisjoint(value.members)
         }
         return Alteration(values[end - 1].event.key, places, is_gentle)
 

@@ -69,6 +69,14 @@ def has_parts_of_a_table(run: Run) -> bool:
     )
 
 
+def shows_a_split(lesson: Lesson) -> bool:
+    """It calls a function that splits, or has names both for training and for held-out rows."""
+    nodes = [node for _, tree in trees_of(sources_of(lesson), keep_timed=True) for node in ast.walk(tree)]
+    roles = {role_in(getattr(node, "id", None) or getattr(node, "attr", "")) for node in nodes}
+    names_sets = "train" in roles and not roles.isdisjoint(("validation", "test"))
+    return names_sets or any(called(node) in ("train_test_split", "random_split") for node in nodes)
+
+
 def may_hold_rows_out(lesson: Lesson) -> bool:
     """It names a set, fits or splits, or takes two parts of one table."""
     words = words_of(lesson)

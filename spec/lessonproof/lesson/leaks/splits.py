@@ -36,6 +36,11 @@ class Split:
         return self.held | self.train
 
     @property
+    def is_beside_a_test(self) -> bool:
+        """Such a validation set is there to choose by, and to fit a last step on."""
+        return self.part == "validation" and "test" in self.sets
+
+    @property
     def overlaps(self) -> bool:
         return "train" in self.sets and not self.held.isdisjoint(self.sets["train"].members)
 
@@ -85,6 +90,13 @@ def split_of(graph: Graph, part: str, sets: dict[str, Value]) -> Split:
     if "train" in sets:
         train = frozenset().union(*(one.members for one in sets.values()))
     return Split(part, sets, order, train.difference(order))
+
+
+def validation_split(graph: Graph, split: Split) -> Split | None:
+    """The same sets, with the validation rows held out in place of the test's."""
+    if split.part != "test" or "validation" not in split.sets:
+        return None
+    return split_of(graph, "validation", split.sets)
 
 
 def first_of_each_role(graph: Graph) -> dict[str, list[Value]]:

@@ -13,7 +13,8 @@ from ..run.answers import FUNCTIONS, Settings
 from ..run.observer.syntax import COMPREHENSIONS, free_names
 from ..run.sources import where_set
 from ..run.wire import Answer
-from .facts import Facts, Unknown
+from .facts import Facts
+from .outcomes import NotJudged, NotThere, NoValue
 
 SIGNS = {ast.NotEq: "≠ ", ast.NotIn: "≠ ", ast.Lt: "< ", ast.LtE: "≤ ", ast.Gt: "> ", ast.GtE: "≥ "}
 TURNED = str.maketrans("<>≤≥", "><≥≤")
@@ -46,9 +47,9 @@ class Evaluator(simpleeval.EvalWithCompoundTypes):  # type: ignore[misc]
         if answer is None:
             return super()._eval(node)
         if answer.lacks:
-            raise Unknown(say("it does not define `{name}`", name=answer.lacks))
+            raise NotThere(say("it does not define `{name}`", name=answer.lacks))
         if answer.error:
-            raise Unknown(answer.error, is_doubt=True)
+            raise NotJudged(answer.error)
         if at := where_set(self.facts.lesson, text):
             self.facts.places.append((at, None))
         return answer.value
@@ -56,10 +57,10 @@ class Evaluator(simpleeval.EvalWithCompoundTypes):  # type: ignore[misc]
     def value_of(self, node: ast.expr) -> Any:
         try:
             return self.eval(ast.unparse(node), node)
-        except Unknown:
+        except NoValue:
             raise
         except Exception as error:
-            raise Unknown(f"{type(error).__name__}: {error}", is_doubt=True) from error
+            raise NotJudged(f"{type(error).__name__}: {error}") from error
 
     def is_true(self, node: ast.expr) -> bool:
         """An array of truths is true if all are."""

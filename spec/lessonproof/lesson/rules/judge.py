@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from ...language.messages import say
-from ...language.text import Language, Message
+from ...language.text import Language, Message, Text
 from ...pack.expressions import parsed
 from ...pack.observe import Observe
 from ...pack.schema import Rule
@@ -19,7 +20,8 @@ from ..run.results import Run
 from ..run.wire import Observation
 from .bullets import judge_bullets
 from .expressions import Evaluator
-from .facts import Facts, Unknown
+from .facts import Facts
+from .outcomes import Broken, NotJudged, NotThere
 from .spec import Rules
 
 
@@ -36,33 +38,43 @@ def judge_probes(lesson: Lesson, seen: Observation, observe: Observe) -> Iterato
         yield from judge_answer(lesson, probe.rule, probe.holds, answer, fault, "broken-rule")
 
 
+def findings_for(lesson: Lesson, rule: Rule, fault: Message, evaluator: Evaluator) -> list[Finding]:
+    """At each leak that the false expression read, or else at the first value that is not the course's."""
+    facts = evaluator.facts
+    if facts.leaks_read:
+        return [leak_remark(leak, rule.id).finding_in(lesson) for leak in facts.leaks_read]
+    right = list(flatten(evaluator.names["spec"]).values())
+    places = [at for at, value in facts.places if value not in right] or [(0, 1)]
+    return [Remark("error", fault, places[0], rule.id).finding_in(lesson)]
+
+
 def judge_rule(lesson: Lesson, rule: Rule, evaluator: Evaluator) -> Iterator[Finding | Verdict]:
-    """It holds if some of its expressions can be judged, and none is false."""
-    facts, is_judged = evaluator.facts, False
-    unknown: list[Unknown] = []
+    """It holds if none of its expressions is false or in doubt, and at least one applies."""
+    facts = evaluator.facts
+    absent: list[NotThere] = []
     for text in rule.expressions:
         try:
             fault = evaluator.fault_in(parsed(text))
-        except Unknown as cause:
-            unknown.append(cause)
-            continue
-        is_judged = True
-        if fault and facts.leaks_read:
-            yield from (leak_remark(leak, rule.id).finding_in(lesson) for leak in facts.leaks_read)
+        except NotThere as cause:
+            absent.append(cause)
+        except NotJudged as cause:
+            facts.doubts.append(cause)
+        except Broken as cause:
+            yield Remark("error", cause.why, cause.at, rule.id).finding_in(lesson)
             return
-        if fault:
-            right = list(flatten(evaluator.names["spec"]).values())
-            places = [at for at, value in facts.places if value not in right] or [(0, 1)]
-            yield Remark("error", fault, places[0], rule.id).finding_in(lesson)
-            return
-    doubts = [cause.why for cause in unknown if cause.is_doubt]
-    for why in doubts[:1]:
-        message = say("the rule could not be judged: {cause}", cause=why)
-        yield Finding("warning", message, rule=rule.id, kind="unjudged-rule")
-    if is_judged and not doubts:
-        yield Verdict(rule.id, "holds")
+        else:
+            if fault:
+                yield from findings_for(lesson, rule, fault, evaluator)
+                return
+    if facts.doubts:
+        doubt = facts.doubts[0]
+        message = say("the rule could not be judged: {cause}", cause=doubt.why)
+        yield Remark("warning", message, doubt.at, rule.id, "unjudged-rule").finding_in(lesson)
+        yield Verdict(rule.id, "not judged", doubt.why)
+    elif len(absent) == len(rule.expressions):
+        yield Verdict(rule.id, "does not apply", absent[0].why)
     else:
-        yield Verdict(rule.id, "does not apply", (doubts or [unknown[0].why])[0])
+        yield Verdict(rule.id, "holds")
 
 
 def judge_code(
@@ -78,10 +90,10 @@ def judge_code(
     is_named = any(finding.kind == "leak" for finding in by_ledger)
     allowed = observe.record.depends if observe and observe.record else {}
     leaks = [] if is_named else [one for one in report.leaks if one.name not in allowed.get(one.part, [])]
-    facts = Facts(lesson, replace(report, leaks=leaks))
     broken = {finding.rule for finding in by_ledger if finding.severity == "error"}
     found: list[Finding | Verdict] = []
     for rule in (rule for rule in rules.held if rule.id not in broken):
+        facts = Facts(lesson, replace(report, leaks=leaks))
         found += judge_rule(lesson, rule, Evaluator(facts, rules.course.settings_of(rule), seen.asked))
     yield from found
     findings = [one for one in found if isinstance(one, Finding)]
@@ -91,29 +103,42 @@ def judge_code(
     for cause in report.obstacles if not any(one.kind == "unjudged-rule" for one in findings) else ():
         severity = "note" if not observe else "error" if report.is_blind and not is_named else "warning"
         yield Finding(severity, unchecked(cause), kind="leaks-unchecked")  # type: ignore[arg-type]
-    for name in rules_named_by(observe) if observe and not report.obstacles else ():
-        yield Verdict(name, "holds")
+    unseen = [*report.obstacles, *(one.message for one in remarks if one.kind == "leaks-unchecked")]
+    doubted = {one.rule for one in found if isinstance(one, Verdict) and one.state == "not judged"}
+    for name in (name for name in (rules_named_by(observe) if observe else ()) if name not in doubted):
+        yield Verdict(name, "not judged", unseen[0]) if unseen else Verdict(name, "holds")
 
 
-def verdicts_of(found: list[Finding | Verdict], rules: Rules, why_not: Message | None) -> Iterator[Verdict]:
+def without_a_run(lesson: Lesson, rules: Rules, observe: Observe | None) -> Iterator[Verdict]:
+    why = say("its code is turned off") if lesson.turned_off_by else say("its code did not run to the end")
+    for name in [*(rule.id for rule in rules.held), *(rules_named_by(observe) if observe else ())]:
+        if lesson.blocks:
+            yield Verdict(name, "not judged", why)
+        else:
+            yield Verdict(name, "does not apply", say("it has no code"))
+
+
+def verdicts_of(found: list[Finding | Verdict], rules: Rules) -> Iterator[Verdict]:
     verdicts = {name: Verdict(name, "does not apply", why) for name, why in rules.spared.items()}
-    verdicts |= {rule.id: Verdict(rule.id, "does not apply", why_not) for rule in rules.held}
     verdicts |= {one.rule: one for one in found if isinstance(one, Verdict)}
     for one in reversed(found):
         if isinstance(one, Finding) and one.rule and one.severity == "error":
             verdicts[one.rule] = Verdict(one.rule, "broken", one.message)
-    order = list(rules.course.rules)
-    yield from sorted(
-        verdicts.values(), key=lambda one: order.index(one.rule) if one.rule in order else len(order)
-    )
+    for name, rule in rules.course.rules.items():
+        if name in verdicts:
+            statement = Text.in_each(partial(rules.course.words, rule.statement))
+            yield replace(verdicts.pop(name), statement=statement)
+    yield from verdicts.values()
 
 
 def judge_rules(
     lesson: Lesson, run: Run, report: LeakReport, rules: Rules, observe: Observe | None, language: Language
 ) -> Step:
-    stated = list(judge_bullets(lesson, rules, language))
+    stated = [] if lesson.turned_off_by else list(judge_bullets(lesson, rules, language))
     yield from stated
-    found = list(judge_code(lesson, run.observation, report, rules, observe)) if run.observation else []
+    if run.observation:
+        found = list(judge_code(lesson, run.observation, report, rules, observe))
+    else:
+        found = list(without_a_run(lesson, rules, observe))
     yield from (one for one in found if isinstance(one, Finding))
-    why_not = say("its code did not run to the end") if lesson.blocks else say("it has no code")
-    yield from verdicts_of([*found, *(one for one in stated if isinstance(one, Finding))], rules, why_not)
+    yield from verdicts_of([*found, *(one for one in stated if isinstance(one, Finding))], rules)

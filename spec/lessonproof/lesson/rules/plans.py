@@ -1,8 +1,10 @@
 """What a lesson's rules and ledger need of its runs."""
 
-import re
+from dataclasses import replace
 from typing import Any
 
+from ...pack.expressions import parsed
+from ...pack.holds import names_under
 from ..document import Lesson
 from ..leaks.report import Request
 from ..leaks.roles import role_in
@@ -11,8 +13,6 @@ from ..run.sources import words_of
 from ..run.wire import Plan, TracePlan
 from .expressions import questions_of
 from .spec import Rules
-
-OF_SETS = re.compile(r"\b(sizes|leaks|has_course_sets)\b")
 
 
 def questions_for(rules: Rules) -> dict[str, dict[str, Any]]:
@@ -34,17 +34,19 @@ def plan_for(rules: Rules | None, source: Source | None) -> Plan:
 
 
 def leak_request(lesson: Lesson, rules: Rules, source: Source | None) -> Request:
-    asked = {word for rule in rules.held for text in rule.expressions for word in OF_SETS.findall(text)}
+    expressions = [parsed(text) for rule in rules.held for text in rule.expressions]
+    asked = {name.partition(".")[0] for one in expressions for name in names_under("lesson", one)}
     first_rows = sorted(filter(role_in, words_of(lesson))) if "has_course_sets" in asked else []
     pack = rules.course.pack if "has_course_sets" in asked else None
+    plan = TracePlan(first_rows=first_rows, notes_cuts="class_at" in asked, notes_seeds="seeds" in asked)
     if source and (observe := source.ledger.observe):
-        plan = TracePlan(
+        plan = replace(
+            plan,
             values=[learned.value for learned in observe.learned if learned.value],
             calls=[learned.calls for learned in observe.learned if learned.calls],
             spec=source.pack.settings,
             splits={part: names[0] for part, names in observe.variables.items()},
             sends_rows=observe.rule is not None,
-            first_rows=first_rows,
         )
         return Request(plan, True, pack, source)
-    return Request(TracePlan(first_rows=first_rows), bool(asked), pack)
+    return Request(plan, bool(asked), pack)

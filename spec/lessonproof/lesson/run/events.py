@@ -21,6 +21,7 @@ Trait = Literal[
     "numbers",  # Distinct whole numbers, which may count rows. Its `rows` are those numbers.
     "picks",  # It takes the best of several.
     "ranks",  # Its result may stay the same when its input changes.
+    "repeats",  # A table with more equal rows than chance gives.
     "resumes",  # A fit that keeps what the model had learned.
     "single",  # One number or word.
 ]
@@ -42,6 +43,31 @@ class Event:
     rows: int | None = None  # A checksum of each row.
     labels: int | None = None  # Each row's index, or its identity.
     places: int | None = None  # Where each row stood in the operand.
+
+
+@dataclass
+class Noted:
+    """An expression whose numbers were noted."""
+
+    at: At
+    numbers: list[float | int | None] = field(default_factory=list)
+    last_event: int | None = None  # How many events there were when it was last evaluated, if it ever was.
+
+
+@dataclass
+class Cut(Noted):
+    """The threshold of a comparison."""
+
+    includes_tie: bool = False  # A score that equals it gets class 1.
+    is_of_a_score: bool = False  # Its names say that a model's score is compared.
+    only_looks: bool = False  # The outcome is counted or picks rows, and is no class.
+
+
+@dataclass
+class Seeding(Noted):
+    """A seed that is given to a call."""
+
+    is_of_a_generator: bool = False  # With None, that takes its seed from the system.
 
 
 @dataclass

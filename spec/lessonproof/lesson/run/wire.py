@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, is_dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from .events import Alteration, Trace
+from .events import Alteration, Cut, Seeding, Trace
 
 MAX_OUTPUT = 1_000_000  # Characters, in one run.
 LIBRARY_FOLDERS = ("site-packages", "dist-packages")
@@ -40,6 +40,8 @@ class TracePlan:
     first_rows: list[str] = field(default_factory=list)  # Variables whose rows are sent as they first are.
     alterations: list[Alteration] = field(default_factory=list)
     generators: dict[str, Any] = field(default_factory=dict)  # As in the watched run's trace.
+    notes_cuts: bool = False
+    notes_seeds: bool = False
 
 
 @dataclass(frozen=True)
@@ -136,6 +138,9 @@ class Watched:
     learned: dict[str, Answer]  # The fingerprints of its plan's `values` and `calls`.
     splits: dict[str, Answer]
     first_rows: dict[str, Answer]
+    cuts: list[Cut]
+    seedings: list[Seeding]
+    used_generators: dict[str, int]  # Of each global one that was used, a checksum of its last state.
 
 
 @dataclass(frozen=True)

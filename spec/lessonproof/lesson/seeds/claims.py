@@ -1,18 +1,15 @@
 """What a lesson asserts of its figures, as expressions that other seeds can put to the test."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from ...language.messages import say
 from ...language.text import Message
 from ...pack.expressions import ADDRESS, ExpressionError, Lookup, evaluate, parsed
-from ...pack.ledger import NO_RESULT
-from ..findings import Report
 from ..numbers.choices import in_short
 from ..numbers.directions import sign, stated_direction
-from ..numbers.spelling import says
 from ..numbers.suggest.wording import CUES
 from ..sentences import Mention
 
@@ -24,17 +21,6 @@ class Comparison:
     mention: Mention
     holds: str
     statement: Message
-
-
-def sources_in(report: Report) -> Iterator[tuple[Mention, list[str]]]:
-    """Those that the author has confirmed, or else the best suggestion."""
-    offered = {one.mention: one.choices[0] for one in report.questions if one.choices}
-    for outcome in report.outcomes:
-        sources, choice = outcome.entry.sources, offered.get(outcome.mention)
-        if not sources and choice and choice.text == says(outcome.mention):
-            sources = [*choice.sources, *choice.others]
-        if sources and sources != [NO_RESULT] and not sources[0].startswith("key("):
-            yield outcome.mention, sources
 
 
 def order_of(mention: Mention, first: str, second: str, shown: tuple[str, str], lookup: Lookup) -> Comparison:
@@ -69,16 +55,26 @@ def of_one(mention: Mention, sources: list[str], lookup: Lookup) -> Iterator[Com
         yield Comparison(mention, f"{rows[0]} == {roles[0]}", statement)
 
 
-def find_comparisons(report: Report, lookup: Lookup) -> Iterator[Comparison]:
+def sides_of(holds: str) -> Iterator[tuple[str, str]]:
+    """The two sides of each comparison in it."""
+    for node in ast.walk(parsed(holds)):
+        if isinstance(node, ast.Compare):
+            sides = (
+                str(ast.get_source_segment(holds.strip(), one)) for one in (node.left, *node.comparators)
+            )
+            yield from pairwise(sides)
+
+
+def find_comparisons(sources: Mapping[Mention, list[str]], lookup: Lookup) -> Iterator[Comparison]:
     """Two decimals side by side are taken for a comparison. Two counts seldom are one."""
-    for _, own in groupby(sources_in(report), key=lambda pair: pair[0].sentence):
+    for _, own in groupby(sources.items(), key=lambda pair: pair[0].sentence):
         quoted = list(own)
         try:
-            for mention, sources in quoted:
-                yield from of_one(mention, sources, lookup)
+            for mention, its in quoted:
+                yield from of_one(mention, its, lookup)
             for (first, ours), (second, theirs) in pairwise(quoted):
                 is_alike = first.is_like(second) and first.numeral.places == second.numeral.places
-                is_plain = not any(" - " in sources[0] for sources in (ours, theirs))
+                is_plain = not any(" - " in its[0] for its in (ours, theirs))
                 is_counted = first.whole and not stated_direction(first, second)
                 if is_alike and is_plain and not is_counted and ours[0] != theirs[0]:
                     yield order_of(

@@ -1,30 +1,31 @@
 """Runs a lesson with other seeds, each time in a copy of its folder."""
 
+import ast
 import contextlib
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
+from fractions import Fraction
 from functools import reduce
 from typing import Any
 
 from ...language.messages import say
 from ...language.text import Message
-from ...pack.expressions import ExpressionError, Lookup, Unfound, evaluate
+from ...pack.expressions import ExpressionError, Lookup, Unfound, evaluate, parsed
+from ...pack.ledger import Claim
 from ...system.errors import InputError
 from ..document import Lesson, Region
 from ..findings import Report
-from ..ledgers import Source
 from ..numbers.figures.addresses import Figures, words_of
-from ..numbers.figures.figure import Figure, Stage
-from ..numbers.figures.stages import blocks_reached
-from ..numbers.ledger.outputs import own_figures, printed_values
-from ..numbers.ledger.values import with_addresses
+from ..numbers.figures.figure import Figure
 from ..run.results import Run
 from ..run.runner import Runner
 from ..run.sources import sources_of
 from ..run.wire import Plan
-from .claims import find_comparisons
+from .claims import Comparison, find_comparisons, sides_of
 from .literals import Seed, find_seeds, reseeded
+from .sources import aliases_in, counterpart, figures_of, guesses_for, lookup_in, sources_in
 from .survey import STRIDE, Share, Spread, Survey, share_of
 
 STALE = ("stale-output", "stale-number", "question", "ledger-figure")
@@ -65,53 +66,61 @@ def run_seeds(runner: Runner, lesson: Lesson, plan: Plan, seeds: Sequence[Seed],
     return [run.as_shown_in(lesson) for run in (own, *(one.result() for one in started))]
 
 
-def figures_of(lesson: Lesson, run: Run) -> Figures:
-    """Of the blocks that it finished."""
-    finished = zip(lesson.blocks[: blocks_reached(lesson, run)], run.results)
-    return Figures(
-        [Stage(block.code.text, one.text, one.unrounded, one.variables) for block, one in finished]
-    )
+def value_of(expression: str, lookup: Lookup) -> Any:
+    """None if this run does not give it."""
+    with contextlib.suppress(ExpressionError):
+        return evaluate(expression, lookup).value
+    return None
 
 
-def lookup_in(run: Run, figures: Figures, source: Source | None) -> Lookup:
-    """It knows only what this run gave. The pack's reference is never asked, as it is not the lesson."""
-    names = (
-        source.pack.parameters | printed_values(run, source.ledger) | own_figures(run, source.ledger)
-        if source
-        else {}
-    )
-
-    def value(name: str) -> Any:
-        if name not in names:
-            raise Unfound(name)
-        return names[name]
-
-    return with_addresses(value, figures)
+def series_of(expression: str, lookups: Sequence[Lookup]) -> tuple[float, ...]:
+    values = (value_of(expression, lookup) for lookup in lookups)
+    return tuple(float(one) for one in values if isinstance(one, int | float | Fraction))
 
 
-def outcome_of(holds: str, lookup: Lookup) -> bool | None:
+def why_untestable(claim: Claim, own: Lookup) -> Message | None:
     try:
-        return bool(evaluate(holds, lookup).value)
-    except ExpressionError:
-        return None
+        is_true = bool(evaluate(claim.holds, own).value)
+    except ExpressionError as error:
+        return error.args[0]  # type: ignore[no-any-return]
+    if is_true == (claim.kind == "erratum"):
+        return say("the lesson prints too few digits to tell")
+    return None
 
 
-def shares_of(report: Report, own: Lookup, others: Sequence[Lookup]) -> Iterator[Share]:
-    for claim in report.source.ledger.claims if report.source else ():
-        # One that the lesson's own run does not bear out, as where printing has rounded, cannot be tested.
-        is_testable = outcome_of(claim.holds, own) == (claim.kind != "erratum")
-        results = [outcome_of(claim.holds, lookup) if is_testable else None for lookup in others]
-        yield share_of(say("ledger"), claim.statement, results, claim)
+def shares_of(claims: Sequence[Claim], comparisons: Sequence[Comparison], runs: list[Lookup]) -> list[Share]:
+    """The first run has the lesson's own seeds. Two figures are compared once, by whichever names."""
+
+    def subject(holds: str) -> Hashable:
+        is_one_comparison = isinstance(parsed(holds), ast.Compare) and len(list(sides_of(holds))) == 1
+        sides = [series_of(side, runs) for side in next(sides_of(holds))] if is_one_comparison else []
+        return frozenset(sides) if sides and all(sides) else holds
+
+    def results(holds: str) -> list[bool | None]:
+        return [None if one is None else bool(one) for one in (value_of(holds, run) for run in runs[1:])]
+
+    def joined(places: Sequence[Message]) -> Message:
+        return reduce(lambda first, second: say("{first}; {second}", first=first, second=second), places)
+
     alike = defaultdict(list)
-    for one in find_comparisons(report, own):
-        alike[one.holds].append(one)
-    for holds, comparisons in alike.items():
-        mentions = (one.mention for one in comparisons)
-        places = dict.fromkeys(
-            place_in(one.region, one.region.line_at(one.numeral.start)) for one in mentions
-        )
-        place = reduce(lambda first, second: say("{first}; {second}", first=first, second=second), places)
-        yield share_of(place, comparisons[0].statement, [outcome_of(holds, lookup) for lookup in others])
+    for one in comparisons:
+        alike[subject(one.holds)].append(one)
+    shares = []
+    for claim in claims:
+        why_not = why_untestable(claim, runs[0])
+        own = [] if why_not else alike.pop(subject(claim.holds), [])
+        place, found = joined([say("ledger"), *places_of(own)]), [] if why_not else results(claim.holds)
+        shares.append(share_of(place, claim.statement, found, claim.holds, claim.kind == "erratum", why_not))
+    for own in alike.values():
+        shares.append(share_of(joined(places_of(own)), own[0].statement, results(own[0].holds), own[0].holds))
+    return shares
+
+
+def places_of(comparisons: Sequence[Comparison]) -> list[Message]:
+    mentions = (one.mention for one in comparisons)
+    return list(
+        dict.fromkeys(place_in(one.region, one.region.line_at(one.numeral.start)) for one in mentions)
+    )
 
 
 def axis_of(figure: Figure, figures: Figures) -> Hashable:
@@ -132,17 +141,26 @@ def label_of(figure: Figure, figures: Figures) -> str:
 def spreads_of(lesson: Lesson, own: Figures, others: Sequence[Figures]) -> Iterator[Spread]:
     """A figure that has no label is left out, as nothing tells which one it is in another run."""
     for figure in own.all:
-        address = own.address_of(figure) if figure.origin == "printed" else None
+        address = own.address_of(figure) if figure.origin == "printed" and not figure.is_in_a_header else None
         values = []
         for other in others if address else ():
             with contextlib.suppress(Unfound):
-                values.append(other.at(str(address)).value)
+                values.append(counterpart(str(address), own, other).value)
         if values:
             percent = figure.text.endswith("%")
             decimals = min(len(figure.text.rstrip("%").partition(".")[2]) + 2 * percent, 10)
             region = lesson.blocks[figure.block].shown or lesson.blocks[figure.block].code
             place = place_in(region, region.line)
             yield Spread(label_of(figure, own), figure.value, values, decimals, axis_of(figure, own), place)
+
+
+def on_shared_axes(spreads: list[Spread], tested: Sequence[str], runs: list[Lookup]) -> list[Spread]:
+    """The figures that a claim compares get one axis. They are known by their values in all runs."""
+    for sides in (sides for holds in tested for sides in sides_of(holds)):
+        series = [series_of(side, runs) for side in sides]
+        axes = [one.axis for one in spreads if any(map(one.reads_as, series))]
+        spreads = [replace(one, axis=axes[0]) if one.axis in axes else one for one in spreads]
+    return spreads
 
 
 def notes_on(seeds: Sequence[Seed], runs: Sequence[Run], spreads: Sequence[Spread]) -> Iterator[Message]:
@@ -175,7 +193,12 @@ def survey_lesson(runner: Runner, report: Report, names: Collection[str], count:
     plan = Plan(variables=source.ledger.variables, spec=source.pack.settings) if source else Plan()
     runs = run_seeds(runner, lesson, plan, seeds, count)
     figures = [figures_of(lesson, run) for run in runs]
-    own, *others = (lookup_in(run, found, source) for run, found in zip(runs, figures))
-    spreads = list(spreads_of(lesson, figures[0], figures[1:]))
-    shares = list(shares_of(report, own, others))
-    return Survey(str(lesson.path), list(notes_on(seeds, runs[1:], spreads)), shares, spreads)
+    guesses = guesses_for(report, lesson, figures[0], lookup_in(runs[0], figures[0], figures[0], None, {}))
+    aliases = aliases_in(report, guesses)
+    lookups = [lookup_in(run, figures[0], its, source, aliases) for run, its in zip(runs, figures)]
+    claims = source.ledger.claims if source else []
+    comparisons = list(find_comparisons(dict(sources_in(report, guesses, lookups[0])), lookups[0]))
+    tested = [*(one.holds for one in claims), *(one.holds for one in comparisons)]
+    spreads = on_shared_axes(list(spreads_of(lesson, figures[0], figures[1:])), tested, lookups)
+    notes = list(notes_on(seeds, runs[1:], spreads))
+    return Survey(str(lesson.path), notes, shares_of(claims, comparisons, lookups), spreads, report.language)

@@ -31,7 +31,7 @@ def survey_pack(pack: Pack, count: int, jobs: int | None) -> Survey:
         for claim in ledger.claims
     ]
     shares = [
-        share_of(path.stem, claim.statement, results, claim)
+        share_of(path.stem, claim.statement, results, claim.holds, claim.kind == "erratum")
         for (path, claim), results in zip(claims, zip(*(held for held, _ in others)))
     ]
     spreads = []

@@ -4,12 +4,11 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ...language.text import Message
-from ...pack.ledger import Claim
+from ...language.text import Language, Message
 
 STRIDE = 1_000_003  # Seeds close together share most of their rows.
 MOSTLY = 0.85
-Owner = Literal["method", "seed", "carried", "erratum", "unknown"]
+Owner = Literal["method", "seed", "carried", "erratum", "unknown", "untestable"]
 
 
 @dataclass(frozen=True)
@@ -21,6 +20,7 @@ class Share:
     holds: int
     judged: int  # The seeds on which it could be told.
     owner: Owner
+    why_not: Message | None = None  # Why no seed could test it.
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,12 @@ class Spread:
     def is_steady(self) -> bool:
         return self.same == len(self.values)
 
+    def reads_as(self, series: Sequence[float]) -> bool:
+        """Whether these are its values, its own first, to the digits that are printed."""
+        pairs = zip((self.own, *self.values), series)
+        is_close = all(abs(ours - theirs) < 0.51 * 10**-self.decimals for ours, theirs in pairs)
+        return is_close and len(series) == 1 + len(self.values)
+
 
 @dataclass(frozen=True)
 class Survey:
@@ -50,21 +56,29 @@ class Survey:
     notes: Sequence[Message]
     shares: Sequence[Share]
     spreads: Sequence[Spread]
+    language: Language = "en"  # Of the figures' names.
 
 
 def share_of(
-    place: Message, statement: Message, results: Sequence[bool | None], claim: Claim | None = None
+    place: Message,
+    statement: Message,
+    results: Sequence[bool | None],
+    expression: str,
+    is_erratum: bool = False,
+    why_not: Message | None = None,
 ) -> Share:
     """A result is None where the seed gave no answer."""
     holds, judged = results.count(True), len(results) - results.count(None)
     owner: Owner = "method" if holds >= MOSTLY * judged else "seed"
-    if claim and claim.kind == "erratum":
+    if is_erratum:
         owner = "erratum"
-    elif claim and "carried." in claim.holds:
+    elif "carried." in expression:
         owner = "carried"  # They are of the course's table, so other tables say little.
+    elif why_not:
+        owner = "untestable"
     elif 2 * judged <= len(results):
         owner = "unknown"
-    return Share(place, statement, holds, judged, owner)
+    return Share(place, statement, holds, judged, owner, why_not)
 
 
 def kind_of(values: Sequence[float]) -> str:

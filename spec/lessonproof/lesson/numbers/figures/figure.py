@@ -40,6 +40,7 @@ class Figure:
     row: Hashable = None
     column: Hashable = None
     place: tuple[int, int] | None = None  # Of one that is printed: its line in the output, and its start.
+    is_in_a_header: bool = False
     # These tell it from figures of the same name.
     under: str = ""  # The line of words above it.
     code: str = ""  # The expression that was printed.
@@ -115,6 +116,7 @@ def printed_figure(printed: Printed, block: int, unrounded: Unrounded) -> Figure
         row=(block, printed.line),
         column=(block, printed.column),
         place=(printed.line, numeral.start),
+        is_in_a_header=printed.header == printed.line,
         under=printed.under,
         code=code,
     )

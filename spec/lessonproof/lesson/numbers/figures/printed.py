@@ -28,6 +28,7 @@ class Printed:
     key: str  # If it only names a row or the number after it: that name.
     in_brackets: bool
     percent: bool
+    header: int | None  # The line of its table's header, which may be its own.
 
     @property
     def name(self) -> str:
@@ -137,7 +138,10 @@ def key_count(lines: Sequence[Line], names: Sequence[str]) -> int:
     return 0
 
 
-def read_table(lines: Sequence[Line], header: Line | None, under: dict[int, str]) -> Iterator[Printed]:
+def read_table(
+    lines: Sequence[Line], header: Line | None, under: dict[int, str], is_a_header: bool
+) -> Iterator[Printed]:
+    header_line = header.number if header else lines[0].number if is_a_header else None
     if header:
         names = [" ".join([*line.head, *line.tail]) for line in lines]
         titles = [titles_over(header, line) for line in lines]
@@ -161,8 +165,9 @@ def read_table(lines: Sequence[Line], header: Line | None, under: dict[int, str]
             if is_list:
                 column = (lines[0].number, f"list of {row}")
             percent = after.startswith("%") or before.endswith("%")
+            above = under[line.number]
             yield Printed(
-                numeral, line.number, row, title, under[line.number], column, key, depth > 0, percent
+                numeral, line.number, row, title, above, column, key, depth > 0, percent, header_line
             )
 
 
@@ -209,5 +214,9 @@ def read_output(text: str) -> list[Printed]:
             is_alone = len(line.numerals) == 1
             table = (caption, line.tail, len(line.numerals), is_alone and line.numerals[0].places > 0)
         tables[table].append(line)
-    found = (one for key, own in tables.items() for one in read_table(own, headers.get(key), under))
+    found = (
+        one
+        for key, own in tables.items()
+        for one in read_table(own, headers.get(key), under, own[0].number in headers)
+    )
     return sorted(found, key=lambda one: (one.line, one.numeral.start))

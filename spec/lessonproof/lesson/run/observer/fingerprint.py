@@ -3,8 +3,10 @@
 import hashlib
 import io
 import pickle
+import re
 import sys
 import types
+from functools import cache
 from typing import Any
 
 PICTURES = {"matplotlib", "seaborn", "plotly", "IPython"}
@@ -45,10 +47,24 @@ def array_parts(array: Any) -> Any:
     return array.shape, hashlib.blake2b(rounded(array).tobytes()).digest()
 
 
+@cache
+def documented_in(text: str) -> set[str]:
+    return set(re.findall(r"^\s*(\w+) ?:", text, re.MULTILINE))
+
+
+def is_attached(model: Any, name: str) -> bool:
+    """Whether the lesson has put the attribute there, as a log of scores. scikit-learn documents its own."""
+    kind = type(model)
+    is_public = kind.__module__.startswith("sklearn.") and not name.startswith("_")
+    return is_public and not any(name in documented_in(one.__doc__ or "") for one in kind.__mro__)
+
+
 def fitted_parts(model: Any) -> Any:
     """Its settings and fitted arrays: not timings, addresses, or a search tree, which counts its queries."""
     parts = {}
     for name, value in vars(model).items():
+        if is_attached(model, name):
+            continue
         if name == "cv_results_":
             value = {key: column for key, column in value.items() if not key.endswith("_time")}
         if not name.endswith(("_time_", "_id")) and type(value).__name__ not in ("KDTree", "BallTree"):

@@ -12,8 +12,9 @@ from typing import Any
 
 from ..events import Alteration, Event, Trace, Trait
 from .alter import changes_for, write
+from .copies import has_copied_rows
 from .fingerprint import PICTURES, fingerprint, is_a, is_pandas
-from .tables import cells_in, checksums, labels_of, row_numbers, size_of
+from .tables import cells_in, checksum, checksums, labels_of, row_numbers, size_of
 
 MOST_EVENTS = 20_000
 MOST_ROWS = 10_000_000  # Of all the different tables of a run together.
@@ -46,6 +47,22 @@ def traits_of(value: Any) -> list[Trait]:
     return ["estimator", "ranks"] if is_robust else ["estimator"]
 
 
+def generator_states() -> dict[str, list[int]]:
+    """Of the global generators of `random`, and of NumPy if it has been imported."""
+    states = {"random": list(random.getstate()[1])}
+    if generator := getattr(sys.modules.get("numpy"), "random", None):
+        _, key, place, *_ = generator.get_state()
+        states["numpy"] = [*key.tolist(), place]
+    return states
+
+
+def set_generator(name: str, state: list[int]) -> None:
+    if name == "random":
+        random.setstate((random.getstate()[0], tuple(state), None))
+    else:
+        sys.modules["numpy"].random.set_state(("MT19937", state[:-1], state[-1]))
+
+
 class Recorder:
     def __init__(self, alterations: list[Alteration], generators: dict[str, Any]) -> None:
         self.generators = generators
@@ -56,18 +73,22 @@ class Recorder:
         self.targets: dict[str, tuple[Event, Any]] = {}
         self.lists: dict[str, int] = {}
         self.rows_kept = 0
+        self.repeats: dict[str, bool] = {}  # By a table's digest.
 
     def keep_generators(self) -> None:
         """An altered run starts each global generator where the watched run did, so it needs no seed."""
-        states = self.trace.generators
-        if "random" not in states:
-            states["random"] = self.generators.get("random") or list(random.getstate()[1])
-            random.setstate((random.getstate()[0], tuple(states["random"]), None))
-        if "numpy" not in states and (generator := getattr(sys.modules.get("numpy"), "random", None)):
-            name, key, place, *_ = generator.get_state()
-            states["numpy"] = [*key.tolist(), place]
-            if given := self.generators.get("numpy"):
-                generator.set_state((name, given[:-1], given[-1]))
+        first = self.trace.generators
+        if "random" in first and ("numpy" in first or "numpy" not in sys.modules):
+            return
+        for name, state in generator_states().items():
+            if name not in first:
+                first[name] = self.generators.get(name, state)
+                if name in self.generators:
+                    set_generator(name, first[name])
+
+    def used_generators(self) -> dict[str, int]:
+        states = generator_states().items()
+        return {name: checksum(state) for name, state in states if state != self.trace.generators.get(name)}
 
     def kept(self, numbers: "array[int] | None") -> int | None:
         """Adds the list to the trace, unless an equal one is there, and gives its index."""
@@ -97,7 +118,11 @@ class Recorder:
         digest = hashlib.sha256(self.trace.lists[event.rows])
         digest.update(columns.encode())
         event.digest = digest.hexdigest()[:16]
-        event.labels = None if self.alterations else self.kept(labels_of(value))
+        if not self.alterations:
+            event.labels = self.kept(labels_of(value))
+            if event.digest not in self.repeats:
+                self.repeats[event.digest] = has_copied_rows(value, self.trace.lists[event.rows])
+            event.traits += ["repeats"] if self.repeats[event.digest] else []
 
     def add(self, event: Event, value: Any, is_known: bool = False) -> int:
         """`is_known` says that the event describes the value already, or is not to."""

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..events import At, Trait
+from .notes import NOTE
 from .syntax import (
     COMPREHENSIONS,
     assigns_labels,
@@ -97,7 +98,7 @@ class Rewriter:
         if isinstance(node, ast.Name | ast.Lambda):
             uses += self.names(free_names(node))
         elif isinstance(node, NOTED) and isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
-            if getattr(node, "attr", "") in ("loc", "iloc"):
+            if getattr(node, "attr", "") in ("loc", "iloc") or called(node) == NOTE:
                 self.within(node, uses)
                 return node
             number = self.add(self.site_of(node))

@@ -8,14 +8,16 @@ import math
 import sys
 from array import array
 from collections.abc import Iterator
+from types import ModuleType
 from typing import Any
 from zlib import crc32
 
-from .fingerprint import is_a, is_pandas, pickled, rounded
+from .fingerprint import PICTURES, is_a, is_pandas, pickled, rounded
 
 FEWEST_ROWS = 3
 MOST_PARTS = 12  # A longer list is a table, whatever it holds.
 DEEPEST = 4
+NO_RECORDS = {"numpy", "pandas", "scipy", *PICTURES}
 MIXER = 0x9E3779B97F4A7C15  # 2**64 over the golden ratio: multiplying by it spreads a number's bits.
 
 
@@ -24,7 +26,13 @@ def is_array(value: Any) -> bool:
 
 
 def is_record(value: Any) -> bool:
-    return type(value).__module__ == "__main__" and hasattr(value, "__dict__")
+    """An object that keeps data in its attributes: any of the lesson's, and a library's that is no model."""
+    kind = type(value)
+    if not hasattr(value, "__dict__") or kind.__module__ == "__main__":
+        return hasattr(value, "__dict__")
+    is_a_model = any(hasattr(kind, name) for name in ("fit", "predict", "transform"))
+    is_plumbing = callable(value) or isinstance(value, ModuleType)
+    return not (is_a_model or is_plumbing or kind.__module__.partition(".")[0] in NO_RECORDS)
 
 
 def is_sparse(value: Any) -> bool:

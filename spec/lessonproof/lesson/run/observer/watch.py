@@ -11,12 +11,15 @@ from dataclasses import replace
 from typing import Any
 
 from ..answers import answer
-from ..events import At
+from ..events import At, Seeding
 from ..wire import Answer, Job, TracePlan, Watched
 from .fingerprint import fingerprint, is_a
+from .notes import NOTE, Notes
 from .recorder import Recorder
 from .rewrite import OPEN, TRACER, Rewriter
+from .seeding import watch_seeds
 from .syntax import walk
+from .thresholds import Thresholds
 from .tracer import Tracer
 
 STEP = "__lessonproof_step__"
@@ -40,6 +43,9 @@ class Observer(ast.NodeTransformer):
         self.first_rows: dict[str, Answer] = {}
         self.recorder = Recorder(plan.alterations, plan.generators)
         self.tracer = Tracer(namespace, Rewriter(self.at), self.recorder)
+        self.notes = Notes(self.recorder.trace.events)
+        self.thresholds = Thresholds(self.notes, self.at)
+        self.seedings: list[Seeding] = []
         setattr(builtins, STEP, self.step)
         gc.set_threshold(20_000)  # The trace is many objects that stay in use, and slows each collection.
 
@@ -61,6 +67,10 @@ class Observer(ast.NodeTransformer):
         if self.running:
             is_cell_magic = self.job.blocks[self.block].source.lstrip().startswith("%%")
             self.lines_above = self.running[1] - (0 if is_cell_magic else 1)
+        if self.plan.notes_cuts:
+            self.thresholds.watch(node)
+        if self.plan.notes_seeds:
+            self.seedings += watch_seeds(node, self.notes, self.at, self.job.code)
         for part in walk(node) if self.plan.alterations else ():
             if isinstance(part, ast.Assert):  # It speaks of the true rows.
                 part.test = ast.BoolOp(ast.Or(), [part.test, ast.Constant(True)])
@@ -79,7 +89,7 @@ class Observer(ast.NodeTransformer):
         """The running statement has ended."""
         self.running = following
         # Not among the builtins, so that a function which is pickled for a worker takes them along.
-        self.namespace.update({TRACER: self.tracer, OPEN: self.tracer.open})
+        self.namespace.update({TRACER: self.tracer, OPEN: self.tracer.open, NOTE: self.notes})
         self.recorder.keep_generators()
         for name in self.returns:
             function = self.namespace.get(name)
@@ -124,4 +134,13 @@ class Observer(ast.NodeTransformer):
             learned[name] = replace(self.answer(name, callable), value=returned.hexdigest())
         convert = as_rows if plan.sends_rows else lambda _: None
         splits = {part: self.answer(source, convert) for part, source in plan.splits.items()}
-        return Watched(self.recorder.trace, learned, splits, self.first_rows)
+        self.notes.finish()
+        return Watched(
+            self.recorder.trace,
+            learned,
+            splits,
+            self.first_rows,
+            self.thresholds.cuts,
+            self.seedings,
+            self.recorder.used_generators(),
+        )

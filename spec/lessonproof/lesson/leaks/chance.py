@@ -1,0 +1,38 @@
+"""Finds random numbers that no seed fixes, by a run in which the global generators start elsewhere."""
+
+from dataclasses import dataclass, field, replace
+
+from ...language.messages import say
+from ...language.text import Text
+from ..run.events import At, Seeding
+from .search import Search, Tracing
+
+
+@dataclass(frozen=True)
+class Chance:
+    seedings: list[Seeding] = field(default_factory=list)
+    unseeded_at: At | None = None
+    doubt: Text | None = None
+
+
+def find_chance(search: Search) -> Tracing[Chance]:
+    watched = search.watched
+    chance = Chance(watched.seedings)
+    for given in watched.seedings:
+        if given.is_of_a_generator and None in given.numbers:
+            return replace(chance, unseeded_at=given.at)
+    if not watched.used_generators:
+        return chance
+    (run,) = yield [replace(search.plan, generators={})]
+    if run.watched is None:
+        return replace(chance, doubt=run.refused or say("in a further run, {cause}", cause=run.failure))
+    digests = {event.key: event.digest for event in run.watched.trace.events}
+    moved = [one for one in search.graph.values if digests.get(one.event.key) != one.event.digest]
+    if moved:
+        yield from search.run_control()  # What moves there too is a duration, or the like.
+    if first := next((one for one in moved if one.event.key not in search.unsteady), None):
+        return replace(chance, unseeded_at=first.event.at)
+    if run.watched.used_generators != watched.used_generators:
+        why = say("something draws random numbers with no seed, such as a model with no `random_state`")
+        return replace(chance, doubt=why)
+    return chance
