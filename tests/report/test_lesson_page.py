@@ -143,4 +143,4 @@ def test_a_folders_page_opens_on_a_summary_with_failing_lessons_first_and_their_
     assert "<h1>Files that fail: 1 of 3</h1>" in listed and "errors: 1" in listed
     for part in (listed, table, rest.partition("<article")[0]):
         assert re.findall(r"(\w+)\.md", part) == ["failed", "warned", "clean"]
-    assert re.findall(r'">(.)</td>', table) == ["✗", "✓", "–", "–", "✓", "–"]
+    assert re.findall(r'">(.)(?:</a>)?</td>', table) == ["✗", "✓", "–", "–", "✓", "–"]

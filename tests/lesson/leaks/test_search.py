@@ -72,6 +72,10 @@ def searched(code, plans=None):
         SPLIT + "make_pipeline(StandardScaler(), Model()).fit(A, a).score(B, b)",
         SPLIT + "m = Model().fit(A, a)\nm.score(B, b)\nm.fit(X, y).score(X, y)\nprint(m.predict(B))",
         SPLIT + "Z = StandardScaler().fit_transform(X)\nModel().fit(A, a).score(B, b)",
+        SPLIT + "m = Model().fit(X, y)  # leak\nfor P, q in ((A, a), (B, b)):\n    print(m.score(P, q))",
+        SPLIT + "m = Model().fit(X, y)  # leak\nsets = {'a': (A, a), 'b': (B, b)}\n"
+        "for name, (P, q) in sets.items():\n    print(m.score(P, q))",
+        SPLIT + "m = Model().fit(A, a)\nfor P, q in zip((A, B), (a, b)):\n    print(m.score(P, q))",
         SPLIT + "Model().fit(B, b).score(B, b)  # leak",
         "cross_val_score(Model().fit(X, y), X, y)",
         "m = Model()\nfor i, test in KFold(3).split(X):\n    m.fit(X[i], y[i]).score(X[test], y[test])",
@@ -113,6 +117,11 @@ def test_the_line_that_lets_held_out_rows_in_is_blamed_and_no_other(code):
     assert marked or trial.obstacle is None
 
 
+def sizes_in(code):
+    search = searched(code)
+    return [split.sizes(search.graph) for split in search.splits]
+
+
 FRAME = "df = pd.DataFrame(X).assign(label=y > 1)\n"
 
 
@@ -128,12 +137,15 @@ FRAME = "df = pd.DataFrame(X).assign(label=y > 1)\n"
         (FRAME + "few = df.sample(20)\nmost = df.drop(few.index)", [[40, 20]]),
         ("rows = X.tolist()\nsinama, egitim = rows[:40], rows[40:]", [[20, 40]]),
         ("all = np.arange(60)\ntr, te = all[:40], all[40:]\nX[tr].sum(), X[te].sum()", [[40, 20]]),
+        ("dev, test = X[:50], X[50:]\ntrain, valid = dev[:42], dev[42:]", [[42, 8, 10]]),
+        ("train, test = X[:40], X[40:]\ntrain = train[2:]\ntest = test * 2", [[38, 20]]),
+        ("tr, te = np.split(np.arange(60), [40])\nfor rows in (tr, te):\n    X[rows].sum()", [[40, 20]]),
         (FRAME + "yes, no = df[df.label], df[~df.label]", []),
         (FRAME + "most = df.query('not label')\ndf.sample(30, random_state=0) - most.mean()", []),
     ],
 )
 def test_the_sets_are_found(code, sizes):
-    assert [split.sizes for split in searched(code).splits] == sizes
+    assert sizes_in(code) == sizes
 
 
 @pytest.mark.parametrize(("code", "count"), [("Model().fit(X, y).score(X, y)", 0), (SPLIT, 1)])
@@ -144,7 +156,7 @@ def test_a_clean_lesson_pays_one_run_for_a_split_and_none_without(code, count):
 
 def test_a_large_table_is_split_though_some_rows_share_a_checksum():
     code = "big = np.random.default_rng(0).random((3000, 2))\nbig[7] = big[8]\nP, Q = train_test_split(big)"
-    assert [split.sizes for split in searched(code).splits] == [[2250, 750]]
+    assert sizes_in(code) == [[2250, 750]]
 
 
 def test_a_column_of_long_lists_is_not_followed():

@@ -7,11 +7,11 @@ import pytest
 from catalogue import HERE
 from lessonproof.lesson.check import Checker, Options, Runs
 from lessonproof.lesson.leaks.report import find_leaks
-from lessonproof.lesson.rules.plans import leak_request, questions_for
+from lessonproof.lesson.rules.plans import leak_request
 from lessonproof.lesson.run.results import Result, Run
 from lessonproof.lesson.run.runner import Runner
 from lessonproof.lesson.run.sources import sources_of
-from lessonproof.lesson.run.wire import Answer, Observation
+from lessonproof.lesson.run.wire import Observation
 from tracing import finished
 
 HOLDS, BROKEN, UNJUDGED, ABSENT = "holds", "broken", "not judged", "does not apply"
@@ -41,8 +41,7 @@ class InProcess(Checker):
     def runs(self, opened, lesson):
         yield from ()
         leaks = finished(find_leaks(lesson, leak_request(lesson, opened.rules, None)), sources_of(lesson), [])
-        asked = {text: Answer(lacks="decide") for text in questions_for(opened.rules)}
-        return Runs(Run((Result(()),) * len(lesson.blocks), Observation(asked=asked)), leaks)
+        return Runs(Run((Result(()),) * len(lesson.blocks), Observation()), leaks)
 
 
 @pytest.fixture
@@ -63,7 +62,7 @@ def judged(tmp_path):
     ("verdict", "code"),
     [
         (HOLDS, "random.seed(4711)\nrows = [random.random() for _ in range(9)]"),
-        (HOLDS, "SEED = 4711\ntrees = [random.Random(SEED + k).random() for k in range(5)]"),
+        (UNJUDGED, "SEED = 4711\ntrees = [random.Random(SEED + k).random() for k in range(5)]  # here"),
         (HOLDS, "rng = random.Random()\nrng.seed(4711)\nprint(rng.random())"),
         (HOLDS, "SETTINGS = {'start': 4711}\nprint(random.Random(SETTINGS['start']).random())"),
         (HOLDS, DATA + "np.random.seed(4711)\ntimes = cross_validate(Forest(2), X, y, cv=2)"),
@@ -105,6 +104,7 @@ def test_the_seed(judged, verdict, code):
         (BROKEN, "for t in (0.2, 0.4, 0.6):\n    guesses = p > t  # here"),
         (UNJUDGED, "first = p > 0.5\nsecond = p > 0.4  # here"),
         (UNJUDGED, "guesses = X_test[:, 0] > 0.4  # here"),
+        (UNJUDGED, "on_sale = {'discount': 0.7}['discount'] >= 0.5  # here"),
         (ABSENT, "guesses = model.predict(X_test)\nprint((p > 0.9).mean())"),
     ],
 )
@@ -155,6 +155,7 @@ for epoch in range(3):
         (BROKEN, CUT + "mean = X[:160].mean(0)  # here\n" + FIT + "\nmodel.score(X_val - mean, y_val)"),
         (BROKEN, CUT + "model = Model().fit(X[:160], y[:160])  # here\nmodel.score(X_test, y_test)"),
         (BROKEN, CUT + "model = Model().fit(X_val, y_val)  # here" + SCORED),
+        (UNJUDGED, "part = np.repeat(['train', 'test'], 100)\nprint(X[part == 'train'].mean())"),
         (UNJUDGED, "train, test = set(range(90)), set(range(90, 120))\nprint(len(train & test))"),
     ],
 )

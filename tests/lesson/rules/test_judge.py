@@ -37,7 +37,7 @@ True
 BROKEN = {
     "R1": (("START = 4711", "START = 99"), 7, "expected [4711], found [99]"),
     "R2": (("160", "150"), 10, "expected [120, 40, 40], found [120, 30, 50]"),
-    "R3": (("score > 0.5", "score >= 0.5"), 12, "expected 0, found 1"),
+    "R3": (("score > 0.5", "score >= 0.5"), 13, "expected 0, found 1"),
     "R4": (("in train) / 120", "in days) / 200"), 11, "`usual` learns from the test set"),
 }
 MORE = """

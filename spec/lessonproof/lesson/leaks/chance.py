@@ -32,7 +32,7 @@ def find_chance(search: Search) -> Tracing[Chance]:
         yield from search.run_control()  # What moves there too is a duration, or the like.
     if first := next((one for one in moved if one.event.key not in search.unsteady), None):
         return replace(chance, unseeded_at=first.event.at)
-    if run.watched.used_generators != watched.used_generators:
+    if run.watched.used_generators.get("numpy") != watched.used_generators.get("numpy"):
         why = say("something draws random numbers with no seed, such as a model with no `random_state`")
         return replace(chance, doubt=why)
     return chance

@@ -192,6 +192,12 @@ def numbered(value: Value) -> tuple[Value, Value] | None:
     return None
 
 
+def other_names(numbers: Value) -> list[Value]:
+    """For a loop's variable that holds row numbers: the set's own variable, which holds them too."""
+    earlier = numbers.parents[:1] if numbers.has("again") and numbers.has("looped") else []
+    return [one for one in earlier if one.sums is numbers.sums and not one.rows]
+
+
 def computed_rows(value: Value, alike: Value | None) -> Rows | None:
     size, pair = len(value.sums), numbered(value)
     if pair and len(pair[0].sums) == size and not value.has("again"):
@@ -294,7 +300,9 @@ class Graph:
         if (pair := numbered(value)) and not pair[0].rows:
             numbers, table = pair
             is_cut = value.sources and len(value.rows) == len(numbers.sums)
-            numbers.rows = value.rows if is_cut else self.shared(table.rows.at(numbers.sums))
+            rows = value.rows if is_cut else self.shared(table.rows.at(numbers.sums))
+            for same in ancestors([numbers], other_names):
+                same.rows = rows
 
     def place_rows(self, value: Value) -> None:
         event, size, alike = value.event, len(value.sums), self.same_size(value)

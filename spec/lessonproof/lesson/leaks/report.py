@@ -77,7 +77,9 @@ def first_split(search: Search, pack: Pack | None) -> FirstSplit | None:
         return None
     first = min(splits, key=lambda split: (split.part != "test", split.made.index))
     return FirstSplit(
-        first.made.event.at, first.sizes, has_course_sets(first, search.watched.first_rows, pack)
+        first.made.event.at,
+        first.sizes(search.graph),
+        has_course_sets(first, search.watched.first_rows, pack),
     )
 
 

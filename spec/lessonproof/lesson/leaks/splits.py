@@ -49,16 +49,24 @@ class Split:
         """The last of its sets to appear."""
         return max(self.sets.values(), key=lambda value: value.index)
 
-    @property
-    def sizes(self) -> list[int]:
+    def sizes(self, graph: Graph) -> list[int]:
         """A set that is divided again counts without its validation rows."""
-        validation = self.sets["validation"].members if "validation" in self.sets else frozenset()
-        sizes = {part: len(value.rows) for part, value in self.sets.items()}
-        for part, value in self.sets.items():
+        sets = {part: as_it_is_left(graph, value) for part, value in self.sets.items()}
+        validation = sets["validation"].members if "validation" in sets else frozenset()
+        sizes = {part: len(value.rows) for part, value in sets.items()}
+        for part, value in sets.items():
             sizes[part] -= len(validation) if validation < value.members else 0
         if "train" not in sizes:
             sizes["train"] = len(self.train - validation)
         return [sizes[part] for part in ("train", "validation", "test") if part in sizes]
+
+
+def as_it_is_left(graph: Graph, first: Value) -> Value:
+    """The last value of a set's variable that is made from it, and holds none but its rows."""
+    name = first.event.name, first.event.callers
+    later = (one for one in reversed(graph.values) if (one.event.name, one.event.callers) == name)
+    own = (one for one in later if first.variable and one.members and one.members <= first.members)
+    return next((one for one in own if first in path_to([one])), first)
 
 
 def path_to(values: Collection[Value]) -> set[Value]:
@@ -151,7 +159,7 @@ def by_names(graph: Graph) -> Iterator[Split]:
             others = [
                 one
                 for one in named["validation"]
-                if not one.has("looped") and not held.members <= one.members
+                if not one.has("looped") and not any(own.members <= one.members for own in sets.values())
             ]
             others = [one for one in others if is_own_table or not one.members.isdisjoint(table)]
             if part == "test" and others and not held.has("looped"):

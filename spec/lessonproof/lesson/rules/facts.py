@@ -60,10 +60,8 @@ class Facts:
         found = [((seed.block, seed.line), seed.value) for seed in written]
         values, unwritten = {seed.value for seed in written}, []
         for given in chance.seedings:
-            numbers = [one for one in given.numbers if isinstance(one, int) and one not in values]
-            is_a_series = len(numbers) > 1 and min(numbers) > min(values, default=0)  # As `SEED + k` gives.
-            if numbers and not is_a_series:
-                unwritten.append((given.at, numbers[0]))
+            numbers = (one for one in given.numbers if isinstance(one, int))
+            unwritten += [(given.at, one) for one in numbers if one not in values]
         if not found and not unwritten:
             raise NotThere(say("it draws no random numbers"))
         self.places += found or unwritten

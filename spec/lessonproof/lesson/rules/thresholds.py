@@ -11,9 +11,10 @@ def class_at(threshold: float, cuts: Sequence[Cut], calls_predict: bool) -> tupl
     """With the line that decides so. `calls_predict` if a library's model may decide at 0.5 by itself."""
 
     def others_of(cut: Cut) -> list[float]:
-        return [one for one in cut.numbers if one is not None and 0 < one < 1 and one != threshold]
+        shares = [one for one in cut.numbers if one is not None and 0 < one < 1]
+        return shares if cut.is_of_a_column else [one for one in shares if one != threshold]
 
-    right = [cut for cut in cuts if threshold in cut.numbers]
+    right = [cut for cut in cuts if threshold in cut.numbers and not cut.is_of_a_column]
     right = [cut for cut in right if cut.is_of_a_score] or right
     cuts = [cut for cut in cuts if others_of(cut)]
     cuts = [cut for cut in cuts if cut.is_of_a_score] or ([] if right else cuts)

@@ -73,6 +73,8 @@ class Recorder:
         self.targets: dict[str, tuple[Event, Any]] = {}
         self.lists: dict[str, int] = {}
         self.rows_kept = 0
+        self.states: dict[str, int] = {}  # A checksum for each global generator.
+        self.used_generators: dict[str, int] = {}
         self.repeats: dict[str, bool] = {}  # By a table's digest.
 
     def keep_generators(self) -> None:
@@ -86,9 +88,13 @@ class Recorder:
                 if name in self.generators:
                     set_generator(name, first[name])
 
-    def used_generators(self) -> dict[str, int]:
-        states = generator_states().items()
-        return {name: checksum(state) for name, state in states if state != self.trace.generators.get(name)}
+    def note_generators(self, was_an_import: bool) -> None:
+        """After a statement. Importing a library may draw a number, which the lesson never sees."""
+        states = {name: checksum(state) for name, state in generator_states().items()}
+        for name, state in states.items():
+            if state != self.states.get(name, state) and not was_an_import:
+                self.used_generators[name] = state
+        self.states = states
 
     def kept(self, numbers: "array[int] | None") -> int | None:
         """Adds the list to the trace, unless an equal one is there, and gives its index."""

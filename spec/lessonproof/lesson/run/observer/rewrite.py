@@ -1,8 +1,8 @@
 """Rewrites a lesson's code so that the tracer hears of each value that it makes.
 
-Only the first round of a loop is traced, and the first call of a function from each traced statement. Both
-have their body twice, so the other rounds and calls run the code as it was written. No frame of ours is on
-the stack during a call, so warnings and tracebacks stay as they are.
+Only the first round of a loop is traced, unless it goes through the sets, and the first call of a function
+from each traced statement. Both have their body twice, so the other rounds and calls run the code as it was
+written. No frame of ours is on the stack during a call, so warnings and tracebacks stay as they are.
 """
 
 import ast

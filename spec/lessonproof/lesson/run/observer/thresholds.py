@@ -131,6 +131,9 @@ class Thresholds:
             return
         if order in (ast.Gt, ast.GtE) or gives_zero(self.parents[node]):
             noted = self.noted(threshold, node, order in (ast.GtE, ast.Lt), is_sure)
+            key = getattr(getattr(score, "slice", None), "value", None)
+            is_named = isinstance(score, ast.Attribute) or isinstance(key, str)
+            self.cuts[-1].is_of_a_column = is_named and not is_sure
             node.left, node.comparators[0] = (noted, right) if is_mirrored else (left, noted)
 
     def watch_call(self, node: ast.Call) -> None:

@@ -17,6 +17,7 @@ from .rewrite import Rewriter, Site, Use
 from .tables import parts_of, places_of, size_of
 
 DEEPEST_CALL = 4
+MOST_SETS = 3  # So many rounds are traced of a loop that goes through the sets.
 
 
 @dataclass(eq=False)
@@ -50,6 +51,7 @@ class Scope:
     returned: list[Slot] = field(default_factory=list)  # By the calls since the last expression ended.
     entered: set[int] = field(default_factory=set)  # The functions that its statement has called.
     loops: list[int] = field(default_factory=list)
+    sets_seen: Counter[int] = field(default_factory=Counter)  # By loop.
 
 
 class Open(set[int]):
@@ -214,9 +216,12 @@ class Tracer:
         known = {} if site.call or not site.uses else self.objects_in(self.used(site.uses[:1], frame))
         self.scope.slots[number] = self.record(Slot(value), draft, known if len(known) > 1 else {})
 
-    def bind(self, number: int, site: Site, frame: types.FrameType, is_item: bool = False) -> None:
+    def bind(
+        self, number: int, site: Site, frame: types.FrameType, of_loop: Mapping[int, int] | None = None
+    ) -> None:
+        """For a loop's variables, `of_loop` has the event of each object that its heading names."""
         used, reads, values = self.used(site.uses, frame), self.reads(site.uses, frame), frame.f_locals
-        known = self.objects_in([slot for slot in used if slot.value is not None])
+        known = {**(of_loop or {}), **self.objects_in([slot for slot in used if slot.value is not None])}
         for name in site.binds:
             value = values.get(name, self.namespace.get(name))
             slot = next((one for one in used if one.value is value and one.events), None)
@@ -225,7 +230,7 @@ class Tracer:
                 pass
             elif slot and name in [use for use, _ in site.uses] and len(site.uses) > 1:
                 self.record(slot, draft, {})  # As by `+=`.
-            elif is_item and id(value) not in known and not is_large(value):
+            elif of_loop is not None and id(value) not in known and not is_large(value):
                 slot = self.item(number, reads, value)
             else:
                 slot = self.record(slot or Slot(value), draft, known)
@@ -266,12 +271,18 @@ class Tracer:
     def loop(self, number: int, site: Site, value: Any, frame: types.FrameType) -> None:
         self.begin(number)
         self.open.add(number)
+        self.scope.sets_seen[number] = 0
 
     @guarded
     def round(self, number: int, site: Site, value: Any, frame: types.FrameType) -> bool:
         self.open.discard(number)
         self.scope.loops.append(number)
-        self.bind(number, site, frame, is_item=True)
+        mentioned = self.objects_in(self.used([(name, site.at) for name in site.mentions], frame))
+        values = [frame.f_locals.get(name, self.namespace.get(name)) for name in site.binds]
+        if any(id(value) in mentioned and is_large(value) for value in values):
+            self.scope.sets_seen[number] += 1
+            self.open.update([number] if self.scope.sets_seen[number] < MOST_SETS else [])
+        self.bind(number, site, frame, mentioned)
         return True
 
     @guarded

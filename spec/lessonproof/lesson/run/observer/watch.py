@@ -38,6 +38,7 @@ class Observer(ast.NodeTransformer):
         self.namespace, self.job, self.plan = namespace, job, plan
         self.block = self.lines_above = 0
         self.running: At | None = None  # The statement.
+        self.imports: set[At] = set()
         self.returns = {name: hashlib.sha256() for name in plan.calls}
         self.recorders: dict[str, Any] = {}
         self.first_rows: dict[str, Answer] = {}
@@ -77,6 +78,8 @@ class Observer(ast.NodeTransformer):
         body: list[ast.stmt] = []
         for statement in node.body:
             at = self.at(statement.lineno)
+            if isinstance(statement, ast.Import | ast.ImportFrom):
+                self.imports.add(at)
             if statement is node.body[0]:
                 self.step(at)  # No call is put before the first statement, which may be a docstring.
             elif getattr(statement, "module", None) != "__future__":
@@ -87,10 +90,12 @@ class Observer(ast.NodeTransformer):
 
     def step(self, following: At | None) -> None:
         """The running statement has ended."""
-        self.running = following
+        was_an_import, self.running = self.running in self.imports, following
         # Not among the builtins, so that a function which is pickled for a worker takes them along.
         self.namespace.update({TRACER: self.tracer, OPEN: self.tracer.open, NOTE: self.notes})
         self.recorder.keep_generators()
+        if self.plan.notes_seeds:
+            self.recorder.note_generators(was_an_import)
         for name in self.returns:
             function = self.namespace.get(name)
             if callable(function) and function is not self.recorders.get(name):
@@ -142,5 +147,5 @@ class Observer(ast.NodeTransformer):
             self.first_rows,
             self.thresholds.cuts,
             self.seedings,
-            self.recorder.used_generators(),
+            self.recorder.used_generators,
         )
