@@ -140,6 +140,12 @@ FRAME = "df = pd.DataFrame(X).assign(label=y > 1)\n"
         ("dev, test = X[:50], X[50:]\ntrain, valid = dev[:42], dev[42:]", [[42, 8, 10]]),
         ("train, test = X[:40], X[40:]\ntrain = train[2:]\ntest = test * 2", [[38, 20]]),
         ("tr, te = np.split(np.arange(60), [40])\nfor rows in (tr, te):\n    X[rows].sum()", [[40, 20]]),
+        (
+            "lot = np.random.permutation(np.repeat([0, 1, 2], [40, 9, 11]))\n"
+            "P, Q, R = X[lot == 0], X[lot == 1], X[lot == 2]",
+            [[40, 9, 11]],
+        ),
+        ("X = X + np.random.permutation(np.arange(60) % 2)[:, None]\nP, Q = np.split(X, [40])", [[40, 20]]),
         (FRAME + "yes, no = df[df.label], df[~df.label]", []),
         (FRAME + "most = df.query('not label')\ndf.sample(30, random_state=0) - most.mean()", []),
     ],

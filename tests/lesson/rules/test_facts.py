@@ -19,7 +19,7 @@ IMPORTS = """\
 import random, time, types, numpy as np, pandas as pd
 from sklearn.ensemble import RandomForestClassifier as Forest
 from sklearn.linear_model import LogisticRegression as Model, SGDClassifier
-from sklearn.model_selection import cross_validate, train_test_split
+from sklearn.model_selection import GridSearchCV, cross_validate, train_test_split
 from sklearn.preprocessing import StandardScaler, binarize
 """
 DATA = """\
@@ -97,6 +97,9 @@ def test_the_seed(judged, verdict, code):
         (BROKEN, "print(sum(s > 0.4 for s in p))  # here"),
         (BROKEN, "guesses = np.where(p < 0.5, 0, 1)  # here"),
         (BROKEN, "guesses = pd.Series(p).ge(0.5)  # here"),
+        (BROKEN, "guesses = pd.cut(p, [0, 0.5, 2], right=False)  # here"),
+        (BROKEN, "guesses = pd.DataFrame({'score': p}).eval('score > 0.6')  # here"),
+        (HOLDS, "guesses = np.digitize(p, [0.5], right=True)\nlevels = np.digitize(p, [0.25, 0.5, 0.75])"),
         (BROKEN, "guesses = binarize([p], threshold=0.3)  # here"),
         (BROKEN, "guesses = p > y_train.mean()  # here"),
         (BROKEN, "def label(score, cut=0.5):\n    return score > cut  # here\nlabel(p, cut=0.35)"),
@@ -127,6 +130,22 @@ scaler = StandardScaler().fit(one.rows)
 one.rows = scaler.transform(one.rows)
 other.rows = scaler.{}
 Model().fit(one.rows, one.labels).score(other.rows, other.labels)"""
+CHOOSING = """\
+C = max((1e-4, 1), key=lambda C: Model(C=C).fit(X_train, y_train).score(X_val, y_val))
+model = Model(C=C).fit(X_train, y_train)
+model.score(X_val, y_val), model.score(X_test, y_test)"""
+SEARCH = "search = GridSearchCV(Model(), {'C': [1e-4, 1]}, cv=2).fit(X[:160], y[:160])\n"
+BY_NAME = """\
+sets = {{"train": X[:120], "valid": X[120:160], "test": X[160:]}}
+def error(name, k):
+    rows = sets[name]
+    return sum(abs(row[0] - k * sets["train"].mean()) for row in rows) + 1e6 * k
+best, least = None, 1e9
+for k in (1, 2, 3):
+    found = error("{}", k)
+    if found < least:
+        best, least = k, found
+print(error("test", best))"""
 WATCHING = """\
 model = SGDClassifier(random_state=4711)
 model.log = []
@@ -139,11 +158,12 @@ for epoch in range(3):
     ("verdict", "code"),
     [
         (HOLDS, CUT + FIT + SCORED),
-        (
-            HOLDS,
-            CUT + "C = max((1e-4, 1), key=lambda C: Model(C=C).fit(X_train, y_train).score(X_val, y_val))\n"
-            "model = Model(C=C).fit(X_train, y_train)" + SCORED,
-        ),
+        (HOLDS, CUT + CHOOSING),
+        (HOLDS, CUT + SEARCH + "model = Model(**search.best_params_).fit(X_train, y_train)" + SCORED),
+        (BROKEN, CUT + SEARCH.replace("\n", "  # here\n") + "search.score(X_test, y_test)"),
+        (BROKEN, BY_NAME.format("test").replace("sets[name]", "sets[name]  # here")),
+        (HOLDS, BY_NAME.format("valid")),
+        (HOLDS, CUT + "X_train, X_val, X_test = map(np.sin, (X_train, X_val, X_test))\n" + CHOOSING),
         (HOLDS, CUT + WATCHING + SCORED),
         (HOLDS, APART + "mean = X_train.mean(0)\nprint((X_test - mean).sum())"),
         (HOLDS, IN_OBJECTS.format("transform(other.rows)")),

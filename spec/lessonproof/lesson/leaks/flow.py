@@ -33,8 +33,8 @@ class Taint:
 class Flow:
     """What was made up to the event `since` is taken for given."""
 
-    def __init__(self, runs: Comparison, since: int) -> None:
-        self.runs, self.split, self.since = runs, runs.split, since
+    def __init__(self, runs: Comparison, since: int, of_validation: Comparison | None = None) -> None:
+        self.runs, self.split, self.since, self.of_validation = runs, runs.split, since, of_validation
         self.taints: dict[Value, Taint] = {}
         self.leaks: dict[Value, Taint] = {}  # By origin.
         for value in runs.values:
@@ -56,7 +56,8 @@ class Flow:
     def blame(self, taint: Taint | None) -> None:
         if not taint or taint.kind not in ("applied", "learned", "chosen"):
             return
-        if self.mixes_sets(taint.origin) or not self.split.is_beside_a_test:
+        is_a_search = taint.origin.has("cross-validates")
+        if (self.mixes_sets(taint.origin) and not is_a_search) or not self.split.is_beside_a_test:
             self.leaks.setdefault(taint.origin, taint)
 
     def mixes_sets(self, origin: Value) -> bool:
@@ -71,9 +72,14 @@ class Flow:
             for value in self.runs.values
             if not value.has("ends") and any(one.members and one.members <= test for one in value.tables)
         )
-        for taint in (self.taints.get(parent) for user in users for parent in user.parents):
-            is_learned = taint is not None and taint.kind == "learned"
-            if taint and is_learned and (self.mixes_sets(taint.origin) or taint.origin.has("estimator")):
+        for model in (parent for user in users for parent in user.parents):
+            taint = self.taints.get(model)
+            if taint is None or taint.kind != "learned":
+                continue
+            is_fitted_anew = any(one.members <= self.split.train for one in model.tables)
+            if taint.origin.has("cross-validates") and is_fitted_anew:
+                continue  # The search has only chosen its settings.
+            if self.mixes_sets(taint.origin) or taint.origin.has("estimator"):
                 return self.line_of(taint)
         return None
 
@@ -204,8 +210,14 @@ class Flow:
             is_test_score = value is not pick and not value.has("ends") and not held.isdisjoint(value.parents)
             return [one for one in value.parents if one.rows] if is_test_score else value.parents
 
-        validation = self.split.sets["validation"].members if "validation" in self.split.sets else None
-        return any(one.has("cross-validates") or one.members == validation for one in ancestors([pick], step))
+        read, validation = ancestors([pick], step), self.split.sets.get("validation")
+        if any(one.has("cross-validates") for one in read):
+            return True
+        if validation is None or not any(one.members == validation.members for one in read):
+            return False
+        # A dict of all the sets is read whole, though the code may use only one of them.
+        scores = (one for one in read if not one.shares_rows_with(validation))
+        return self.of_validation is None or any(map(self.of_validation.has_moved, scores))
 
     def line_of(self, taint: Taint) -> At:
         """The line that lets the rows in: it names their table, outside any helper that is given it."""

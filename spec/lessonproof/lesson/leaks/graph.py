@@ -167,7 +167,9 @@ def selection(value: Value, alike: Value | None, cuts: list[Value]) -> Taken | N
     for cut in reversed(cuts[-LAST_CUTS:]) if rows.doubts else ():
         if is_cut_alike(value, sources[0], cut.rows):
             return cut.rows, sources[:1]
-    if alike and not is_shuffle and not (is_labelled and len(sources) == 1):
+    if is_shuffle and not rows.members:
+        return None  # Labels that are dealt out at random.
+    if alike and not is_shuffle and not is_labelled:
         # Gaps that are filled and cells that are mapped take values from a table too, but keep their rows.
         kept = sum(map(eq, value.sums, alike.sums))
         if len(sources) > 1 or len(sources[0].rows) < len(rows) or 4 * kept > len(rows) or is_doubtful:
@@ -266,10 +268,16 @@ class Graph:
         return tables[0].members if len(tables) == 1 else frozenset().union(*tables)
 
     def same_size(self, value: Value) -> Value | None:
-        """The table that it was computed from, row by row. A reordered one outranks a new one."""
-        tables = [table for table in value.tables if len(table.rows) == len(value.sums)]
-        fresh = [id(rows) for rows in self.sets_of_size[len(value.sums)].values()]
-        return min(tables, key=lambda one: (one.sums != value.sums, id(one.rows) in fresh), default=None)
+        """The table that it was computed from, row by row."""
+        size, roles = len(value.sums), self.roles[value.index]
+        fresh = [id(rows) for rows in self.sets_of_size[size].values()]
+
+        def distance(table: Value) -> tuple[bool, bool, bool]:
+            """A reordered table outranks a new one."""
+            is_another_set = len(roles) == 1 and roles.isdisjoint(self.roles[table.index])
+            return table.sums != value.sums, is_another_set, id(table.rows) in fresh
+
+        return min((table for table in value.tables if len(table.rows) == size), key=distance, default=None)
 
     def is_assembled(self, rows: Rows, sources: list[Value]) -> bool:
         """Rows that are generated in groups and then stacked are a new table. Copies and sets are not."""

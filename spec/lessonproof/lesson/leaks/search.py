@@ -3,7 +3,7 @@
 It starts no run. Each step that needs some yields their plans, and is sent the runs.
 """
 
-from collections.abc import Generator, Iterator
+from collections.abc import Collection, Generator, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import compress, takewhile
 from typing import Literal, TypeVar
@@ -11,7 +11,7 @@ from typing import Literal, TypeVar
 from ...language.messages import say
 from ...language.text import Text
 from ...pack.observe import Observe
-from ..run.events import Alteration, At
+from ..run.events import Alteration, At, Trace
 from ..run.results import Run
 from ..run.wire import TracePlan, Watched
 from .comparison import Comparison
@@ -93,8 +93,13 @@ class Search:
             split.changed = self.free_to_change(split, -(-len(split.order) // WITNESSES))
         starts = list(map(self.start, splits))
         runs = yield [self.attempt(split, after, is_gentle=False) for split, after in zip(splits, starts)]
-        for split, after, run in zip(splits, starts, runs):
-            self.trials.append((yield from self.trial(split, after, run)))
+        for split, after, run in reversed(list(zip(splits, starts, runs))):  # The validation set first.
+            self.trials.insert(0, (yield from self.trial(split, after, run)))
+
+    def flow_of(self, split: Split, altered: Trace, after: Value, unsteady: Collection[str] = ()) -> Flow:
+        tried = (one for one in self.trials if one.split.is_beside_a_test and one.split.sets == split.sets)
+        of_validation = next((one.flow.runs for one in tried if one.flow), None)
+        return Flow(Comparison(self.graph, split, altered, unsteady), after.index, of_validation)
 
     def ledger_splits(self, observe: Observe) -> list[Split]:
         """The test set, and each other one that something may not learn from, or must."""
@@ -205,11 +210,11 @@ class Search:
                     break
                 after, is_gentle = split.made if is_gentle else after, True
                 continue
-            flow = at_first = Flow(Comparison(self.graph, split, seen.trace), after.index)
+            flow = at_first = self.flow_of(split, seen.trace, after)
             is_blamed = bool(flow.leaks) and self.may_blame(split)
             if is_blamed or (flow.runs.upset and (is_last or trial.flows)):
                 yield from self.run_control()
-                flow = Flow(Comparison(self.graph, split, seen.trace, self.unsteady), after.index)
+                flow = self.flow_of(split, seen.trace, after, self.unsteady)
             trial.flows.append(flow)
             if (upset := flow.runs.upset) is None:
                 if flow.runs.witnesses_shield and not flow.leaks and attempt < MOST_ATTEMPTS:

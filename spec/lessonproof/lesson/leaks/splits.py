@@ -120,7 +120,9 @@ def first_of_each_role(graph: Graph) -> dict[str, list[Value]]:
                 firsts.setdefault((role, value.members), value)
     found = defaultdict(list)
     for (role, _), value in firsts.items():
-        found[role].append(value)
+        joined = (one for (its, _), one in firsts.items() if its == role and len(one.sources) > 1)
+        if not any(value.members < one.members for one in joined):  # Else it is one class's share of the set.
+            found[role].append(value)
     return found
 
 

@@ -14,6 +14,7 @@ def class_at(threshold: float, cuts: Sequence[Cut], calls_predict: bool) -> tupl
         shares = [one for one in cut.numbers if one is not None and 0 < one < 1]
         return shares if cut.is_of_a_column else [one for one in shares if one != threshold]
 
+    cuts = [cut for cut in cuts if not cut.has_bins or len(others_of(cut)) + (threshold in cut.numbers) == 1]
     right = [cut for cut in cuts if threshold in cut.numbers and not cut.is_of_a_column]
     right = [cut for cut in right if cut.is_of_a_score] or right
     cuts = [cut for cut in cuts if others_of(cut)]

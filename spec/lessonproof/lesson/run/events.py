@@ -61,6 +61,7 @@ class Cut(Noted):
     includes_tie: bool = False  # A score that equals it gets class 1.
     is_of_a_score: bool = False  # Its names say that a model's score is compared.
     is_of_a_column: bool = False  # It compares a field that has a name of its own, and no score's.
+    has_bins: bool = False  # Its numbers are the edges of bins.
     only_looks: bool = False  # The outcome is counted or picks rows, and is no class.
 
 

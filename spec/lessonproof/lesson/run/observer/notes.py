@@ -16,6 +16,8 @@ PLACES = 12  # A step of `arange` leaves 0.5 as 0.5000000000000001.
 def numbers_in(value: Any) -> list[float | None]:
     if is_a(value, "numpy", "ndarray") or is_a(value, "numpy", "generic"):
         return [one for item in value.flat[:MOST_NUMBERS].tolist() for one in numbers_in(item)]
+    if isinstance(value, list | tuple):
+        return [one for item in value[:MOST_NUMBERS] for one in numbers_in(item)]
     if value is None:
         return [None]
     return [round(value, PLACES)] if type(value) in (int, float) and abs(value) < 1e300 else []

@@ -13,7 +13,8 @@ DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 ORDERS = (ast.Gt, ast.GtE, ast.Lt, ast.LtE)
 CALLS: dict[Trait, str] = {
     "cross-validates": r"cross_val(_score|_predict|idate)|(learning|validation)_curve",
-    "draws": r"rand(om|n|int|range)?|integers|choices?|gauss|uniform|\w*normal|\w+variate|binomial|poisson",
+    "draws": r"rand(om|n|int|range)?|integers|choices?|gauss|uniform|\w*normal|\w+variate|binomial|poisson"
+    r"|permutation",
     "picks": r"(nan)?arg(max|min)|idx(max|min)|index",
     "ranks": r"arg(sort|partition)|sort_values|n(larg|small)est|most_common|mode|median|quantile|percentile",
     "resumes": r"partial_fit",

@@ -17,7 +17,7 @@ from .fingerprint import PICTURES, is_a, is_pandas, pickled, rounded
 FEWEST_ROWS = 3
 MOST_PARTS = 12  # A longer list is a table, whatever it holds.
 DEEPEST = 4
-NO_RECORDS = {"numpy", "pandas", "scipy", *PICTURES}
+NO_RECORDS = {"numpy", "pandas", "scipy", "sklearn", *PICTURES}
 MIXER = 0x9E3779B97F4A7C15  # 2**64 over the golden ratio: multiplying by it spreads a number's bits.
 
 

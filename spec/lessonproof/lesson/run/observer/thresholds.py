@@ -1,6 +1,7 @@
 """Finds where a lesson's code holds a score against a threshold. Only names tell what a score is."""
 
 import ast
+import contextlib
 import re
 from collections.abc import Callable, Iterator
 
@@ -21,6 +22,7 @@ COUNTS = {"sum", "mean", "fmean", "count_nonzero", "any", "all", "len"}
 # The calls that compare, and whether each gives class 1 to a score that equals the threshold.
 METHODS = {"gt": False, "ge": True, "greater": False, "greater_equal": True}
 ESTIMATORS = {"Binarizer": False, "binarize": False, "FixedThresholdClassifier": True}
+BINS = {"cut": True, "digitize": False}  # Whether a bin holds its right edge, by default.
 MIRRORED = {ast.Gt: ast.Lt, ast.GtE: ast.LtE, ast.Lt: ast.Gt, ast.LtE: ast.GtE}
 
 
@@ -144,10 +146,28 @@ class Thresholds:
         for keyword in node.keywords if name in ESTIMATORS else ():
             if keyword.arg == "threshold":
                 keyword.value = self.noted(keyword.value, node, ESTIMATORS[name], True)
+        if name in BINS and node.args and self.is_score(node.args[0]):
+            self.watch_bins(node)
+        if name == "eval" and node.args and isinstance(text := getattr(node.args[0], "value", None), str):
+            with contextlib.suppress(SyntaxError, ValueError):  # As pandas takes it. It is read, and not run.
+                self.watch(ast.increment_lineno(ast.parse(text), node.lineno - 1))
+
+    def watch_bins(self, node: ast.Call) -> None:
+        options = {keyword.arg: keyword for keyword in node.keywords}
+        is_right = (
+            getattr(options["right"].value, "value", None) if "right" in options else BINS[called(node)]
+        )
+        if len(node.args) > 1:
+            node.args[1] = self.noted(node.args[1], node, not is_right, True)
+        elif "bins" in options:
+            options["bins"].value = self.noted(options["bins"].value, node, not is_right, True)
+        else:
+            return
+        self.cuts[-1].has_bins = True
 
     def watch(self, block: ast.Module) -> None:
         nodes = list(ast.walk(block))
-        self.parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
+        self.parents |= {child: node for node in nodes for child in ast.iter_child_nodes(node)}
         self.learn_names(nodes)
         asserted = {one for node in nodes if isinstance(node, ast.Assert) for one in ast.walk(node)}
         for node in (node for node in nodes if node not in asserted):
