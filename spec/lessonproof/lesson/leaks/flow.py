@@ -12,7 +12,7 @@ from typing import Literal
 
 from ..run.events import At
 from .comparison import Comparison
-from .graph import Value, ancestors
+from .graph import Value, ancestors, lineage
 from .splits import path_to
 
 Kind = Literal["applied", "learned", "chosen", "adjusted", "score"]
@@ -76,7 +76,8 @@ class Flow:
             taint = self.taints.get(model)
             if taint is None or taint.kind != "learned":
                 continue
-            is_fitted_anew = any(one.members <= self.split.train for one in model.tables)
+            later = (one for one in lineage(model) if one.index > taint.origin.index and one in self.taints)
+            is_fitted_anew = any(table.members <= self.split.train for one in later for table in one.tables)
             if taint.origin.has("cross-validates") and is_fitted_anew:
                 continue  # The search has only chosen its settings.
             if self.mixes_sets(taint.origin) or taint.origin.has("estimator"):

@@ -169,7 +169,7 @@ def selection(value: Value, alike: Value | None, cuts: list[Value]) -> Taken | N
             return cut.rows, sources[:1]
     if is_shuffle and not rows.members:
         return None  # Labels that are dealt out at random.
-    if alike and not is_shuffle and not is_labelled:
+    if alike and not is_shuffle and not (is_labelled and (len(sources) == 1 or alike not in sources)):
         # Gaps that are filled and cells that are mapped take values from a table too, but keep their rows.
         kept = sum(map(eq, value.sums, alike.sums))
         if len(sources) > 1 or len(sources[0].rows) < len(rows) or 4 * kept > len(rows) or is_doubtful:
