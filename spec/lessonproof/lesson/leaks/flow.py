@@ -13,11 +13,10 @@ from typing import Literal
 from ..run.events import At
 from .comparison import Comparison
 from .graph import Value, ancestors, lineage
-from .splits import path_to
+from .splits import FEWEST_KEPT, path_to
 
 Kind = Literal["applied", "learned", "chosen", "adjusted", "score"]
 KINDS: tuple[Kind, ...] = ("applied", "learned", "chosen", "adjusted", "score")  # The gravest first.
-FEWEST_KEPT = 0.7  # The share of rows that a filter of outliers keeps.
 
 
 @dataclass(frozen=True)

@@ -69,12 +69,14 @@ def has_parts_of_a_table(run: Run) -> bool:
     )
 
 
-def shows_a_split(lesson: Lesson) -> bool:
+def shows_a_split(lesson: Lesson, has_folds: bool) -> bool:
     """It calls a function that splits, or has names or labels both for training and for held-out rows."""
     nodes = [node for _, tree in trees_of(sources_of(lesson), keep_timed=True) for node in ast.walk(tree)]
     roles = {role_in(getattr(node, "id", None) or getattr(node, "attr", "")) for node in nodes}
     texts = (node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str))
     roles |= {role_in(text) for text in texts if text.isalpha()}
+    if has_folds:  # Their scores have such names too.
+        return roles >= {"train", "validation", "test"}
     names_sets = "train" in roles and not roles.isdisjoint(("validation", "test"))
     return names_sets or any(called(node) in ("train_test_split", "random_split") for node in nodes)
 

@@ -12,6 +12,7 @@ from .roles import role_in
 FEWEST_ROWS = 13  # Of a table that is taken for data though nothing is cut from it by name.
 MOST_PARTS = 8  # Of one table, that are tried together.
 FOLDS = 5
+FEWEST_KEPT = 0.7  # The share of rows that a filter of gaps or outliers keeps.
 ROWS_TO_A_DOUBT = 1000
 NEARLY_ALL = 0.9  # Two sets that are drawn by lot, each by itself, come to about the whole table.
 
@@ -51,7 +52,7 @@ class Split:
 
     def sizes(self, graph: Graph) -> list[int]:
         """A set that is divided again counts without its validation rows."""
-        sets = {part: as_it_is_left(graph, value) for part, value in self.sets.items()}
+        sets = {part: as_it_is_left(graph, part, value) for part, value in self.sets.items()}
         validation = sets["validation"].members if "validation" in sets else frozenset()
         sizes = {part: len(value.rows) for part, value in sets.items()}
         for part, value in sets.items():
@@ -61,12 +62,23 @@ class Split:
         return [sizes[part] for part in ("train", "validation", "test") if part in sizes]
 
 
-def as_it_is_left(graph: Graph, first: Value) -> Value:
-    """The last value of a set's variable that is made from it, and holds none but its rows."""
-    name = first.event.name, first.event.callers
-    later = (one for one in reversed(graph.values) if (one.event.name, one.event.callers) == name)
-    own = (one for one in later if first.variable and one.members and one.members <= first.members)
-    return next((one for one in own if first in path_to([one])), first)
+def as_it_is_left(graph: Graph, part: str, first: Value) -> Value:
+    """The last table that goes by the set's name and has lost some of its rows, as by `dropna`."""
+    all_members = {value.members for value in graph.values}
+    for later in reversed(graph.values):
+        if not (later.members and later.members < first.members and first in path_to([later])):
+            continue
+        if first.variable and (later.event.name, later.event.callers) == (
+            first.event.name,
+            first.event.callers,
+        ):
+            return later
+        is_most = role_in(later.event.name) == part and len(later.members) >= FEWEST_KEPT * len(first.members)
+        is_one_class = first.members - later.members in all_members
+        is_by_a_model = any(one.members and not one.shares_rows_with(first) for one in lineage(later))
+        if is_most and not is_one_class and not is_by_a_model:
+            return later
+    return first
 
 
 def path_to(values: Collection[Value]) -> set[Value]:
