@@ -162,3 +162,11 @@ def test_adopt_writes_no_rule_of_the_pack_into_another_course(cli):
 def test_the_packs_sizes_are_those_of_its_sets(pack):
     sets = pack.code("figures").sets(pack.parameters["seed"])
     assert [len(sets[part]) for part in ("train", "validation", "test")] == pack.parameters["sizes"]
+
+
+def test_a_leak_that_a_ledger_names_under_another_rule_breaks_the_courses_too(cli, check_text):
+    Path("course.toml").write_text(COURSE)
+    Path("lesson.md").write_text(CLEAN)
+    cli("adopt", "lesson.md")
+    result = check_text(CLEAN.replace(*BROKEN["R4"][0]))
+    assert [one["kind"] for one in result["error"]] == ["leak"] and result["rules"][3]["verdict"] == "broken"

@@ -247,8 +247,8 @@ class Graph:
     def new_rows(self, value: Value) -> Rows:
         """A table of no one set has the rows of the first table of its size, and so has the first set."""
         size, roles = len(value.sums), self.roles[value.index]
-        is_a_result = any(len(one.rows) > size for one in lineage(value))
-        role = min(roles) if len(roles) == 1 and not is_a_result else None
+        is_a_set = len(roles) == 1 and all(len(one.rows) <= size for one in lineage(value))
+        role = min(roles) if is_a_set else None
         known = self.sets_of_size[size]
         if role not in known and len(known) == 1:
             known[role] = known[None]

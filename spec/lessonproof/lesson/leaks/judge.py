@@ -44,7 +44,7 @@ def obstacles_of(lesson: Lesson, search: Search) -> Iterator[Text]:
         )
     if not search.splits and any(is_doubtful_set(value) for value in search.graph.values):
         yield say("its rows repeat too much to be told apart")
-    elif all(one.part == "folds" for one in search.splits) and shows_a_split(lesson, bool(search.splits)):
+    elif all(one.is_of_folds for one in search.splits) and shows_a_split(lesson, bool(search.splits)):
         yield say("its code shows a split, but the rows of the sets could not be followed")
     yield from (trial.obstacle for trial in search.trials if trial.obstacle and not any(trial.leaks()))
 

@@ -72,7 +72,7 @@ def has_course_sets(split: Split, first_rows: dict[str, Answer], pack: Pack | No
 
 
 def first_split(search: Search, pack: Pack | None) -> FirstSplit | None:
-    splits = [split for split in search.splits if split.part != "folds" and not split.made.has("looped")]
+    splits = [split for split in search.splits if not split.is_of_folds]
     if not splits:
         return None
     first = min(splits, key=lambda split: (split.part != "test", split.made.index))

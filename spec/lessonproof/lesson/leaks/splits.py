@@ -37,6 +37,11 @@ class Split:
         return self.held | self.train
 
     @property
+    def is_of_folds(self) -> bool:
+        """A library's, or the first of those that a loop makes."""
+        return self.part == "folds" or self.made.has("looped")
+
+    @property
     def is_beside_a_test(self) -> bool:
         """Such a validation set is there to choose by, and to fit a last step on."""
         return self.part == "validation" and "test" in self.sets
@@ -68,10 +73,8 @@ def as_it_is_left(graph: Graph, part: str, first: Value) -> Value:
     for later in reversed(graph.values):
         if not (later.members and later.members < first.members and first in path_to([later])):
             continue
-        if first.variable and (later.event.name, later.event.callers) == (
-            first.event.name,
-            first.event.callers,
-        ):
+        is_in_its_scope = later.event.callers == first.event.callers
+        if first.variable and later.event.name == first.event.name and is_in_its_scope:
             return later
         is_most = role_in(later.event.name) == part and len(later.members) >= FEWEST_KEPT * len(first.members)
         is_one_class = first.members - later.members in all_members

@@ -55,6 +55,8 @@ class Facts:
         chance, written = self.report.chance, find_seeds(self.sources, ())
         if chance.unseeded_at:
             raise Broken(say("this line draws random numbers with no seed"), chance.unseeded_at)
+        if self.report.is_lost:
+            self.note_obstacles()
         if chance.doubt:
             self.doubts.append(NotJudged(chance.doubt))
         found = [((seed.block, seed.line), seed.value) for seed in written]

@@ -89,15 +89,17 @@ def judge_code(
     yield from by_ledger
     is_named = any(finding.kind == "leak" for finding in by_ledger)
     allowed = observe.record.depends if observe and observe.record else {}
-    leaks = [] if is_named else [one for one in report.leaks if one.name not in allowed.get(one.part, [])]
+    leaks = [one for one in report.leaks if one.name not in allowed.get(one.part, [])]
     broken = {finding.rule for finding in by_ledger if finding.severity == "error"}
     found: list[Finding | Verdict] = []
     for rule in (rule for rule in rules.held if rule.id not in broken):
         facts = Facts(lesson, replace(report, leaks=leaks))
-        found += judge_rule(lesson, rule, Evaluator(facts, rules.course.settings_of(rule), seen.asked))
+        for one in judge_rule(lesson, rule, Evaluator(facts, rules.course.settings_of(rule), seen.asked)):
+            is_told = is_named and isinstance(one, Finding) and one.kind == "leak"
+            found.append(Verdict(rule.id, "broken", say("its ledger names a leak")) if is_told else one)
     yield from found
     findings = [one for one in found if isinstance(one, Finding)]
-    for warning in (leak_remark(leak).finding_in(lesson) for leak in leaks):
+    for warning in (leak_remark(leak).finding_in(lesson) for leak in leaks if not is_named):
         if not any(replace(one, severity="warning", rule=None) == warning for one in findings):
             yield warning
     for cause in report.obstacles if not any(one.kind == "unjudged-rule" for one in findings) else ():
