@@ -23,7 +23,7 @@ def find_chance(search: Search) -> Tracing[Chance]:
             return replace(chance, unseeded_at=given.at)
     if not watched.used_generators:
         return chance
-    (run,) = yield [replace(search.plan, generators={})]
+    (run,) = yield [replace(search.plan, generators={}, notes_seeds=True)]
     if run.watched is None:
         return replace(chance, doubt=run.refused or say("in a further run, {cause}", cause=run.failure))
     digests = {event.key: event.digest for event in run.watched.trace.events}

@@ -75,7 +75,8 @@ def makes_data(value: Value) -> bool:
 class Search:
     def __init__(self, watched: Watched, graph: Graph, plan: TracePlan, observe: Observe | None) -> None:
         self.watched, self.graph, self.observe = watched, graph, observe
-        self.plan = replace(plan, first_rows=[], sends_rows=False, generators=watched.trace.generators)
+        self.plan = replace(plan, first_rows=[], sends_rows=False, notes_cuts=False, notes_seeds=False)
+        self.plan = replace(self.plan, generators=watched.trace.generators)
         self.sets = named_sets(graph, observe.variables) if observe else {}
         self.splits = self.ledger_splits(observe) if observe else find_splits(graph)
         self.reach = observe.before_split if observe else "all"
