@@ -4,11 +4,12 @@ from pathlib import Path
 from ..grading.exam.grader import grade
 from ..grading.exam.results import as_json
 from ..grading.exam.terms import terms_from
+from ..grading.submission.program import work_in_kit
 from ..grading.submission.unpack import read_submission
 from ..kit import Cases
 from ..language.messages import say
 from ..pack.course_file import FILE_NAME
-from ..pack.exam_loader import STARTER_FILE, is_kit
+from ..pack.exam_loader import is_kit
 from ..report.feedback import feedback
 from ..system.errors import InputError
 from ..system.files import require_replaceable, write_json
@@ -16,12 +17,13 @@ from ..system.files import require_replaceable, write_json
 CLASS_ONLY = ("out", "gradebook", "column", "keep_grades", "replace_grades", "marks", "scheduler")
 
 
-def choose_kit(arguments: Namespace) -> None:
-    """A bare `grade` in a kit grades its starter file. A kit's checks are code, so nothing else runs them."""
+def choose_kit(arguments: Namespace) -> bool:
+    """A bare `grade` in a kit grades the work there. A kit's checks are code, so nothing else runs them."""
     if arguments.group or arguments.pack:
-        return
+        return False
     if not arguments.paths and is_kit(Path()):
-        arguments.paths, arguments.course = [STARTER_FILE], arguments.course or FILE_NAME
+        arguments.paths, arguments.course = ["."], arguments.course or FILE_NAME
+        return True
     for path in map(Path, arguments.paths):
         folder = path if path.is_dir() else path.parent
         if not arguments.course and is_kit(folder):
@@ -30,10 +32,11 @@ def choose_kit(arguments: Namespace) -> None:
                 folder=folder.absolute(),
             )
             raise InputError(advice)
+    return False
 
 
 def run(arguments: Namespace) -> int:
-    choose_kit(arguments)
+    is_in_a_kit = choose_kit(arguments)
     if bool(arguments.paths) == bool(arguments.group):
         raise InputError(say("give either submissions or --class PATH"))
     if arguments.group and arguments.show_hidden:
@@ -56,7 +59,8 @@ def run(arguments: Namespace) -> int:
     terms = terms_from(vars(arguments), paths)
     cases, grades = Cases(terms.seed), []
     for path in paths:
-        grades.append(grade(read_submission(path), terms, cases))
+        submission = work_in_kit(path, terms.spec) if is_in_a_kit else read_submission(path)
+        grades.append(grade(submission, terms, cases))
         text = feedback(grades[-1], terms.spec, terms.seed, terms.language, arguments.verbose)
         print(text, end="\n" if path is paths[-1] else "\n\n", flush=True)
     if arguments.json:

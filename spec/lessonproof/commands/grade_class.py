@@ -5,13 +5,13 @@ from msgspec.structs import replace
 from rich.console import Console
 from rich.progress import track
 
-from ..grading.classroom.attention import Graded, gone, ignored, judged
+from ..grading.classroom.attention import Graded, gone, ignored, judged, stale_items
 from ..grading.classroom.batch import ClassRun
 from ..grading.classroom.changes import changes, conditions_of, entry_of
 from ..grading.classroom.folder import OutFolder
 from ..grading.classroom.marks import Marks
 from ..grading.classroom.marks_in_force import earlier_marks_file, marks_in_force
-from ..grading.classroom.record import Record, Task, clash, gone_entries, work_digest
+from ..grading.classroom.record import Record, Task, clash, earlier_entries, gone_entries, work_digest
 from ..grading.classroom.roster import Student, open_roster
 from ..grading.classroom.store import Store, stored_grades
 from ..grading.classroom.workers import cluster_workers, local_workers, require_confinement
@@ -57,13 +57,17 @@ def with_earlier_cells(out: OutFolder, column: str | None, students: list[Studen
     return replace(out.record, cells={sheet.column_key: cells_shown_by(sheet, students, grades)})
 
 
-def grade_all(class_run: ClassRun, students: list[Student], marks: dict[str, Marks]) -> list[Graded]:
+def grade_all(
+    class_run: ClassRun, students: list[Student], marks: dict[str, Marks], stale: dict[str, list[str]]
+) -> list[Graded]:
     console = Console(stderr=True)
     finishing, title = class_run.results(students), say("grading")[class_run.terms.language]
     shown = track(finishing, title, len(students), console=console, disable=not console.is_terminal)
     results = {result.grade.id: result for result in shown}
     manual = {item.id: item.points for item in class_run.terms.spec.manual}
-    return [judged(one, results[one.id], manual, marks.get(one.id)) for one in students]
+    return [
+        judged(one, results[one.id], manual, marks.get(one.id), stale.get(one.id, ())) for one in students
+    ]
 
 
 def run(arguments: Namespace) -> int:
@@ -94,7 +98,9 @@ def run(arguments: Namespace) -> int:
         out.record = replace(with_earlier_cells(out, arguments.column, students), marks_file=marks_name)
         out.save_state(terms.seed)
         class_run = ClassRun(terms, Store(out.state, terms, workers.versions), workers)
-        graded = grade_all(class_run, students, marks)
+        earlier = earlier_entries(out.record, students)
+        stale = {who: stale_items(earlier.get(who), own, works[who]) for who, own in marks.items()}
+        graded = grade_all(class_run, students, marks, stale)
 
     gradebook = None
     if sheet:
@@ -109,7 +115,7 @@ def run(arguments: Namespace) -> int:
     report = ClassReport(
         graded, of_the_download, changed, gradebook, terms, workers.versions, with_marks_sheet
     )
-    entries = [entry_of(one, works[one.student.id]) for one in graded]
+    entries = [entry_of(one, works[one.student.id], earlier.get(one.student.id)) for one in graded]
     entries += [replace(entry, gone=True) for entry in left]
     record = Record(task, out.relative(source), marks_name, conditions, entries, out.record.cells)
     files = report.files()

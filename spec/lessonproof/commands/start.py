@@ -1,13 +1,14 @@
 import os
+import sys
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
 from ..grading.exam.terms import require_runnable, terms_from
-from ..language.messages import say
+from ..language.messages import reader_language, say
 from ..pack.course_file import FILE_NAME
 from ..pack.exam import CourseCopy
-from ..pack.exam_loader import STARTER_FILE
+from ..report.starter import has_marks
 from ..report.student_kit import SEED, course_language, student_kit
 from ..system.errors import InputError
 from ..system.files import write_atomically
@@ -25,5 +26,12 @@ def run(arguments: Namespace) -> int:
         require_runnable(replace(terms, course=kit))
     for name, content in files.items():
         write_atomically(folder / name, content)
-    print(folder / STARTER_FILE)
+    for name in () if has_marks(terms.spec) else terms.spec.outline.constants_left_out():
+        warning = say(
+            "warning: a docstring names {name}, which the starter lacks. "
+            "To hand it out, mark the parts to write with `# BEGIN SOLUTION` and `# END SOLUTION`",
+            name=name,
+        )
+        print(warning[reader_language(arguments.lang)], file=sys.stderr)
+    print(folder / next(iter(files)))
     return 0

@@ -1,23 +1,27 @@
 """`verify --course`: whether an assignment's checks pass its solution, and fail what is not one."""
 
 import contextlib
+import sys
 import time
 from argparse import Namespace
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from ..grading.exam.answer_key import as_submission
 from ..grading.exam.grader import Grader
-from ..grading.exam.mutants import mutants
+from ..grading.exam.mutants import Mutant, mutants
 from ..grading.exam.results import Outcome
 from ..grading.exam.terms import Terms, terms_from
 from ..grading.submission.unpack import Submission
 from ..language.messages import reader_language, say
-from ..language.text import Text, printable
+from ..language.text import Language, Text, printable
 from ..pack.course_errors import CourseError
 from ..pack.course_loader import open_course
+from ..pack.exam import Exam
+from ..pack.marked_solution import lines_of, marked_spans
 from ..report.feedback import explain
-from ..report.starter import starter
+from ..report.starter import has_marks, starter
 
 SEEDS = 10
 MAX_MUTANTS = 200
@@ -25,6 +29,10 @@ MAX_MUTANTS = 200
 
 def show(text: Text, terms: Terms) -> None:
     print(printable(text[terms.language]), flush=True)
+
+
+def show_progress(text: Text, language: Language) -> None:
+    print(printable(text[language]), file=sys.stderr, flush=True)
 
 
 def first_failure(submission: Submission, terms: Terms, names: list[str]) -> Outcome | None:
@@ -43,6 +51,7 @@ def solved_checks(terms: Terms) -> list[str]:
 
 def solution_passes(terms: Terms, names: list[str]) -> bool:
     for seed in range(1, SEEDS + 1):
+        show_progress(say("the solution, on seed {seed} of {seeds}", seed=seed, seeds=SEEDS), terms.language)
         if outcome := first_failure(as_submission(terms.spec), replace(terms, seed=seed), names):
             show(say("The solution fails with --seed {seed}:", seed=seed), terms)
             print(explain(outcome, terms.spec, terms.language))
@@ -55,8 +64,8 @@ def solution_passes(terms: Terms, names: list[str]) -> bool:
 
 
 def starter_fails(terms: Terms) -> bool:
-    source = starter(terms.spec, terms.language).encode()
-    with contextlib.closing(Grader(Submission("starter", {"submission.py": source}), terms)) as grader:
+    name, text = starter(terms.spec, terms.language)
+    with contextlib.closing(Grader(Submission("starter", {name: text.encode()}), terms)) as grader:
         outcomes = list(map(grader.outcome, grader.names))
     wrong = [outcome for outcome in outcomes if outcome.status in ("passed", "error")]
     for outcome in wrong:
@@ -69,16 +78,33 @@ def starter_fails(terms: Terms) -> bool:
     return not wrong
 
 
+def mutants_to_try(exam: Exam) -> Iterator[tuple[str, Mutant]]:
+    """Each with its file or cell. Code that the starter gives is no place for a student's mistake."""
+    is_marked = has_marks(exam)
+    for place, tree in exam.solution_trees.items():
+        spans = marked_spans(exam.solution_code[place])
+        for statement in tree.body:
+            is_given = is_marked and getattr(statement, "name", "") not in exam.outline.stubs
+            own = [span for span in spans if span.start in lines_of(statement) or statement.lineno in span]
+            for mutant in mutants(exam.outline.module, statement):
+                if any(mutant.line in span for span in own) or not (own or is_given):
+                    yield place, mutant
+
+
 def notices_mistakes(terms: Terms, names: list[str], seconds: float) -> bool:
     """`seconds` is what a grade of the solution takes. A mistake that takes far longer is noticed."""
     exam, terms = terms.spec, replace(terms, timeout=min(terms.timeout, max(2 * seconds, 1)))
-    made = list(mutants(exam.outline.module))
+    made = list(mutants_to_try(exam))
     tried = made[:: len(made) // MAX_MUTANTS + 1]
     unnoticed = []
-    for mutant in tried:
+    for number, (place, mutant) in enumerate(tried):
+        if number % 10 == 0:
+            show_progress(
+                say("small mistakes tried: {done} of {count}", done=number, count=len(tried)), terms.language
+            )
         outcome = first_failure(as_submission(exam, mutant.source.encode()), terms, names)
         if not outcome or outcome.status == "error":
-            unnoticed.append(mutant)
+            unnoticed.append((place, mutant))
     noticed = len(tried) - len(unnoticed)
     show(
         say("The checks notice {noticed} of {count} small mistakes.", noticed=noticed, count=len(tried)),
@@ -86,13 +112,14 @@ def notices_mistakes(terms: Terms, names: list[str], seconds: float) -> bool:
     )
     if unnoticed:
         show(say("No check notices these. Add an input that does, unless the change is harmless:"), terms)
-    for mutant in unnoticed:
-        print(printable(f"  {exam.assignment.solution}:{mutant.line}: {mutant.old}  →  {mutant.new}"))
+    for place, mutant in unnoticed:
+        print(printable(f"  {place}:{mutant.line}: {mutant.old}  →  {mutant.new}"))
     return not unnoticed
 
 
 def verify_assignment(terms: Terms, strict: bool) -> bool:
     names = solved_checks(terms)
+    starter(terms.spec, terms.language)  # A wrong mark is told of before the long part.
     if left := len(terms.check_names()) - len(names):
         show(
             say("{count} checks are the pack's, of names that the solution does not hold.", count=left), terms
@@ -117,6 +144,9 @@ def run(arguments: Namespace) -> int:
         raise CourseError(path, "assignment", say("there is none; add `[assignment.NAME]`"))
     verdicts = []
     for name in names:
+        show_progress(
+            say("{name}: running each check on the solution", name=name), reader_language(arguments.lang)
+        )
         terms = terms_from(vars(arguments) | {"assignment": name, "seed": 1, "show_hidden": True}, [])
         verdicts.append(verify_assignment(terms, arguments.strict))
         verdict = say("ok") if verdicts[-1] else say("FAILED")

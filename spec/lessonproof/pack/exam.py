@@ -1,6 +1,7 @@
 """What students hand in, and the checks that score it: an assignment, or a whole pack."""
 
 import ast
+import contextlib
 import hashlib
 import importlib.util
 import math
@@ -14,6 +15,8 @@ from msgspec.structs import replace
 from ..language.messages import say
 from ..language.text import Language, Text
 from ..system.errors import InputError
+from ..system.magics import without_magics
+from ..system.notebook import Notebook, joined, parse_notebook
 from ..system.syntax import parse
 from .assignment import SIGNATURE, Assignment, ManualItem, OwnCheck, inside_path
 from .course import Course
@@ -128,8 +131,39 @@ class Exam:
     def outline(self) -> Outline:
         sources = [content for name, content in self.check_files.items() if name.endswith(".py")]
         wanted = {name for source in sources for name in mentioned(parsed(source))}
-        solution = self.files[inside_path(self.assignment.solution)] if self.assignment.solution else b""
-        return Outline(parsed(solution), wanted)
+        statements = [one for tree in self.solution_trees.values() for one in tree.body]
+        return Outline(ast.Module(statements, []), wanted)
+
+    @cached_property
+    def solution_notebook(self) -> Notebook | None:
+        name = inside_path(self.assignment.solution or "")
+        return parse_notebook(self.files[name], name) if name.lower().endswith(".ipynb") else None
+
+    @cached_property
+    def solution_code(self) -> dict[str, str]:
+        """Of the file, or of each code cell, by its name in a message. What cannot be read holds nothing."""
+        name = inside_path(self.assignment.solution or "")
+        if self.solution_notebook:
+            cells = enumerate(self.solution_notebook.cells, start=1)
+            return {f"{name}[{n}]": joined(one.source) for n, one in cells if one.cell_type == "code"}
+        with contextlib.suppress(KeyError, SyntaxError, UnicodeDecodeError, LookupError):
+            return {name: importlib.util.decode_source(self.files[name])}
+        return {}
+
+    @cached_property
+    def solution_trees(self) -> dict[str, ast.Module]:
+        codes = {name: without_magics(code) for name, code in self.solution_code.items()}
+        return {name: ast.parse(code) for name, code in codes.items() if isinstance(code, str)}
+
+    @cached_property
+    def given_files(self) -> dict[str, bytes]:
+        """The data and modules that students get, and so need not hand in."""
+        names = map(inside_path, self.assignment.files)
+        return {name: self.files[name] for name in names if not name.endswith("conftest.py")}
+
+    def is_callable(self, name: str) -> bool:
+        """Whether the name is asked for as a function or a class."""
+        return name in self.subjects and SIGNATURE.match(self.subjects[name].signature) is not None
 
     def parameter_names(self, subject: str, method: str | None) -> tuple[str, ...]:
         """Of a function, a class or one of its methods, as far as its signature says."""

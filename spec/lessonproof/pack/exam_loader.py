@@ -17,7 +17,7 @@ from .exam import CourseCopy, Exam
 from .loader import load_pack
 
 MAX_MEGABYTES = 20  # Of each file that an assignment lists.
-STARTER_FILE, PYTEST_FILE = "submission.py", "pytest.ini"
+STARTER_FILE, PYTEST_FILE, ANSWERS_FILE = "submission.py", "pytest.ini", "answers.json"
 KIT_SETTINGS = "[pytest]\naddopts = --disable-plugin-autoload -p lessonproof --lessonproof-kit\n"
 
 

@@ -1,5 +1,6 @@
 """How a check says that an implementation is wrong."""
 
+import textwrap
 from typing import Any
 
 from msgspec.structs import replace
@@ -13,19 +14,25 @@ LABELS = {
     "got": say("got"),
     "item": say("item"),
     "where": say("at"),
+    "given_table": say("the table that was given"),
+    "expected_table": say("expected table"),
+    "got_table": say("returned table"),
 }
 
 
 class Failure(AssertionError):
     def __init__(self, cause: Text | None, call: str | None = None, **details: str) -> None:
-        super().__init__()
+        Exception.__init__(self)  # Not that of a library's class, which a `Thrown` may also have.
         self.cause, self.details = cause, {"call": call} | details
+        self.subject = ""  # The function or class that it lies in, where that is known.
 
     def render(self, language: Language) -> str:
         lines = [shorten(self.cause[language], 400)] if self.cause else []
-        lines += [
-            f"{LABELS[key][language]}: {shorten(value, 500)}" for key, value in self.details.items() if value
-        ]
+        for key, value in self.details.items():
+            if value and key.endswith("_table"):
+                lines.append(f"{LABELS[key][language]}:\n{textwrap.indent(shorten(value, 2000), '    ')}")
+            elif value:
+                lines.append(f"{LABELS[key][language]}: {shorten(value, 500)}")
         return "\n".join(lines)
 
     @property
@@ -51,15 +58,19 @@ class Unwritten(Failure):
         super().__init__(say("{subject} is not written yet.", subject=subject), **details)
 
 
-class Thrown(Failure):
+class Accident(Failure):
+    """The code gave no result to judge, so it says nothing about the check's rule."""
+
+
+class Thrown(Accident):
     """The submission raised an exception, which is an instance of the built-in `classes`."""
 
     def __init__(self, classes: list[str], cause: Text | None, call: str, where: str) -> None:
-        super().__init__(cause, call, where=where)
+        Failure.__init__(self, cause, call, where=where)
         self.classes, self.where = classes, where
 
 
-class ForbiddenImport(Failure):
+class ForbiddenImport(Accident):
     pass
 
 

@@ -3,6 +3,7 @@
 import ast
 import builtins
 import copy
+import re
 from collections.abc import Collection, Iterator
 
 Definition = ast.FunctionDef | ast.ClassDef
@@ -92,6 +93,19 @@ class Outline:
             needed |= names_in(statement)
             kept.append(statement)
         return kept[::-1]
+
+    def constants_left_out(self) -> list[str]:
+        """Those that a docstring names, though the starter does not define them."""
+        texts = (
+            ast.get_docstring(one)
+            for stub in self.stubs.values()
+            for one in ast.walk(stub)
+            if isinstance(one, Definition)
+        )
+        words = set(re.findall(r"\w+", " ".join(filter(None, texts))))
+        left_out = (one for one in self.module.body if isinstance(one, ast.Assign | ast.AnnAssign))
+        names = {name for one in left_out if one not in self.preamble for name in bound_by(one)}
+        return sorted(name for name in names & words if name.isupper())
 
     def builds_on(self, name: str) -> list[str]:
         """The other checked names that its code uses, itself or through helpers."""

@@ -11,6 +11,7 @@ import pytest
 from ..commands.options import GRADING
 from ..grading.exam.grader import Grader
 from ..grading.exam.terms import terms_from
+from ..grading.submission.program import work_in_kit
 from ..grading.submission.unpack import read_submission
 from ..language.messages import reader_language
 from ..language.text import in_language
@@ -58,12 +59,14 @@ class GradingPlugin:
         if given := config.getoption("submission"):
             self.path = Path(given)
         else:
-            self.path, options["course"] = config.rootpath / STARTER_FILE, config.rootpath / FILE_NAME
+            self.path, options["course"] = config.rootpath, config.rootpath / FILE_NAME
         try:
             self.terms = terms_from(options, [self.path])
-            self.grader = Grader(read_submission(self.path), self.terms)
+            submission = read_submission(self.path) if given else work_in_kit(self.path, self.terms.spec)
+            self.grader = Grader(submission, self.terms)
         except InputError as error:
             raise pytest.UsageError(in_language(error.args[0], reader_language(options["lang"]))) from error
+        self.path = self.path if given else self.path / (self.grader.session.program.file or STARTER_FILE)
         config.add_cleanup(self.grader.close)
         config.args = []
 

@@ -38,9 +38,10 @@ def explain(outcome: Outcome, exam: Exam, language: Language, longest: int | Non
     """`reproduce` is not indented, so that it can be pasted as it stands."""
     rule = exam.rules[outcome.rule]
     title, statement = exam.words(rule.title, language), exam.words(rule.statement, language)
-    lines = [f"{outcome.name}: {rule.id} {title} [{outcome.id}]"]
+    name = outcome.at_fault or outcome.name
+    lines = [f"{name}: {rule.id} {title} [{outcome.id}]"]
     if outcome.crashed:
-        lines = [f"{outcome.name}: {CRASHED[language]} [{rule.id} {outcome.id}]"]
+        lines = [f"{name}: {CRASHED[language]} [{rule.id} {outcome.id}]"]
     elif outcome.status == "failed" and outcome.written and statement.rstrip(".") != title:
         lines.append(indented(textwrap.fill(statement, 110)))
     lines.append(indented(outcome.message))
@@ -108,7 +109,8 @@ def in_brief(grade: Grade, exam: Exam, language: Language) -> list[str]:
         if mistake.folded:
             lines.append(folded_line(mistake, language))
     for first, _ in mistakes[IN_FULL:]:
-        lines.append(printable(shorten(f"{first.name} ({first.rule}): {first.message.splitlines()[0]}", 160)))
+        name = first.at_fault or first.name
+        lines.append(printable(shorten(f"{name} ({first.rule}): {first.message.splitlines()[0]}", 160)))
     if len(mistakes) > IN_FULL or any(mistake.folded for mistake in mistakes):
         lines.append(MORE[language])
     if grade.unwritten:

@@ -16,12 +16,12 @@ from ..pack.assignment import Asked, OwnCheck, inside_path
 from ..pack.course_errors import CourseError
 from ..pack.course_file import FILE_NAME, FORMAT
 from ..pack.exam import Exam
-from ..pack.exam_loader import KIT_SETTINGS, PYTEST_FILE, STARTER_FILE
+from ..pack.exam_loader import ANSWERS_FILE, KIT_SETTINGS, PYTEST_FILE
 from ..pack.schema import Words, as_text
 from .starter import starter
 from .templating import render
 
-ANSWERS, README = "answers.json", "README.md"
+README = "README.md"
 SEED = 314_159_265  # No one grades with it by chance, so recorded answers are no help in a grade.
 
 
@@ -37,7 +37,7 @@ def visible_checks(terms: Terms) -> dict[str, OwnCheck]:
     return {name: check for name, check in exam.own_checks.items() if name in asked and not check.hidden}
 
 
-def handed_out(terms: Terms) -> dict[str, bytes]:
+def handed_out(terms: Terms, starter_name: str) -> dict[str, bytes]:
     """The instructor's own files."""
     exam = terms.spec
     names = [file for check in visible_checks(terms).values() for file in check.paths]
@@ -47,7 +47,7 @@ def handed_out(terms: Terms) -> dict[str, bytes]:
             cause = say("students get {file}, so put hidden checks in a file of their own", file=check.file)
             raise CourseError(exam.file_name, f"assignment.{exam.name}.checks[{place}].file", cause)
     for name in names:
-        if name.lower() in (FILE_NAME, STARTER_FILE, PYTEST_FILE, ANSWERS, README.lower()):
+        if name.lower() in (FILE_NAME, starter_name, PYTEST_FILE, ANSWERS_FILE, README.lower()):
             cause = say("a kit has its own {file}; give yours another name", file=name)
             raise CourseError(exam.file_name, f"assignment.{exam.name}", cause)
     return {name: exam.files[name] for name in names}
@@ -57,7 +57,7 @@ def recorded(terms: Terms) -> AnswerFile:
     trials = {name: check for name, check in visible_checks(terms).items() if check.is_trial}
     with contextlib.closing(solution_session(terms.spec, terms.bounds())) as session:
         answers = {name: expected_of(check, session, SEED, for_kit=True) for name, check in trials.items()}
-    return AnswerFile(format=1, seed=SEED, checks=answers)
+    return AnswerFile(format=2, seed=SEED, checks=answers)
 
 
 def without_empties(value: Any) -> Any:
@@ -80,7 +80,7 @@ def course_file(terms: Terms, has_answers: bool) -> str:
         exam.assignment,
         title=filled(exam.assignment.title),
         solution=None,
-        answers=ANSWERS if has_answers else None,
+        answers=ANSWERS_FILE if has_answers else None,
         points={name: points for name, points in exam.assignment.points.items() if name in asked},
         checks=checks,
         asks=[Asked(signature=one.signature, builds_on=one.builds_on) for one in exam.own_subjects.values()],
@@ -102,18 +102,19 @@ def course_file(terms: Terms, has_answers: bool) -> str:
 def student_kit(terms: Terms) -> dict[str, bytes]:
     """By their paths. The starter is first."""
     exam, checks = terms.spec, terms.spec.checks_in(terms.parts)
-    files = {STARTER_FILE: starter(exam, terms.language, terms.parts).encode()}
+    first = starter(exam, terms.language, terms.parts)
+    files = {first.name: first.text.encode()}
     if not exam.name:
         return files
     hidden = [
         check for _, check in checks if check.id in exam.own_checks and exam.own_checks[check.id].hidden
     ]
-    files |= handed_out(terms)
+    files |= handed_out(terms, first.name)
     files[README] = render(
         "kit.md",
         terms.language,
         exam=exam,
-        file=STARTER_FILE,
+        file=first.name,
         names=[subject.name for subject in exam.subjects_in(terms.parts)],
         visible=sum(check.points for _, check in checks if check not in hidden),
         hidden=sum(check.points for check in hidden),
@@ -123,5 +124,5 @@ def student_kit(terms: Terms) -> dict[str, bytes]:
         files[FILE_NAME] = course_file(terms, has_answers).encode()
         files[PYTEST_FILE] = KIT_SETTINGS.encode()
         if has_answers:
-            files[ANSWERS] = recorded(terms).as_bytes()
+            files[ANSWERS_FILE] = recorded(terms).as_bytes()
     return files

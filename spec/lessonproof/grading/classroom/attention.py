@@ -1,6 +1,6 @@
 """What a class run leaves to a person."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -16,8 +16,10 @@ from .store import TaskResult
 Concern = Literal[
     "fault",
     "doubt",
+    "stale_mark",
     "unmatched",
     "cell_kept",
+    "cell_locked",
     "cell_emptied",
     "may_be_skipped",
     "gone",
@@ -71,14 +73,34 @@ def mistrust(student: Student, result: TaskResult) -> Attention | None:
 
 
 def judged(
-    student: Student, result: TaskResult, manual: Mapping[str, int] | None = None, marks: Marks | None = None
+    student: Student,
+    result: TaskResult,
+    manual: Mapping[str, int] | None = None,
+    marks: Marks | None = None,
+    stale: Sequence[str] = (),
 ) -> Graded:
+    """`stale` has the items that were marked before the work changed."""
     final = Final(result.grade, manual or {}, marks or {})
     attention = None if final.is_by_hand else mistrust(student, result)
+    if stale and not attention:
+        message = say(
+            "the work changed after it was marked: {who}: {items}. It has {final}, and the checks now give "
+            "{computed}. Change the mark or take it out; to keep it, change its comment",
+            who=student.id,
+            items=", ".join(stale),
+            final=out_of(final.score, final.max_score),
+            computed=out_of(result.grade.score, result.grade.max_score),
+        )
+        attention = Attention("stale_mark", message, student.id)
     if final.unmarked and not attention:
         message = say("not marked yet: {who}: {items}", who=student.id, items=", ".join(final.unmarked))
         attention = Attention("unmarked", message, student.id)
     return Graded(student, final, attention)
+
+
+def stale_items(earlier: Entry | None, marks: Marks, work: str) -> list[str]:
+    marked = {item: earlier.work_marked_with(item, mark) for item, mark in marks.items()} if earlier else {}
+    return [item for item, its_work in marked.items() if its_work not in ("", work)]
 
 
 def gone(entry: Entry) -> Attention:

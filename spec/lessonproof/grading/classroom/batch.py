@@ -54,7 +54,7 @@ def run_task(task: GradingTask) -> TaskResult:
     graded = grade(task.submission, task.terms, unpickled(task.cases))
     if graded.score == graded.max_score:  # No other reading of the files could earn more.
         return TaskResult(graded)
-    why = doubt(task.submission, task.terms.spec.subjects, bool(graded.unwritten))
+    why = doubt(task.submission, task.terms.spec, bool(graded.unwritten))
     return TaskResult(graded, why or missing_package(graded))
 
 

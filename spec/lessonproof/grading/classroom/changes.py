@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
+from msgspec.structs import replace
+
 from ...language.messages import say
 from ...language.text import Text, shorten
 from ..exam.terms import Terms
@@ -31,11 +33,17 @@ def conditions_of(terms: Terms, versions: Mapping[str, str]) -> dict[str, str]:
     return {"seed": str(terms.seed), "timeout": f"{terms.timeout:g}", **versions}
 
 
-def entry_of(one: Graded, work: str) -> Entry:
+def entry_of(one: Graded, work: str, earlier: Entry | None = None) -> Entry:
     final, student = one.final, one.student
     points = points_of(one.grade)
-    return Entry(
+    entry = Entry(
         student.id, final.score, final.max_score, points, student.lms_id, work, final.marks, one.grade.faulty
+    )
+    if not (earlier and earlier.marks and final.marks):
+        return entry
+    marked_work = {item: earlier.work_marked_with(item, mark) or work for item, mark in final.marks.items()}
+    return replace(
+        entry, marked_work=marked_work, marked_as=sorted({*earlier.marked_as, earlier.id} - {entry.id})
     )
 
 

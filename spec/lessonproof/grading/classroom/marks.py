@@ -5,8 +5,9 @@ import io
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -71,6 +72,14 @@ def markable(terms: Terms) -> dict[str, int]:
     return {**most, TOTAL: sum(most.values())}
 
 
+def item_titles(terms: Terms) -> dict[str, Text]:
+    """What a reader calls each part and manual item, and the total."""
+    exam = terms.spec
+    parts = {exam.part_of(check) for _, check in exam.checks}
+    titles = {part: Text.in_each(partial(exam.part_name, part)) for part in parts}
+    return titles | {item.id: item.name for item in exam.manual} | {TOTAL: say("total")}
+
+
 @dataclass(frozen=True)
 class Final:
     """A computed grade with the instructor's marks on top."""
@@ -120,17 +129,22 @@ def loosely(name: str) -> str:
 class Names:
     """Finds the student or item that a cell spells."""
 
-    def __init__(self, names: Collection[str]) -> None:
+    def __init__(self, names: Collection[str], aliases: Iterable[tuple[str, str]] = ()) -> None:
+        """Each alias comes with the name that it stands for."""
         self.exact = set(names)
-        self.alike: dict[str, list[str]] = defaultdict(list)
+        self.alike: dict[str, set[str]] = defaultdict(set)
         for name in names:
-            self.alike[loosely(name)].append(name)
+            self.alike[loosely(name)].add(name)
+        own = set(self.alike)
+        for alias, name in aliases:
+            if loosely(alias) not in own:
+                self.alike[loosely(alias)].add(name)
 
     def find(self, cell: str) -> str | None:
         if cell in self.exact:
             return cell
-        found = self.alike.get(loosely(cell), [])
-        return found[0] if len(found) == 1 else None
+        found = self.alike.get(loosely(cell), set())
+        return min(found) if len(found) == 1 else None
 
 
 def at_line(path: Path, line: int, cause: Text) -> InputError:
@@ -172,15 +186,35 @@ def filled_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
         raise at_line(path, line, say("a quotation mark is out of place")) from error
 
 
-def read_marks(path: Path, students: Collection[str], items: Mapping[str, int]) -> dict[str, Marks]:
-    """By student. `items` has the most points of each. A row with no points and no comment says nothing."""
-    student_names, item_names = Names(students), Names(items)
+def read_marks(
+    path: Path,
+    students: Collection[str],
+    items: Mapping[str, int],
+    titles: Mapping[str, Text] = {},
+    former: Mapping[tuple[str, str], str] = {},
+) -> dict[str, Marks]:
+    """By student. A row with no points and no comment says nothing.
+
+    `items` has the most points of each item, and `titles` what the pages call it. `former` has the present id
+    for each id and item of an earlier run's marks.
+    """
+    aliases = [
+        (words, item) for item in titles.keys() & items for words in (titles[item].en, titles[item].tr)
+    ]
+    student_names, item_names = Names(students), Names(items, aliases)
     marks: dict[str, Marks] = defaultdict(dict)
     first_lines: dict[tuple[str, str], int] = {}
     for line, (who, what, points, comment) in filled_rows(path):
         student, item = student_names.find(who), item_names.find(what)
+        student = student or former.get((loosely(who), item or ""))
         if student is None:
             cause = say("no student has the id '{who}'; take it from grades.csv", who=shorten(who, 80))
+            if namesakes := [one for one in students if loosely(one).startswith(f"{loosely(who)} (")]:
+                cause = say(
+                    "several students are called '{who}'; write one of {ids}",
+                    who=who,
+                    ids=", ".join(namesakes),
+                )
             raise at_line(path, line, cause)
         if item is None:
             cause = say(

@@ -8,7 +8,7 @@ from ...language.messages import say
 from ...system.errors import InputError
 from ..exam.terms import Terms
 from .folder import OutFolder
-from .marks import Marks, markable, read_marks
+from .marks import Marks, item_titles, loosely, markable, read_marks
 from .record import earlier_entries, gone_entries
 from .roster import Student
 
@@ -22,7 +22,13 @@ def marks_in_force(path: Path, out: OutFolder, terms: Terms, students: Sequence[
     earlier = earlier_marks_file(out)
     if path == earlier and not path.exists():
         raise InputError(say("{path} held the last run's marks, and is gone: give --marks", path=path))
-    marks = read_marks(path, [one.id for one in students], markable(terms))
+    former = {
+        (loosely(old_id), item): student
+        for student, entry in earlier_entries(out.record, students).items()
+        for old_id in (entry.id, *entry.marked_as)
+        for item in entry.marks
+    }
+    marks = read_marks(path, [one.id for one in students], markable(terms), item_titles(terms), former)
     for entry in gone_entries(out.record, students):
         if entry.marks and not entry.gone and entry.id in marks:
             cause = say(

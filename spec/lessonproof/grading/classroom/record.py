@@ -9,7 +9,7 @@ from ...language.messages import say
 from ...language.text import Text, shorten
 from ..exam.results import Grade
 from ..exam.terms import Terms
-from .marks import Marks
+from .marks import Mark, Marks
 from .roster import Student
 
 
@@ -25,6 +25,12 @@ class Entry(msgspec.Struct, frozen=True):
     marks: Marks = {}
     faulty: bool = False
     gone: bool = False  # No longer in the download.
+    marked_work: dict[str, str] = {}  # For each mark, the digest of the work that it was given to.
+    marked_as: list[str] = []  # The ids that the marks were given under, before a namesake came or left.
+
+    def work_marked_with(self, item: str, mark: Mark) -> str:
+        """Empty if this mark is new, or its work is not known."""
+        return self.marked_work.get(item, self.work) if self.marks.get(item) == mark else ""
 
 
 class Written(msgspec.Struct, frozen=True):

@@ -2,25 +2,30 @@
 
 import contextlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, ValuesView
 from dataclasses import replace
 from functools import cache, lru_cache
+from pathlib import PurePosixPath
 from typing import Any, Literal
 
 import msgspec
 
+from ...kit import brief
 from ...language.messages import say
 from ...language.text import Text
 from ...pack.assignment import OwnCheck, inside_path
 from ...pack.exam import Exam
 from ...pack.failure import BrokenCheck, Failure, Fatal
 from ...system.errors import InputError
-from ..reproduce.compare import difference
+from ..reproduce.compare import at, difference
 from ..reproduce.replay import Effect, effects
-from ..sandbox.link import Link, decoded
+from ..sandbox.child.values import encoded
+from ..sandbox.decoding import decoded
+from ..sandbox.link import Link
 from ..sandbox.session import Bounds, Session
 from ..submission.unpack import Submission
-from .trials import REPEATED, Trial, Try, digest, loaded, run_trial
+from .in_process import solution_module, unserved
+from .trials import REPEATED, Trial, Try, call_check, digest, loaded, run_trial
 
 UNSTEADY = say("the solution gave two results for one seed: draw inputs from `rng`, and seed the solution")
 
@@ -42,12 +47,14 @@ class Expected(msgspec.Struct, frozen=True, omit_defaults=True):
     steady: bool = False  # Whether each call gave the same when it was made again.
     # A kit has no solution to replay calls on, so it keeps the digest and the effect of each.
     effects: list[tuple[str, Effect]] = []
+    # The names whose results the check works on before it returns them. None in a kit of format 1.
+    uncompared: list[str | None] | None = None
 
 
 class AnswerFile(msgspec.Struct, frozen=True):
     """A kit's recorded answers."""
 
-    format: Literal[1]
+    format: Literal[1, 2]
     seed: int
     checks: dict[str, list[Expected]]
 
@@ -60,12 +67,21 @@ def as_submission(exam: Exam, source: bytes | None = None) -> Submission:
     """The solution, or other code in its place, with the data and modules that the assignment lists."""
     name = inside_path(str(exam.assignment.solution))
     files = {file: exam.files[file] for file in map(inside_path, exam.assignment.files)}
+    if source:
+        name = str(PurePosixPath(name).with_suffix(".py"))
     return Submission(name, files | {name: source or exam.files[name]})
 
 
 def solution_session(exam: Exam, bounds: Bounds) -> Session:
     """It may import anything. It runs as the grader, so that a student's user cannot read its folder."""
     return Session(as_submission(exam), exam, replace(bounds, user=None, forbidden=()))
+
+
+class SolutionFails(BrokenCheck):
+    def __init__(self, failure: Failure, session: Session, seed: int, has_hung: bool = False) -> None:
+        facts = {"seed": seed, "how": failure.text, "notes": [Text.verbatim(""), *session.notes][-1]}
+        super().__init__(say("the solution fails it with --seed {seed}: {how} {notes}", **facts))
+        self.failure, self.has_hung = failure, has_hung  # If so, it must not be run in this process.
 
 
 def holds_object(value: Any) -> bool:
@@ -76,11 +92,10 @@ def holds_object(value: Any) -> bool:
 def checked_trial(function: Try, session: Session, seed: int, number: int) -> Trial:
     try:
         trial = run_trial(function, session, seed, number)
-        failure = trial.failure
     except Fatal as fatal:
-        failure = fatal.failure
-    if failure:
-        raise BrokenCheck(solution_fails(failure, session, seed))
+        raise SolutionFails(fatal.failure, session, seed, has_hung=True) from None
+    if trial.failure:
+        raise SolutionFails(trial.failure, session, seed)
     if not trial.calls:
         raise BrokenCheck(
             say("{name} never used `implementation`, so it cannot fail", name=function.__name__)
@@ -90,13 +105,6 @@ def checked_trial(function: Try, session: Session, seed: int, number: int) -> Tr
             say("it returns an object, which cannot be compared; return its results or attributes")
         )
     return trial
-
-
-def solution_fails(failure: Failure, session: Session, seed: int) -> Text:
-    notes = [Text.verbatim(""), *session.notes][-1]
-    return say(
-        "the solution fails it with --seed {seed}: {how} {notes}", seed=seed, how=failure.text, notes=notes
-    )
 
 
 def expected_of(check: OwnCheck, session: Session, seed: int, for_kit: bool = False) -> list[Expected]:
@@ -113,10 +121,41 @@ def expected_of(check: OwnCheck, session: Session, seed: int, for_kit: bool = Fa
             changes = [Change(one.call.name, place, one.changed[place]) for one, place in trial.changes]
             replayed = effects(trial.calls, Link(session, plain=False)) if for_kit else []
             kept = [(digest(call), for_students(effect)) for call, effect in zip(trial.calls, replayed)]
-            found.append(Expected(trial.returned, trial.opening, changes, steady, kept))
+            uncompared = sorted({one.call.name for one in trial.exchanges} - trial.compared, key=str)
+            found.append(Expected(trial.returned, trial.opening, changes, steady, kept, uncompared))
     if all(one.returned is None and not one.changes for one in found):
         raise BrokenCheck(say("it returns nothing, so there is nothing to compare"))
     return found
+
+
+def as_data(result: Any) -> Any:
+    if isinstance(result, dict):
+        return {key: as_data(item) for key, item in result.items()}
+    return list(map(as_data, result)) if isinstance(result, list | tuple | Iterator | ValuesView) else result
+
+
+def require_faithful(check: OwnCheck, key: list[Expected] | BrokenCheck, session: Session, seed: int) -> None:
+    """Raises BrokenCheck if the check gives something else beside the solution than behind the stand-in."""
+    with loaded(session.exam, check) as function, solution_module(session) as module:
+        # Where the solution fails, the trial in which it does is not known.
+        for number in range(min(check.trials, REPEATED) if isinstance(key, list) else check.trials):
+            try:
+                direct = decoded(encoded(as_data(call_check(function, module, seed, number))))
+            except Exception:
+                return
+            if isinstance(key, BrokenCheck):
+                continue
+            behind = decoded(key[number].returned)
+            if found := difference(behind, direct, check.tolerance):
+                values = {"direct": brief(at(direct, found.path)), "behind": brief(at(behind, found.path))}
+                cause = say(
+                    "it gives {direct} beside the solution in one process, but {behind} from another, "
+                    "where students' code runs. Return data, and test a class with `isinstance`",
+                    **values,
+                )
+                raise BrokenCheck(cause)
+    if isinstance(key, SolutionFails):
+        raise BrokenCheck(unserved(key.failure))
 
 
 def for_students(effect: Effect) -> Effect:

@@ -12,7 +12,7 @@ from ...kit import Cases
 from ...language.messages import say
 from ...language.text import Language, Text
 from ...pack.exam import Exam
-from ...pack.failure import BrokenCheck, Failure, Fatal, ForbiddenImport, MachineFault, Thrown, Unwritten
+from ...pack.failure import Accident, BrokenCheck, Failure, Fatal, MachineFault, Unwritten
 from ...pack.schema import Check
 from .results import Outcome, Status
 
@@ -66,6 +66,7 @@ class Examiner:
             follows=self.origin(check, verdict),
             crashed=verdict.crashed,
             hidden=name in self.exam.own_checks and self.exam.own_checks[name].hidden,
+            at_fault=verdict.failure.subject if verdict.failure else "",
         )
         if verdict.failure:
             self.failures[name] = verdict.failure
@@ -83,7 +84,7 @@ class Examiner:
                     return Verdict("skipped", text[self.language], waits_for=earlier.id)
             self.call(name)
         except Failure as failure:
-            crashed = isinstance(failure, Thrown | ForbiddenImport)
+            crashed = isinstance(failure, Accident)
             return Verdict("failed", failure.render(self.language), failure, crashed=crashed)
         except Fatal as fatal:
             return Verdict("failed", fatal.failure.render(self.language), fatal.failure, crashed=True)

@@ -1,5 +1,6 @@
 """Grades one submission."""
 
+import builtins
 import contextlib
 from functools import cached_property, partial
 
@@ -8,11 +9,12 @@ from msgspec.structs import replace
 from ...kit import Cases
 from ...language.messages import say
 from ...pack.assignment import OwnCheck
-from ...pack.failure import BrokenCheck, Failure, MachineFault, Unwritten
+from ...pack.failure import Accident, BrokenCheck, Failure, MachineFault, Thrown, Unwritten
 from ...pack.schema import Check
 from ...system import confinement
 from ..reproduce.replay import first_mismatch, pack_answers
 from ..reproduce.search import Reproducer, Trail, suspects
+from ..sandbox.accidents import line_at
 from ..sandbox.link import Link
 from ..sandbox.session import Session
 from ..submission.unpack import Submission
@@ -86,9 +88,21 @@ class Grader(Examiner):
                 return Verdict("error", grader_fault(fault)[self.language])
         if self.is_secret(name) and verdict.status in HIDDEN and not self.session.refusal:
             self.trails.pop(name, None)
+            if verdict.crashed and verdict.failure:
+                return verdict._replace(message=self.without_inputs(verdict.failure).render(self.language))
             if not isinstance(verdict.failure, Unwritten):
-                return verdict._replace(message=HIDDEN[verdict.status][self.language], crashed=False)
+                return verdict._replace(message=HIDDEN[verdict.status][self.language])
         return verdict
+
+    def without_inputs(self, crash: Failure) -> Failure:
+        """An exception's words could give the inputs away, so only its class and its line are told."""
+        cause = say("It gave no result in a hidden check, whose inputs are not shown.")
+        if isinstance(crash, Thrown):
+            kind = next((name for name in crash.classes if name in vars(builtins)), "Exception")
+            cause = say("It raised {kind} in a hidden check, whose inputs are not shown.", kind=kind)
+        elif type(crash) is Accident:
+            cause = crash.cause or cause
+        return Failure(cause, where=line_at(self.session.program.units, crash.details.get("where") or ""))
 
     def call(self, name: str) -> None:
         check = self.exam.own_checks.get(name)
@@ -122,7 +136,7 @@ class Grader(Examiner):
         if not isinstance(key, list):
             raise key or BrokenCheck(say("the kit has no answers for {name}", name=name))
         if miss := smallest_miss(check, key, session, self.terms.seed):
-            self.trails[name] = trail_of(miss, check, self.exam, lambda: self.solution)
+            self.trails[name] = trail_of(miss, check, key, self.exam, lambda: self.solution)
             raise miss.failure
 
     def explained(self, name: str) -> Outcome:
@@ -168,6 +182,7 @@ class Grader(Examiner):
             protections=confinement.protections(self.bounds.method),
             gaps=confinement.gaps(self.bounds.method),
             missing_packages=sorted(missing),
+            file="" if self.session.program.suppliers else self.session.program.file,
         )
 
 

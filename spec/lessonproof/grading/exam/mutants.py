@@ -92,10 +92,10 @@ class Swap(ast.NodeTransformer):
         return self.new if node is self.old else self.generic_visit(node)
 
 
-def mutants(module: ast.Module) -> Iterator[Mutant]:
-    """Of its functions and classes, in the order of the source."""
-    definitions = [node for node in module.body if isinstance(node, ast.FunctionDef | ast.ClassDef)]
-    nodes = [node for one in definitions for node in ast.walk(one) if isinstance(node, ast.expr | ast.stmt)]
+def mutants(module: ast.Module, statement: ast.stmt) -> Iterator[Mutant]:
+    """Of one of its statements, if that is a function or a class; in the order of the source."""
+    inside = ast.walk(statement) if isinstance(statement, ast.FunctionDef | ast.ClassDef) else ()
+    nodes = [node for node in inside if isinstance(node, ast.expr | ast.stmt)]
     for node in sorted(nodes, key=lambda node: (node.lineno, node.col_offset)):
         for slip in slips(node):
             whole, old = copy.deepcopy((module, node))

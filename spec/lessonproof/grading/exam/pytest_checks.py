@@ -1,5 +1,6 @@
 """Runs a course's `test_*` checks with pytest itself, under no one's settings."""
 
+import contextlib
 import os
 from collections.abc import Generator
 from typing import Any
@@ -15,7 +16,8 @@ from ...pack.failure import BrokenCheck, Failure
 from ..sandbox.link import Link
 from ..sandbox.session import Session
 from .blame import is_slip
-from .check_files import copied
+from .check_files import ONE_AT_A_TIME, copied
+from .in_process import solution_module
 
 UNNEEDED = ("cacheprovider", "faulthandler", "threadexception", "unraisableexception")
 OPTIONS = (
@@ -29,6 +31,7 @@ OPTIONS = (
 )
 # Nothing that a submission returns makes a check raise these.
 THE_CHECKS_OWN = (NameError, ImportError, SyntaxError, OSError, pytest.FixtureLookupError)
+OF_AN_ARRAY = (ValueError, TypeError, AttributeError, KeyError)
 
 
 class Recorder:
@@ -125,20 +128,33 @@ def require_collectable(exam: Exam, check: OwnCheck) -> None:
         raise BrokenCheck(described(*recorder.failed))
 
 
-def run_tests(check: OwnCheck, session: Session, seed: int, inform: Any) -> None:
+def run_tests(check: OwnCheck, session: Session, seed: int, inform: Any, as_lists: bool = False) -> None:
     """Raises a Failure if the submission fails them, and any other exception if the check itself does."""
-    link = Link(session, plain=False)
+    link = Link(session, plain=False, as_lists=as_lists)
     # The class's cases are not shared with it: what a submission does to an input shows in the input.
     recorder = Recorder({"implementation": link.module, "cases": Cases(seed), "inform": inform})
     run_pytest(session.exam, check, recorder)
     if link.fault:  # Even if the check caught it.
         raise link.fault
     if recorder.failed:
+        # A check may take a result for a list, where an array is as right.
+        if link.gave_arrays and not as_lists and isinstance(recorder.failed[1], OF_AN_ARRAY):
+            with contextlib.suppress(Failure):
+                run_tests(check, session, seed, lambda text: None, as_lists=True)
+                return
         raise verdict_on(*recorder.failed, link, recorder.slipped)
     if not recorder.passed:
         raise BrokenCheck(say("every test of {name} was skipped", name=check.label))
     if not link.used:
         raise BrokenCheck(say("{name} never used `implementation`, so it cannot fail", name=check.label))
+
+
+def passes_beside(check: OwnCheck, solution: Session, seed: int) -> bool:
+    """Whether the solution passes it in one process with it."""
+    with ONE_AT_A_TIME, contextlib.redirect_stdout(None), solution_module(solution) as module:
+        recorder = Recorder({"implementation": module, "cases": Cases(seed), "inform": lambda text: None})
+        run_pytest(solution.exam, check, recorder)
+    return not recorder.failed
 
 
 def verdict_on(test: str, error: BaseException, link: Link, slipped: bool) -> BaseException:
@@ -149,6 +165,8 @@ def verdict_on(test: str, error: BaseException, link: Link, slipped: bool) -> Ba
     asserted = isinstance(error, AssertionError | pytest.fail.Exception)
     if isinstance(error, THE_CHECKS_OWN) or not link.used or (slipped and not asserted):
         return BrokenCheck(described(test, error))
+    if not asserted and (accident := link.accident_behind(error)):
+        return accident
     # Such as the TypeError of `len(None)`: under plain pytest that is a failed test too.
     cause = str(error) if asserted and str(error) else f"{type(error).__name__}: {error}"
     return Failure(Text.verbatim(cause), link.last_call, where=test)

@@ -25,6 +25,7 @@ class Outcome(msgspec.Struct, frozen=True):
     reproduce: str | None = None
     crashed: bool = False  # It raised, hung or could not run, which says nothing about the rule.
     hidden: bool = False
+    at_fault: str = ""  # The names whose code failed it, where a check calls several and that is known.
 
 
 class Mistake(NamedTuple):
@@ -44,6 +45,7 @@ class Grade(msgspec.Struct, frozen=True):
     protections: list[str] = []
     gaps: list[str] = []
     missing_packages: list[str] = []  # Those that it imports and the machine lacks.
+    file: str = ""  # The one that was graded, if there was just one.
 
     @property
     def faulty(self) -> bool:

@@ -19,9 +19,10 @@ from ...pack.exam_loader import chosen_course, load_exam
 from ...pack.failure import BrokenCheck, Failure, Fatal, MachineFault
 from ...system import confinement
 from ...system.errors import InputError
-from ..sandbox.session import Bounds
-from .answer_key import answer_key, recorded_answers, solution_fails, solution_session
+from ..sandbox.session import Bounds, Session
+from .answer_key import SolutionFails, answer_key, recorded_answers, require_faithful, solution_session
 from .examiner import grader_fault
+from .in_process import unserved
 from .trials import loaded
 
 
@@ -64,34 +65,47 @@ def require_packages(exam: Exam) -> None:
             raise CourseError(exam.file_name, f"assignment.{exam.name}.needs", cause)
 
 
-def require_sound(name: str, check: OwnCheck, terms: Terms) -> None:
-    """Raises BrokenCheck if the check cannot run, or if the solution fails it."""
+def require_sound(name: str, check: OwnCheck, terms: Terms, solution: Session | None) -> None:
+    """Raises BrokenCheck if the check cannot run, if the solution fails it, or if the stand-in changes it."""
     exam = terms.spec
     if check.is_trial:
-        if isinstance(key := answer_key(exam, terms.seed, terms.bounds()).get(name), BrokenCheck):
+        key = answer_key(exam, terms.seed, terms.bounds()).get(name)
+        if solution and (isinstance(key, list) or (isinstance(key, SolutionFails) and not key.has_hung)):
+            require_faithful(check, key, solution, terms.seed)
+        if isinstance(key, BrokenCheck):
             raise key
         with loaded(exam, check):
             return
-    from .pytest_checks import require_collectable, run_tests  # It imports pytest, which is slow.
+    from .pytest_checks import passes_beside, require_collectable, run_tests  # pytest is slow to import.
 
     require_collectable(exam, check)
-    if exam.assignment.solution:
-        with contextlib.closing(solution_session(exam, terms.bounds())) as session:
-            try:
-                run_tests(check, session, terms.seed, lambda text: None)
-            except (Failure, Fatal) as error:
-                failure = error.failure if isinstance(error, Fatal) else error
-                raise BrokenCheck(solution_fails(failure, session, terms.seed)) from None
+    if solution:
+        try:
+            run_tests(check, solution, terms.seed, lambda text: None)
+        except Fatal as fatal:
+            raise SolutionFails(fatal.failure, solution, terms.seed) from None
+        except Failure as failure:
+            if passes_beside(check, solution, terms.seed):
+                raise BrokenCheck(unserved(failure)) from None
+            raise SolutionFails(failure, solution, terms.seed) from None
 
 
 def require_runnable(terms: Terms) -> None:
     """So that a slip in a check is the instructor's error at the start, and not a class of wrong grades."""
+    require_packages(terms.spec)
+    if not terms.spec.assignment.solution:
+        require_sound_checks(terms, None)
+        return
+    with contextlib.closing(solution_session(terms.spec, terms.bounds())) as solution:
+        require_sound_checks(terms, solution)
+
+
+def require_sound_checks(terms: Terms, solution: Session | None) -> None:
     exam, asked = terms.spec, terms.check_names()
-    require_packages(exam)
     for name, check in exam.own_checks.items():
         try:
             if name in asked:
-                require_sound(name, check, terms)
+                require_sound(name, check, terms, solution)
         except BrokenCheck as error:
             key = f"assignment.{exam.name}.checks[{exam.assignment.checks.index(check)}]"
             raise CourseError(exam.file_name, key, error.cause) from None

@@ -1,14 +1,15 @@
 """Runs a `try_*` function on one seed, and keeps what came of it."""
 
 import contextlib
+import datetime
 import hashlib
 import inspect
 import random
-import re
 import sys
 import types
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from ...language.messages import say
@@ -20,7 +21,8 @@ from ..reproduce.compare import difference
 from ..reproduce.replay import Calls
 from ..sandbox.calls import Call
 from ..sandbox.child.values import encoded
-from ..sandbox.link import Exchange, Link, decoded
+from ..sandbox.decoding import Columns, decoded
+from ..sandbox.link import Exchange, Link
 from ..sandbox.session import Session
 from .check_files import copied
 
@@ -36,6 +38,7 @@ class Trial:
     calls: Calls
     exchanges: list[Exchange]
     last_call: str | None
+    number: int
 
     @property
     def changes(self) -> list[tuple[Exchange, int]]:
@@ -43,10 +46,18 @@ class Trial:
         return [(exchange, place) for exchange in self.exchanges for place in exchange.changed]
 
     @property
+    def compared(self) -> set[str | None]:
+        """The functions and methods whose results the check returns as they are."""
+        parts = list(parts_of(decoded(self.returned)))
+        names = {one.call.name for one in self.exchanges}
+        results = ((one.call.name, decoded(one.value)) for one in self.exchanges)
+        return names - {name for name, value in results if value is not ... and not is_among(value, parts)}
+
+    @property
     def opening(self) -> list[str]:
         """The calls up to the first that gave data. Nothing that the submission did can have shaped them."""
         found = []
-        for exchange in self.exchanges:
+        for exchange in takewhile(lambda one: not one.call.is_indirect, self.exchanges):
             found.append(digest(exchange.call))
             if decoded(exchange.value) is not ...:
                 break
@@ -58,12 +69,25 @@ class Trial:
         return not difference([mine, decoded(self.returned)], [theirs, decoded(other.returned)], tolerance)
 
 
+def parts_of(value: Any) -> Iterator[Any]:
+    """The value, and all that lies within it."""
+    yield value
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from parts_of(item)
+
+
+def is_among(value: Any, parts: list[Any]) -> bool:
+    return value in parts or repr(value) in map(repr, parts)  # NaN does not equal itself.
+
+
 def digest(call: Call) -> str:
     """Floats count to six digits, as the last ones differ between machines; and a set has no order."""
 
     def spelled(value: Any) -> str:
         if isinstance(value, float):
             return f"{value:.6g}"
+        if isinstance(value, Columns | datetime.datetime | datetime.timedelta):
+            return ascii(...)  # As in the kits that are handed out already.
         if isinstance(value, dict):
             return str(sorted(f"{spelled(key)}:{spelled(item)}" for key, item in value.items()))
         if isinstance(value, set):
@@ -93,21 +117,33 @@ def loaded(exam: Exam, check: OwnCheck) -> Iterator[Try]:
         yield function
 
 
-def run_trial(function: Try, session: Session, seed: int, number: int) -> Trial:
+def seed_text(function: Try, seed: int, number: int) -> str:
+    return f"{seed}/{function.__name__}/{number}"
+
+
+def call_check(function: Try, implementation: Any, seed: int, number: int) -> Any:
+    offered = dict(zip(PARAMETERS, (implementation, random.Random(seed_text(function, seed, number)))))
+    return function(**{name: offered[name] for name in inspect.signature(function).parameters})
+
+
+def run_trial(function: Try, session: Session, seed: int, number: int, as_lists: bool = False) -> Trial:
     session.forget()
-    link = Link(session, plain=False)
-    offered = dict(zip(PARAMETERS, (link.module, random.Random(f"{seed}/{function.__name__}/{number}"))))
+    link = Link(session, plain=False, as_lists=as_lists)
     returned, failure = None, None
     try:
-        result = function(**{name: offered[name] for name in inspect.signature(function).parameters})
-        returned = encoded(link.settled(result))
+        returned = encoded(link.settled(call_check(function, link.module, seed, number)))
     except Failure as error:
         failure = error
     except (BrokenCheck, MachineFault, OSError):
         raise
     except Exception as error:  # Such as the TypeError of `len(None)`.
-        words = re.sub(r"'(Items|Pairs|StandIn)'", "'result'", f"{type(error).__name__}: {error}")
-        failure = Failure(Text.verbatim(words.removesuffix(": ")), link.last_call)
+        words = Text.verbatim(f"{type(error).__name__}: {error}".removesuffix(": "))
+        failure = link.accident_behind(error) or Failure(words, link.last_call)
+        # A check may take a result for a list, where an array is as right.
+        if not as_lists and link.gave_arrays and not link.fault:
+            again = run_trial(function, session, seed, number, as_lists=True)
+            if not again.failure:
+                return again
     if link.fault:  # Even if the check caught it.
         raise link.fault
-    return Trial(returned, failure, tuple(link.calls), link.exchanges, link.last_call)
+    return Trial(returned, failure, tuple(link.calls), link.exchanges, link.last_call, number)

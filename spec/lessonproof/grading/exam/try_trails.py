@@ -1,18 +1,23 @@
 """Where `reproduce` looks for the mistake behind a failed trial, and whom it asks for the right answers."""
 
+import contextlib
+import importlib.util
 from collections.abc import Callable
 from functools import partial
 from itertools import chain, combinations, takewhile
 
 from ...kit import OutsideContract
-from ...pack.assignment import OwnCheck
+from ...pack.assignment import OwnCheck, inside_path
 from ...pack.exam import Exam
-from ..reproduce.compare import as_expected
+from ..reproduce.check_snippet import check_snippet
+from ..reproduce.compare import as_expected, difference
 from ..reproduce.replay import Answer, Calls, Effect, effects, first_mismatch, first_unsteady
 from ..reproduce.search import Trail
 from ..reproduce.shrink import is_rows
+from ..reproduce.snippet import Unwritable
 from ..sandbox.calls import Call
-from ..sandbox.link import Link, decoded
+from ..sandbox.decoding import decoded
+from ..sandbox.link import Link
 from ..sandbox.session import Session
 from .answer_key import Expected
 from .trials import Trial, digest
@@ -21,14 +26,14 @@ from .try_checks import CHANGED, UNSTEADY, Miss
 LEAST_ROWS = 2
 
 
-def as_answer(effect: Effect, call: Call, exam: Exam, tolerance: float) -> Answer:
+def as_answer(effect: Effect, call: Call, exam: Exam, tolerance: float, is_compared: bool) -> Answer:
+    """Only what the check compares as it is may be asked for. Other results may differ and still be right."""
     parameters = exam.parameter_names(str(call.root.name), call.name if call.on else None)
     if effect.raised is not None:
         return Answer(parameters=parameters, raises=effect.raised)
     return Answer(
-        value=as_expected(decoded(effect.value), tolerance),
+        value=as_expected(decoded(effect.value) if is_compared else ..., tolerance),
         parameters=parameters,
-        kind="self" if effect.is_self else "data",
         changed={place: as_expected(decoded(effect.left[place]), tolerance) for place in effect.changed},
     )
 
@@ -84,7 +89,26 @@ def recorded_effects(runs: list[dict[Call, Effect]], calls: Calls) -> list[Effec
     raise OutsideContract
 
 
-def trail_of(miss: Miss, check: OwnCheck, exam: Exam, solution: Callable[[], Session]) -> Trail:
+def whole_check(miss: Miss, check: OwnCheck, exam: Exam) -> str | None:
+    """Code that runs the check itself, if its result or an exception shows the mistake."""
+    trial, expected = miss.tried[-1]
+    found = (
+        None
+        if trial.failure
+        else difference(decoded(trial.returned), decoded(expected.returned), check.tolerance)
+    )
+    if not (found or trial.failure):
+        return None
+    source = importlib.util.decode_source(exam.files[inside_path(check.file)])
+    with contextlib.suppress(Unwritable):
+        return check_snippet(source, str(check.test), miss.parameters, miss.seed, found)
+    return None
+
+
+def trail_of(
+    miss: Miss, check: OwnCheck, key: list[Expected], exam: Exam, solution: Callable[[], Session]
+) -> Trail:
+    uncompared = {name for expected in key for name in expected.uncompared or ()}
     right: Callable[[Calls], list[Effect]]
     if exam.assignment.answers:
         before, own = (recorded_calls(*pair) for pair in (miss.tried[0], miss.tried[-1]))
@@ -96,9 +120,14 @@ def trail_of(miss: Miss, check: OwnCheck, exam: Exam, solution: Callable[[], Ses
         right = partial(solution_effects, solution, [trial.calls for trial, _ in miss.tried])
 
     def oracle(calls: Calls) -> list[Answer]:
-        return [as_answer(effect, call, exam, check.tolerance) for effect, call in zip(right(calls), calls)]
+        if any(call.is_indirect for call in calls):
+            raise OutsideContract
+        pairs = zip(right(calls), calls)
+        return [
+            as_answer(one, call, exam, check.tolerance, call.name not in uncompared) for one, call in pairs
+        ]
 
     if miss.failure.cause == UNSTEADY:
         return Trail(suspects, partial(first_unsteady, oracle, tolerance=check.tolerance), plain=False)
     find = partial(first_mismatch, oracle, only_arguments=miss.failure.cause == CHANGED)
-    return Trail(suspects, find, plain=False)
+    return Trail(suspects, find, plain=False, otherwise=whole_check(miss, check, exam))

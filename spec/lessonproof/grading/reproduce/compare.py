@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...kit import UNSURE, Between
-from ..sandbox.child.values import Labelled
+from ..sandbox.decoding import Labelled, is_missing
 
 Path = tuple[Any, ...]
 SMALL = 1e-3  # Below this, a tolerance is no longer relative: a sum that should be 0 rarely is.
@@ -20,9 +20,10 @@ class Near:
     room: float = 0
 
     def holds(self, got: Any) -> bool:
+        if is_missing(self.value):
+            return is_missing(got)
         if isinstance(self.value, int | float) and isinstance(got, int | float):
-            both_nan = self.value != self.value and got != got
-            return both_nan or got == self.value or self.value - self.room <= got <= self.value + self.room
+            return got == self.value or self.value - self.room <= got <= self.value + self.room
         return bool(got == self.value)
 
 
@@ -74,7 +75,7 @@ def as_expected(value: Any, tolerance: float) -> Any:
 
 def fits(got: Any, expected: Any) -> bool:
     if expected is None:
-        return got is None or (isinstance(got, float) and math.isnan(got))
+        return is_missing(got)
     if isinstance(expected, Between | Near):
         return expected.holds(got)
     return bool(got == expected)

@@ -10,7 +10,8 @@ from ...kit import UNSURE, Between
 from ...pack.failure import Failure, Thrown, Watched
 from ..sandbox.calls import Call
 from ..sandbox.child.values import encoded
-from ..sandbox.link import Link, decoded
+from ..sandbox.decoding import decoded
+from ..sandbox.link import Link
 from ..sandbox.stand_in import StandIn, plain_copy
 from .compare import Difference, difference, differences
 
@@ -151,7 +152,7 @@ def effects(calls: Calls, link: Link) -> Iterator[Effect]:
         else:
             left = list(map(encoded, values))
             changed = [place for place, old in enumerate(before) if repr(left[place]) != old]
-            is_self = isinstance(got, StandIn) and call.on is not None and got == results[call.on]
+            is_self = isinstance(got, StandIn) and call.on is not None and got is results[call.on]
             yield Effect(encoded(data), left, changed, is_self, callable(got))
 
 

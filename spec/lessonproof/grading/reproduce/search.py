@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ...kit import OutsideContract
-from ...pack.failure import Failure, Fatal, MachineFault
+from ...pack.failure import Failure, Fatal, MachineFault, Thrown
 from ..sandbox.calls import Call
 from ..sandbox.child.wire import Paste
 from ..sandbox.link import Link
@@ -31,6 +31,7 @@ class Trail(NamedTuple):
     suspects: Iterable[Calls]  # The likeliest first.
     find: Callable[[Calls, Link], Mismatch | None]
     plain: bool  # As `Link` has it.
+    otherwise: str | None = None  # Code that shows the mistake, if no few calls do.
 
 
 def episodes(calls: Sequence[Call]) -> list[Calls]:
@@ -80,6 +81,18 @@ class Reproducer:
             return True
         return False
 
+    def shows_it(self, subject: str, source: str | None) -> bool:
+        """Whether the code runs as far as the mistake. A check may need files that are not there."""
+        self.session.stop()
+        try:
+            if source:
+                self.session.request(subject, "", Paste(source))
+        except Thrown as thrown:
+            return not isinstance(thrown, ImportError | OSError | NameError) or bool(thrown.where)
+        except Failure:
+            return False
+        return False
+
     def smallest(self, subject: str, trail: Trail, calls: Calls) -> str | None:
         """Replays in one process are quick, but mislead when the submission keeps state between calls."""
         for replay, budget in ((self.replay, SHRINK_BUDGET), (self.replay_afresh, FRESH_SHRINK_BUDGET)):
@@ -113,7 +126,8 @@ class Reproducer:
     def reproduce(self, subject: str, trail: Trail) -> str | None:
         self.deadline = time.monotonic() + self.seconds_left
         try:
-            return self.search(subject, trail)
+            source = self.search(subject, trail)
+            return source or (trail.otherwise if self.shows_it(subject, trail.otherwise) else None)
         except (Fatal, MachineFault, OutOfPatience):
             return None
         finally:

@@ -1,6 +1,8 @@
 """Writes a mismatch as Python to paste under the submission."""
 
 import builtins
+import contextlib
+import datetime
 import keyword
 import math
 import textwrap
@@ -9,6 +11,7 @@ from typing import Any
 
 from ...kit import Between
 from ..sandbox.calls import Call
+from ..sandbox.decoding import is_missing
 from .compare import Difference, Differs, Key, Near, Path, WrongLength, is_score
 from .replay import (
     Answer,
@@ -35,6 +38,12 @@ class Unwritable(Exception):
 
 def literal(value: Any) -> str:
     """Code that gives the value, whatever the student's file imports."""
+    if type(value).__name__ == "Timestamp":
+        return f'__import__("pandas").Timestamp({value.isoformat()!r})'
+    if type(value).__module__ == "datetime":
+        return repr(value).replace("datetime.", '__import__("datetime").')
+    if type(value).__name__ in ("NAType", "NaTType"):
+        return "None"
     if is_array(value):
         return f'__import__("numpy").array({literal(value.tolist())}, "{value.dtype}")'
     if type(value).__module__ == "numpy":
@@ -49,10 +58,29 @@ def literal(value: Any) -> str:
         return "{" + ", ".join(f"{literal(key)}: {literal(item)}" for key, item in value.items()) + "}"
     if isinstance(value, set) and value:
         return "{" + ", ".join(sorted(map(literal, value))) + "}"
-    if type(value).__name__ == "DataFrame":
-        return f'__import__("pandas").DataFrame({literal(value.to_dict("list"))})'
+    if type(value).__name__ in ("DataFrame", "Series"):
+        return pandas_source(value)
     if isinstance(value, int | float | str | bytes | set | frozenset | range | slice | None):
         return repr(value)
+    raise Unwritable
+
+
+def pandas_source(value: Any) -> str:
+    """It raises Unwritable unless the code gives the same table, with its index and its types."""
+    arguments = [literal(value.tolist())] if value.ndim == 1 else []
+    if value.ndim == 2:
+        columns = (f"{literal(name)}: {list_source(column.tolist())}" for name, column in value.items())
+        arguments.append("{\n" + textwrap.indent(",\n".join(columns), INDENT) + ",\n}")
+    elif value.name is not None:
+        arguments.append(f"name={literal(value.name)}")
+    if value.index.tolist() != list(range(len(value))):
+        arguments.append(f"index={list_source(value.index.tolist())}")
+    source = f'__import__("pandas").{type(value).__name__}({", ".join(arguments)})'
+    types = str(value.dtype) if value.ndim == 1 else value.dtypes.astype(str).to_dict()
+    for code in (source, f"{source}.astype({literal(types)})"):
+        with contextlib.suppress(TypeError, ValueError):
+            if eval(code).equals(value):  # It is made of literals alone.
+                return code
     raise Unwritable
 
 
@@ -104,11 +132,14 @@ def path_source(path: Path) -> str:
 
 
 def condition_source(expected: Any) -> str:
-    if expected is None:
-        return "got is None or got != got"  # Or NaN.
+    if is_missing(expected.value if isinstance(expected, Near) else expected):
+        return 'str(got) in ("None", "nan", "<NA>", "NaT")'
     if isinstance(expected, Near):
-        if expected.value != expected.value:
-            return "got != got"
+        if isinstance(expected.value, datetime.datetime):
+            text = str(expected.value)[:19].removesuffix(" 00:00:00")
+            return f'str(got).replace("T", " ").startswith({text!r})'
+        if isinstance(expected.value, str):
+            return f"str(got) == {expected.value!r}"
         if type(expected.value) is int:
             return f"round(got, 6) == {expected.value}"
         if expected.room and isinstance(expected.value, float):
@@ -175,7 +206,10 @@ def verdict_source(mismatch: Mismatch, call: str, names: list[str], objects: dic
         return [call, *difference_source(symptom.difference, names[symptom.place])]
     if isinstance(symptom, ChangesArgument):
         name = names[symptom.place]
-        return [f"before = repr({name})", call, f"assert repr({name}) == before, {name}"]
+        copied = f'before = __import__("copy").deepcopy({name})'
+        is_pandas = hasattr((last.arguments or ())[symptom.place], "equals")
+        same = f"{name}.equals(before)" if is_pandas else f"repr({name}) == repr(before)"
+        return [copied, call, f"assert {same}, {name}"]
     if isinstance(symptom, DoesNotRaise):
         return [*expecting(symptom.kind, call), "else:", f'{INDENT}assert False, "{symptom.kind}"']
     if isinstance(symptom, NotSelf) and last.on:

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...pack.failure import Watched
+from .child.values import is_a
+
+SPELLED_OUT = ("__iter__", "__next__", "__len__", "__getitem__")
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +24,12 @@ class Call:
         return self.on.root if self.on else self
 
     @property
+    def is_indirect(self) -> bool:
+        """Whether Python or a library made it, or made the object that it is on."""
+        is_special = (self.name or "").startswith("_") and self.name not in SPELLED_OUT
+        return is_special or (self.on is not None and self.on.is_indirect)
+
+    @property
     def needs(self) -> Iterator["Call"]:
         """The earlier calls whose results it uses."""
         return (one for one in (self.on, *(self.arguments or ())) if isinstance(one, Call))
@@ -33,6 +42,14 @@ class Call:
 
 def sketch(argument: Any) -> str:
     """An argument in a few characters. A pack's own list type may know a better way."""
+    if is_a(argument, "pandas", "DataFrame"):
+        return f"<DataFrame {argument.shape[0]}×{argument.shape[1]}>"
+    if is_a(argument, "pandas", "Series"):
+        return f"Series({sketch(argument.tolist())})"
     if type(argument) in (list, Watched) and len(repr(argument[:13])) > 150:
         return f"[… {len(argument)} …]"
     return " ".join(line.strip() for line in repr(argument).splitlines())  # An array's repr has lines.
+
+
+def as_table(table: Any) -> str:
+    return str(table.to_string(max_rows=12, max_cols=10, max_colwidth=24))

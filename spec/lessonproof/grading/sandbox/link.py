@@ -1,61 +1,26 @@
 """The way from a check to the submission in the child: what crosses it, and the record of each call."""
 
-import builtins
+import contextlib
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...language.messages import say
-from ...pack.failure import BrokenCheck, MachineFault, Thrown, Unwritten, Watched
+from ...pack.failure import Accident, BrokenCheck, Failure, MachineFault, Thrown, Unwritten, Watched
 from ...system import confinement
-from .calls import Call, sketch
+from .accidents import line_at, no_longer_callable, returned_nothing
+from .calls import Call, as_table, sketch
 from .child import wire
-from .child.values import PLAIN, Labelled
+from .child.values import PLAIN, encoded, is_a
+from .decoding import cell_of, decoded, rebuilt
 from .session import Session
-from .stand_in import Items, Pairs, Remote, StandIn, plain_copy
+from .stand_in import Fields, Items, Pairs, Remote, StandIn, plain_copy, stand_in_for, tied
 
 
 class Missing(Unwritten, AttributeError):
     """So that `hasattr` works on the submission."""
-
-
-@cache
-def native(name: str) -> type[Thrown]:
-    """The submission's exception reaches the check under its built-in class, so `pytest.raises` works."""
-    kind = getattr(builtins, name, None)
-    if isinstance(kind, type) and issubclass(kind, Exception) and not issubclass(kind, ExceptionGroup):
-        return type(name, (Thrown, kind), {})
-    return Thrown
-
-
-def hashable(value: Any) -> Any:
-    if isinstance(value, list):
-        return tuple(map(hashable, value))
-    return frozenset(value) if isinstance(value, set) else value
-
-
-def decoded(value: Any, inner: Callable[[Any, Any], Any] | None = None) -> Any:
-    """An encoded value as plain data, with `...` for an object. `inner` decodes an item, given its key."""
-    if not isinstance(value, dict):
-        return value
-    inner = inner or (lambda item, key: decoded(item))
-    if "items" in value:
-        items = [
-            inner(item, place) if type(item) is dict else item for place, item in enumerate(value["items"])
-        ]
-        return Labelled(items, list(hashable(value["labels"]))) if "labels" in value else items
-    if "members" in value:
-        return {hashable(decoded(member)) for member in value["members"]}
-    if "pairs" in value:
-        keys = [hashable(decoded(key)) if type(key) is dict else key for key in value["pairs"][::2]]
-        return {
-            key: inner(item, key) if type(item) is dict else item
-            for key, item in zip(keys, value["pairs"][1::2])
-        }
-    return ...
 
 
 def require_importable(value: Any) -> None:
@@ -71,14 +36,19 @@ def require_importable(value: Any) -> None:
 
 def write_back(argument: Any, changed: Any) -> None:
     """So that a check can see that its input was changed."""
+    if isinstance(argument, StandIn):
+        return
     if isinstance(argument, dict | set):
         argument.clear()
         argument.update(changed)
     elif isinstance(argument, tuple):
         for item, after in zip(argument, changed):
-            if isinstance(item, list | dict | set):
-                write_back(item, after)
-    else:
+            write_back(item, after)
+    elif is_a(argument, "pandas", "DataFrame") or is_a(argument, "pandas", "Series"):
+        argument.__init__(changed)  # Its rows, columns and index may all be others.
+    elif isinstance(argument, list) or (
+        is_a(argument, "numpy", "ndarray") and argument.shape == changed.shape
+    ):
         argument[:] = changed
 
 
@@ -89,22 +59,33 @@ class Exchange(NamedTuple):
     label: str
     value: Any
     changed: dict[int, Any]  # What it left in its arguments, by their places.
+    where: str = ""  # Of a function that returned None.
+
+
+class Source(NamedTuple):
+    """Data that came from the child, with its place there and its contents when it last crossed."""
+
+    value: Any
+    remote: Remote
+    described: dict[str, Any]
 
 
 class Link:
     """The way to the child. It records each call.
 
     A pack's checks know the contract and share their inputs, so they take `plain` data, and only a `Watched`
-    argument shows a change. A course's checks get data that stays tied to the submission's own values.
+    argument shows a change. A course's checks get arrays and tables as they are, or `as_lists`.
     """
 
-    def __init__(self, session: Session, plain: bool) -> None:
-        self.session, self.plain = session, plain
+    def __init__(self, session: Session, plain: bool, as_lists: bool = False) -> None:
+        self.session, self.plain, self.as_lists = session, plain, as_lists
         self.module = Implementation(self)
         self.calls: dict[Call, None] = {}  # In order.
         self.exchanges: list[Exchange] = []
         self.objects: dict[int, StandIn] = {}
         self.routines: dict[tuple[int | None, str], StandIn] = {}  # Asked for once, which halves the trips.
+        self.sources: dict[int, Source] = {}  # By the identity of the value.
+        self.thrown: Thrown | None = None  # By the last call that raised.
         self.used = False
         self.last_call: str | None = None
         self.fault: MachineFault | None = None
@@ -112,7 +93,7 @@ class Link:
     def forget(self) -> None:
         """Lets go of the submission's objects. The record of calls stays."""
         self.session.forget()
-        self.objects, self.routines, self.exchanges = {}, {}, []
+        self.objects, self.routines, self.exchanges, self.sources = {}, {}, [], {}
 
     def record(self, call: Call) -> None:
         for earlier in call.needs:
@@ -126,9 +107,9 @@ class Link:
         except MachineFault as fault:
             self.fault = fault
             raise
-        except Thrown as thrown:
-            kind = native(next((name for name in thrown.classes if "Unicode" not in name), ""))
-            raise kind(thrown.classes, thrown.cause, label, thrown.where) from None
+        except Failure as failure:
+            failure.subject = subject
+            raise
 
     def read(self, owner: Remote | None, name: str) -> Any:
         key = owner.handle if owner else None, name
@@ -142,6 +123,10 @@ class Link:
             self.record(call)
             raise
         value = self.received(Remote(self, subject, label, call, reply.value))
+        if owner is None and not callable(value) and self.session.exam.is_callable(name):
+            accident = no_longer_callable(name, type(value).__name__, self.session.program.units)
+            accident.subject = name
+            raise accident
         if not isinstance(value, StandIn):  # A method is recorded when it is called.
             self.record(call)
             self.exchanges.append(Exchange(call, label, reply.value, {}))
@@ -154,44 +139,74 @@ class Link:
     ) -> Any:
         given = [*arguments, *keywords.values()]
         shown = [*map(sketch, arguments), *(f"{key}={sketch(value)}" for key, value in keywords.items())]
-        label = self.last_call = f"{owner.label}{f'.{name}' if name else ''}({', '.join(shown)})"
+        label = f"{owner.label}{f'.{name}' if name else ''}({', '.join(shown)})"
+        label = f"clone({owner.label})" if name == "__sklearn_clone__" else label
         call = Call(owner.origin, name, tuple(map(self.noted, given)), tuple(keywords))
         if not name and owner.origin.arguments is None:
             call = replace(call, on=owner.origin.on, name=owner.origin.name)
         self.record(call)
+        self.last_call = self.last_call if (call.name or "").startswith("__sklearn") else label
         watch = [place for place, one in enumerate(given) if not self.plain or isinstance(one, Watched)]
         order = wire.Request(owner.handle, name, *call.split(list(map(self.sent, given))), watch)
-        reply = self.request(owner.subject, label, order)
+        try:
+            reply = self.request(owner.subject, label, order)
+        except Thrown as thrown:
+            thrown.details["given_table"] = table_among([call])
+            self.thrown = thrown if not isinstance(thrown, StopIteration) else self.thrown
+            raise
         changed = {place: after for place, after in zip(watch, reply.watched) if after is not None}
         for place, after in changed.items():
-            write_back(given[place], decoded(after))
-            if isinstance(given[place], Items | Pairs):
-                given[place]._sent = after
-        self.exchanges.append(Exchange(call, label, reply.value, changed))
+            write_back(given[place], self.received(Remote(self, owner.subject, label, call, after)))
+            if source := self.sources.get(id(given[place])):
+                self.sources[id(given[place])] = source._replace(described=after)
+        where = line_at(self.session.program.units, reply.where) if reply.where else ""
+        self.exchanges.append(Exchange(call, label, reply.value, changed, where))
+        if reply.argument in watch and not self.plain and type(reply.value) is dict:
+            return given[reply.argument]  # So that `result is rows` tells the truth.
         return self.received(Remote(self, owner.subject, label, call, reply.value))
 
     def received(self, remote: Remote) -> Any:
         """`remote.described` is a value as the child encoded it."""
+        described = remote.described
 
         def inner(item: Any, key: Any) -> Any:
             origin = Call(remote.origin, "__getitem__", (key,))
             return self.received(Remote(self, remote.subject, f"{remote.label}[{key!r}]", origin, item))
 
-        data = decoded(remote.described, inner)
-        if data is ...:
-            # One stand-in an object, so that `model.fit(rows) is model` holds.
-            return self.objects.setdefault(remote.handle, StandIn(remote))
-        if self.plain or not isinstance(data, list | dict):
-            return data
-        return Items(data, remote) if isinstance(data, list) else Pairs(data, remote)
+        if type(described) is not dict or "handle" not in described:
+            return decoded(described) if self.plain or self.as_lists else cell_of(described)
+        value = self.library_value(described)
+        if value is None:
+            value = decoded(described, inner)
+            if value is ...:  # One stand-in an object, so that `model.fit(rows) is model` holds.
+                if remote.handle not in self.objects:
+                    self.objects[remote.handle] = stand_in_for(remote)
+                return self.objects[remote.handle]
+            if self.plain or isinstance(value, set):
+                return value
+            value = tied(value, remote)
+        self.sources[id(value)] = Source(value, remote, described)
+        return value
+
+    def library_value(self, described: dict[str, Any]) -> Any:
+        """The array or table itself. None if it is to be plain data, or cannot be made."""
+        if "layout" in described and not self.plain and not (self.as_lists and "items" in described):
+            with contextlib.suppress(Exception):
+                return rebuilt(described)
+        return None
 
     def unchanged(self, value: Any) -> Remote | None:
         """Its place in the child, if it came from there and the check has not changed it."""
         if isinstance(value, StandIn):
             return value._remote
-        if isinstance(value, Items | Pairs) and repr(decoded(value._sent)) == repr(plain_copy(value)):
-            return value._remote
-        return None
+        if not (source := self.sources.get(id(value))):
+            return None
+        then = self.library_value(source.described)
+        if then is None:
+            is_same = repr(decoded(source.described)) == repr(decoded(encoded(value)))
+        else:
+            is_same = repr(encoded(then)) == repr(encoded(value))
+        return source.remote if is_same else None
 
     def sent(self, value: Any) -> Any:
         """What came from the submission goes back as the very object that it was."""
@@ -201,11 +216,11 @@ class Link:
             return wire.Handle(remote.handle)
         if self.plain:
             return list(value) if isinstance(value, list) else value
-        if type(value) in (list, Items):
+        if type(value) is list or isinstance(value, Items):
             return list(map(self.sent, value))
-        if type(value) is tuple:
+        if type(value) is tuple or isinstance(value, Fields):
             return tuple(map(self.sent, value))
-        if type(value) in (dict, Pairs):
+        if type(value) is dict or isinstance(value, Pairs):
             return {key: self.sent(item) for key, item in value.items()}
         require_importable(value)
         return value
@@ -217,18 +232,47 @@ class Link:
         return self.sent(argument) if self.plain else plain_copy(argument)
 
     def settled(self, value: Any) -> Any:
-        """The value, with each generator and DataFrame in it read out."""
+        """The value, with each generator in it read out."""
         if isinstance(value, StandIn):
             remote = value._remote
             reply = self.request(remote.subject, remote.label, wire.Unfold(remote.handle))
-            return decoded(reply.value)
-        if isinstance(value, Items) and "labels" in value._sent and self.unchanged(value):
-            return decoded(value._sent)
+            return as_received(reply.value)
         if isinstance(value, dict):
             return {key: self.settled(item) for key, item in value.items()}
         if isinstance(value, list | tuple | Iterator):
             return list(map(self.settled, value))
         return value
+
+    @property
+    def gave_arrays(self) -> bool:
+        return any("layout" in one.described and "items" in one.described for one in self.sources.values())
+
+    def accident_behind(self, error: BaseException) -> Accident | None:
+        """What the submission did that made a check's own code, or a library's, raise this error."""
+        if self.thrown and str(self.thrown.cause) in str(error):  # scikit-learn wraps what a `fit` raises.
+            return self.thrown
+        silent = [one for one in self.exchanges if one.where]
+        return nothing_from(silent[-1]) if silent and "None" in str(error) else None
+
+
+def as_received(described: Any) -> Any:
+    """A value that has no handles."""
+    if type(described) is dict and "layout" in described:
+        with contextlib.suppress(Exception):
+            return rebuilt(described)
+    return decoded(described, lambda item, _: as_received(item))
+
+
+def nothing_from(exchange: Exchange) -> Accident:
+    accident = returned_nothing(str(exchange.call.name), exchange.label, exchange.where)
+    accident.subject = str(exchange.call.root.name)
+    return accident
+
+
+def table_among(calls: list[Call]) -> str:
+    """The first DataFrame that the calls were given, as text."""
+    given = (one for call in calls for one in call.arguments or ())
+    return next((as_table(one) for one in given if is_a(one, "pandas", "DataFrame")), "")
 
 
 class Implementation:

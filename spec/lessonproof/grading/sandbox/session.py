@@ -5,17 +5,19 @@ import errno
 import os
 import re
 import shutil
+import sys
 import tempfile
 import time
 from dataclasses import asdict, dataclass
-from pathlib import Path
+from functools import cache
+from pathlib import Path, PurePosixPath
 
 from ...language.messages import say
 from ...language.text import Text
 from ...pack.exam import Exam
 from ...pack.failure import Failure, Fatal, ForbiddenImport, MachineFault, Thrown, Unwritten
 from ...system import confinement
-from ..submission.program import Program, find_program
+from ..submission.program import Program, find_program, own_files
 from ..submission.unpack import Refused, Submission
 from .child import wire
 from .pipes import Died, OutOfTime, Process, install_harness
@@ -40,6 +42,20 @@ class Bounds:
     deadline: float | None = None  # By `time.monotonic`. Where there is one, waiting counts in full.
 
 
+@cache
+def thrown_as(ancestry: tuple[str, ...]) -> type[Thrown]:
+    """The submission's exception reaches the check under its own class, so that `pytest.raises` works."""
+    for one in ancestry:
+        module, _, name = one.partition(":")
+        kind = getattr(sys.modules.get(module), "__dict__", {}).get(name)
+        is_known = module.partition(".")[0] in ("builtins", "numpy", "pandas", "sklearn")
+        if is_known and isinstance(kind, type) and issubclass(kind, Exception):
+            with contextlib.suppress(TypeError):
+                if not issubclass(kind, ExceptionGroup | UnicodeError):
+                    return type(name, (Thrown, kind), {})
+    return Thrown
+
+
 class Session:
     def __init__(self, submission: Submission, exam: Exam, bounds: Bounds) -> None:
         self.exam, self.bounds, self.timeout = exam, bounds, bounds.timeout
@@ -60,7 +76,7 @@ class Session:
         self.program = Program("", [])
         try:
             if not self.refusal:
-                self.program = find_program(submission.files, list(exam.subjects))
+                self.program = find_program(own_files(submission, exam), list(exam.subjects))
                 self.unpack(submission)
         except Refused as refusal:
             self.refusal = refusal.text
@@ -72,7 +88,9 @@ class Session:
         folder = tempfile.TemporaryDirectory(prefix="lessonproof-", ignore_cleanup_errors=True)
         self.scratch = Path(self.folders.enter_context(folder)).resolve()
         install_harness(self.scratch)
-        for name, content in submission.files.items():
+        beside = PurePosixPath(self.program.file).parent
+        given = {str(beside / name): content for name, content in self.exam.given_files.items()}
+        for name, content in (given | submission.files).items():
             path = self.scratch / "work" / name
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
@@ -255,7 +273,8 @@ class Session:
             self.stop()
             cause = say("It ran out of memory (MemoryError).")
             raise self.give_up(subject, Failure(cause, label, where=reply.where))
-        raise Thrown(reply.classes, say("It raised {what}", what=reply.what), label, reply.where)
+        kind = thrown_as(tuple(reply.ancestry))
+        raise kind(reply.classes, say("It raised {what}", what=reply.what), label, reply.where)
 
     def give_up(self, subject: str, failure: Failure) -> Fatal:
         """A name that hung or hogged once fails its other checks without the wait."""

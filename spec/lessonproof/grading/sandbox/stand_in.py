@@ -1,17 +1,19 @@
-"""A submission's values as checks see them: nearly like those of a module that they had imported."""
+"""A submission's objects as checks see them: like those of a module that they had imported."""
 
 import copy
-import importlib
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache, reduce
 from typing import Any, Protocol
 
 from .calls import Call
-from .child.values import PLAIN
+from .child.values import PLAIN, SPECIAL_METHODS, Opaque
 
-ARRAYS = ("ndarray", "matrix", "Series")
-ARITHMETIC = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul", "and", "or")
+# Of the names with two underscores, these are the object's own. The others are Python's, about the stand-in.
+PASSED_ON = ("__name__", "__sklearn_tags__")
+# A class of one of these could change what the grader or a check does with the value.
+NO_LIBRARIES = ("submission", "__main__", "builtins", "lessonproof", "_pytest", "hypothesis", "unittest")
 
 
 class Way(Protocol):
@@ -47,148 +49,143 @@ class Remote:
         return self.link.call(self, name, arguments, {})
 
 
+def known_classes(ancestry: Iterable[str]) -> tuple[type, ...]:
+    """The nearest of those that this process has imported. A check cannot ask about any other."""
+    found: list[type] = []
+    for module, _, name in (one.partition(":") for one in ancestry):
+        home = sys.modules.get(module) if not module.startswith(NO_LIBRARIES) else None
+        kind = reduce(lambda owner, part: getattr(owner, "__dict__", {}).get(part), name.split("."), home)
+        if isinstance(kind, type) and not any(kind in one.__mro__ for one in found):
+            found.append(kind)
+    return tuple(found)
+
+
+@cache
+def likeness(name: str, bases: tuple[type, ...]) -> type | None:
+    """A class of this name that `isinstance` takes as it would take the submission's. It has no instances."""
+    if len(bases) == 1 and bases[0].__name__ == name:
+        return bases[0]
+    try:
+        return type(name, bases, {}) if bases else None
+    except Exception:
+        return None
+
+
+class StandIn(Opaque):
+    """An object that stays in the child."""
+
+    __test__ = False  # Or pytest would ask the child.
+    _remote: Remote
+
+    def __init__(self, remote: Remote) -> None:
+        vars(self)["_remote"] = remote
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        bases = known_classes(self._remote.described.get("classes", ()))
+        return likeness(self._remote.kind, bases) or type(self)
+
+    def __repr__(self) -> str:
+        return f"<{self._remote.kind}>"
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith(("__", "_pytest")) and name not in PASSED_ON:
+            raise AttributeError(name)
+        return self._remote.link.read(self._remote, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._remote.use("__setattr__", name, value)
+
+    def __instancecheck__(self, value: Any) -> bool:
+        return bool(self._remote.use("__instancecheck__", value))
+
+    def __deepcopy__(self, _: Any) -> Any:
+        return self._remote.use("__deepcopy__")
+
+    def __sklearn_clone__(self) -> Any:
+        return self._remote.use("__sklearn_clone__")
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return bool(self._remote.use("__sklearn_is_fitted__"))
+
+
+def special_method(name: str) -> Callable[..., Any]:
+    def method(self: StandIn, *arguments: Any, **keywords: Any) -> Any:
+        remote = self._remote
+        if name == "__array__":  # Only NumPy calls this, so it is there.
+            return sys.modules["numpy"].asarray(remote.use(name), *arguments[:1])
+        return remote.link.call(remote, None if name == "__call__" else name, arguments, keywords)
+
+    return method
+
+
+@cache
+def class_for(base: type, name: str, methods: tuple[str, ...] = ()) -> type:
+    """It has the name of the submission's class, and those of the special methods that that class has."""
+    members = {method: special_method(method) for method in methods if method in SPECIAL_METHODS}
+    return type(name if name.isidentifier() else "object", (base,), members)
+
+
+def stand_in_for(remote: Remote) -> Any:
+    return class_for(StandIn, remote.kind, tuple(remote.described.get("methods", ())))(remote)
+
+
 def plain_copy(value: Any) -> Any:
     """A copy that no later call can change, with `...` for an object of the submission's."""
     if type(value) in PLAIN:
         return value
     if isinstance(value, StandIn):
         return ...
-    if type(value) in (list, Items):
+    if type(value) is list or isinstance(value, Items):
         return list(map(plain_copy, value))
-    if type(value) is tuple:
+    if type(value) is tuple or isinstance(value, Fields):
         return tuple(map(plain_copy, value))
-    if type(value) in (dict, Pairs):
+    if type(value) is dict or isinstance(value, Pairs):
         return {key: plain_copy(item) for key, item in value.items()}
     return copy.deepcopy(value)
 
 
-class StandIn:
-    """An object that stays in the child. Its own attributes start with `_`; all others are the object's."""
-
-    __test__ = False  # Or pytest would ask the child.
-
-    def __init__(self, remote: Remote) -> None:
-        self._remote = remote
-
-    def __repr__(self) -> str:
-        return f"<{self._remote.kind}>"
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, StandIn) and self._remote.handle == other._remote.handle
-
-    def __hash__(self) -> int:
-        return self._remote.handle
-
-    def __bool__(self) -> bool:
-        return True
-
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return self._remote.link.call(self._remote, None, arguments, keywords)
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return self._remote.link.read(self._remote, name)
-
-    def __getitem__(self, key: Any) -> Any:
-        return self._remote.use("__getitem__", key)
-
-    def __len__(self) -> int:
-        return int(self._remote.use("__len__"))
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        """For a DataFrame. Only NumPy calls this, so it is there."""
-        return sys.modules["numpy"].array(plain_copy(self._remote.use("__array__")), dtype)
-
-    def __iter__(self) -> Iterator[Any]:
-        iterator = self._remote.use("__iter__")
-        while True:
-            try:
-                yield next(iterator)
-            except StopIteration:
-                return
-
-    def __next__(self) -> Any:
-        return self._remote.use("__next__")
-
-
 class Tied:
-    """Data that came from the child. What a list or a dict lacks is asked of the value that it came from."""
+    """Data that came from the child. What it lacks is asked of the value that it came from."""
 
-    def __init__(self, data: Any, remote: Remote) -> None:
-        super().__init__(data)  # type: ignore[call-arg]
-        self._remote, self._sent = remote, remote.described
-        vars(self).update(zip(remote.described.get("fields", ()), data))  # One may be named `count`.
+    _remote: Remote
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") and name not in ("_asdict", "_fields", "_replace"):
             raise AttributeError(name)
-        if name == "dtype" and self._remote.kind in ARRAYS:
-            return importlib.import_module("numpy").asarray(self).dtype
         return self._remote.link.read(self._remote, name)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce_ex__(self, _: Any) -> tuple[Any, ...]:
         """A copy is plain data."""
         return plain_copy, (plain_copy(self),)
 
 
 class Pairs(Tied, dict[Any, Any]):
     def __missing__(self, key: Any) -> Any:
-        if self._remote.kind == "dict":
-            raise KeyError(key)
         return self._remote.use("__getitem__", key)  # A Counter has an answer.
 
 
-class Comparison(int):
-    """Whether an array equals a list as a whole. Its methods are those of the comparison item by item."""
+def has_equal_items(own: Any, other: object) -> Any:
+    """Whether a student returns a list or a tuple is no matter of right and wrong."""
+    return list(own) == list(other) if isinstance(other, list | tuple) else NotImplemented
 
-    by_item: Callable[[], Any]
 
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return getattr(self.by_item(), name)
-
-    def __repr__(self) -> str:
-        return repr(bool(self))
+def has_other_items(own: Any, other: object) -> Any:
+    return list(own) != list(other) if isinstance(other, list | tuple) else NotImplemented
 
 
 class Items(Tied, list[Any]):
-    """A list, a tuple or an array: which of them a student returns is no matter of right and wrong."""
-
-    def _compared(self, holds: bool, name: str, other: object) -> Any:
-        if self._remote.kind not in ARRAYS:
-            return holds
-        comparison = Comparison(holds)
-        comparison.by_item = lambda: self._remote.use(name, other)
-        return comparison
-
-    def __eq__(self, other: object) -> Any:
-        if not isinstance(other, list | tuple | int | float | str):
-            return NotImplemented
-        return self._compared(isinstance(other, list | tuple) and list(self) == list(other), "__eq__", other)
-
-    def __ne__(self, other: object) -> Any:
-        equal = self.__eq__(other)
-        return equal if equal is NotImplemented else self._compared(not equal, "__ne__", other)
-
-    def __getitem__(self, key: Any) -> Any:
-        if isinstance(key, slice) and self._remote.kind in ARRAYS or not isinstance(key, int | slice):
-            return self._remote.use("__getitem__", key)
-        return super().__getitem__(key)
+    __eq__, __ne__ = has_equal_items, has_other_items
 
 
-def array_operator(name: str) -> Callable[..., Any]:
-    """An array does its own arithmetic. But with a list, `+` and `<` mean what they do for lists."""
-
-    def operate(self: Items, *others: Any) -> Any:
-        of_lists = hasattr(list, name) and any(isinstance(other, list) for other in others)
-        if self._remote.kind in ARRAYS and not of_lists and (name, *map(type, others)) != ("__radd__", list):
-            return self._remote.use(name, *others)
-        return getattr(list, name)(self, *others) if hasattr(list, name) else NotImplemented
-
-    return operate
+class Fields(Tied, tuple[Any, ...]):
+    __eq__, __ne__, __hash__ = has_equal_items, has_other_items, tuple.__hash__
 
 
-for operator in (*ARITHMETIC, *(f"r{name}" for name in ARITHMETIC), "lt", "le", "gt", "ge", "neg", "abs"):
-    setattr(Items, f"__{operator}__", array_operator(f"__{operator}__"))
+def tied(data: list[Any] | dict[Any, Any], remote: Remote) -> Any:
+    if remote.kind == "dict":
+        return data
+    is_a_tuple = "builtins:tuple" in remote.described.get("classes", ())
+    value = class_for(Pairs if isinstance(data, dict) else Fields if is_a_tuple else Items, remote.kind)(data)
+    vars(value).update(zip(remote.described.get("fields", ()), data), _remote=remote)  # One may be `count`.
+    return value

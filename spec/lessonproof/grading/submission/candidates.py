@@ -13,7 +13,7 @@ from .source import is_notebook, read_source
 from .unpack import CODE, Refused
 
 MAX_SOURCE = 2_000_000
-NOT_CODE = {".pdf", ".html", ".md", ".csv", ".pyc", ".png", ".jpg", ".docx", ".rtf"}
+NOT_CODE = {".pdf", ".html", ".md", ".csv", ".pyc", ".png", ".jpg", ".docx", ".rtf", ".toml", ".ini"}
 DEFINITION = re.compile(r"(?:def|class)[ \t]+(\w+)")
 ASSIGNMENT = re.compile(r'^[",\s]{0,20}(\w+) *=', re.MULTILINE)  # In a notebook a quote opens each line.
 IMPORT = re.compile(r"from[ \t]+([\w.]+)[ \t]+import[ \t]+(\([^)]*\)|.*)")
@@ -55,9 +55,12 @@ class CodeFile:
 
 
 def is_stub(definition: Definition) -> bool:
-    endings = [node.body[-1] for node in ast.walk(definition) if isinstance(node, ast.FunctionDef)]
-    return bool(endings) and all(
-        isinstance(ending, ast.Raise) and "NotImplementedError" in ast.dump(ending) for ending in endings
+    """A starter's function may have given code around the part to write, and its class a given `__init__`."""
+    functions = [node for node in ast.walk(definition) if isinstance(node, ast.FunctionDef)]
+    functions = [one for one in functions if one.name != "__init__"] or functions
+    return bool(functions) and all(
+        any(isinstance(line, ast.Raise) and "NotImplementedError" in ast.dump(line) for line in one.body)
+        for one in functions
     )
 
 
@@ -94,11 +97,12 @@ def ranked(found: list[CodeFile]) -> list[CodeFile]:
     for candidate in found:
         defined_in[PurePosixPath(candidate.file).name] |= candidate.defined
 
-    def likelihood(candidate: CodeFile) -> tuple[bool, float, bool, int]:
+    def likelihood(candidate: CodeFile) -> tuple[bool, float, bool, int, int]:
         names = offered(candidate, defined_in)
         written = len(names) - 0.8 * candidate.content.count(b"NotImplementedError")
         if TEST.search(candidate.file):
             written -= 0.5
-        return bool(names), written, candidate.file.lower().endswith(".py"), -candidate.file.count("/")
+        file = candidate.file.lower()
+        return bool(names), written, file.endswith(".py"), -file.count("/"), -file.count("-copy")
 
     return sorted(found, key=likelihood, reverse=True)

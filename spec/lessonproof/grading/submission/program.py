@@ -2,13 +2,15 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from ...language.messages import say
 from ...language.text import Text
+from ...pack.exam import Exam
+from ...pack.exam_loader import ANSWERS_FILE, STARTER_FILE
 from .candidates import MAX_SOURCE, TEST, CodeFile, candidates, ranked
 from .source import Unreadable, read_source
-from .unpack import Refused, Submission
+from .unpack import Refused, Submission, read_submission
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,27 @@ class Program:
     units: list[tuple[str, str]]  # The name and code of the module or of each cell; then its suppliers'.
     notes: list[Text] = field(default_factory=list)
     suppliers: list[Supplier] = field(default_factory=list)
+
+
+def own_files(submission: Submission, exam: Exam) -> dict[str, bytes]:
+    """Without the files of the kit, which a student may hand in too."""
+    handed_out = {tuple(content.splitlines()) for content in exam.check_files.values()}
+    return {
+        name: content
+        for name, content in submission.files.items()
+        if tuple(content.splitlines()) not in handed_out and PurePosixPath(name).name != ANSWERS_FILE
+    }
+
+
+def work_in_kit(folder: Path, exam: Exam) -> Submission:
+    """The starter, or the notebook that the student has worked in, with what lies beside it."""
+    whole = read_submission(folder)
+    found = ranked(candidates(own_files(whole, exam), exam.subjects))
+    name = found[0].file if found else STARTER_FILE
+    # An untouched starter is no rival of the work.
+    idle = [one.file for one in found[1:] if one.defined and one.defined.isdisjoint(one.written)]
+    files = {file: content for file, content in own_files(whole, exam).items() if file not in idle}
+    return Submission(PurePosixPath(name).stem, files, whole.refusal)
 
 
 def no_code() -> Text:
@@ -99,11 +122,11 @@ def rivals(found: list[CodeFile]) -> tuple[CodeFile, CodeFile] | None:
     return None
 
 
-def doubt(submission: Submission, names: Collection[str], lacks_names: bool = False) -> Text | None:
+def doubt(submission: Submission, exam: Exam, lacks_names: bool = False) -> Text | None:
     """Why the grade may not be that of the student's work. A missing name may be in what was left out."""
     if submission.refusal:
         return submission.refusal
-    found = ranked(candidates(submission.files, names))
+    found = ranked(candidates(own_files(submission, exam), exam.subjects))
     if submission.notes and (submission.incomplete or lacks_names or not found):
         return submission.notes[0]
     if not found:

@@ -23,6 +23,7 @@ from .spreadsheet import grades_csv, marks_csv
 
 GRADES, EXCEL, RESULTS, INDEX = "grades.csv", "grades-excel-tr.csv", "results.json", "index.html"
 GRADEBOOK, MOODLE_ZIP, TO_MARK = "gradebook.csv", "feedback.zip", "to-mark.csv"
+UNSETTLED = ("fault", "doubt", "stale_mark", "cell_kept", "cell_locked")  # The grade may yet be another.
 BOM = "\N{BYTE ORDER MARK}"  # Excel needs it to read UTF-8.
 
 
@@ -108,10 +109,14 @@ class ClassReport:
             }
         return results | {"versions": self.versions, "attention": attention, "changes": changes}
 
+    def page_of(self, one: Graded) -> str:
+        is_open = any(its.student == one.student.id and its.kind in UNSETTLED for its in self.attention)
+        return student_page(one.final, self.terms, one.student.late, is_final=not is_open)
+
     def moodle_pages(self) -> dict[str, str]:
         recipients = self.gradebook.recipients if self.gradebook else {}
         return {
-            folder: student_page(one.final, self.terms, one.student.late)
+            folder: self.page_of(one)
             for one in self.graded
             if one.student.id in recipients
             for folder in moodle_folders(one.student, recipients[one.student.id])
@@ -119,10 +124,7 @@ class ClassReport:
 
     def files(self) -> dict[str, bytes]:
         exam = self.terms.spec
-        texts = {
-            page_path(one.student.id): student_page(one.final, self.terms, one.student.late)
-            for one in self.graded
-        }
+        texts = {page_path(one.student.id): self.page_of(one) for one in self.graded}
         texts[GRADES] = grades_csv(self.graded, exam, ",")
         texts[EXCEL] = BOM + grades_csv(self.graded, exam, ";")
         texts[INDEX] = class_page(self.graded, self.terms, self.attention, self.changes)

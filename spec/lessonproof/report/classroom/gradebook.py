@@ -96,6 +96,16 @@ class Filler:
     def offer(self, one: Graded, row: Row) -> None:
         grade = scaled(one.final.score, one.final.max_score, row)
         text, cell = spelled(grade, row), self.cells[row.lms_id]
+        if row.is_locked:
+            if row.number != grade:
+                message = say(
+                    "locked in Moodle, so left as it is: {who}, who earned {text}. "
+                    "Unlock it, and export again",
+                    who=row.name,
+                    text=text,
+                )
+                self.attention.append(Attention("cell_locked", message, one.student.id))
+            return
         if not self.may_write(row, grade):
             if row.number != grade:
                 message = say(

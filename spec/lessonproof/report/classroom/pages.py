@@ -6,16 +6,17 @@ import shlex
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
+from pathlib import PurePosixPath
 from statistics import median
 
 from ...grading.classroom.attention import Attention, Graded
 from ...grading.classroom.changes import Change
-from ...grading.classroom.marks import TOTAL, Final, in_words
+from ...grading.classroom.marks import Final, in_words, item_titles
 from ...grading.classroom.names import folded
 from ...grading.exam.results import Grade, Outcome
 from ...grading.exam.terms import Terms
-from ...language.messages import say
 from ...language.text import printable
+from ...pack.course_file import FILE_NAME
 from ..feedback import FAULTY, protection_line, unusable
 from ..templating import render
 from .spreadsheet import rules_in
@@ -45,15 +46,16 @@ def replay_options(terms: Terms) -> str:
     return shlex.join([*options, "--lang", terms.language])
 
 
-def item_names(terms: Terms) -> dict[str, str]:
-    """What a reader calls each part and manual item, and the total."""
-    exam, language = terms.spec, terms.language
-    parts = {exam.part_of(check) for _, check in exam.checks}
-    names = {part: exam.part_name(part, language) for part in parts}
-    return names | {item.id: item.name[language] for item in exam.manual} | {TOTAL: say("total")[language]}
+def own_command(grade: Grade, terms: Terms) -> str:
+    """It grades the file that the student handed in; or the folder, if the work lies in several files."""
+    name = PurePosixPath(grade.file).name
+    file = shlex.quote(f"./{name}" if name.startswith("-") else name or ".")
+    if terms.spec.assignment.solution or any(outcome.hidden for outcome in grade.checks):
+        return f"lessonproof grade {file} --course {FILE_NAME} --lang {terms.language}"
+    return f"lessonproof grade {file} {replay_options(terms)}"
 
 
-def student_page(final: Final, terms: Terms, late: bool = False) -> str:
+def student_page(final: Final, terms: Terms, late: bool = False, is_final: bool = True) -> str:
     """It goes to the student, so it leads to no other page."""
     pack, grade = terms.spec, final.computed
     return render(
@@ -62,10 +64,11 @@ def student_page(final: Final, terms: Terms, late: bool = False) -> str:
         grade=grade,
         final=final,
         late=late,
+        is_final=is_final,
         in_words=in_words,
-        item_names=item_names(terms),
+        item_names={item: title[terms.language] for item, title in item_titles(terms).items()},
         pack=pack,
-        replay=replay_options(terms),
+        own_command=own_command(grade, terms),
         unusable=unusable(grade),
         unfinished=FAULTY,
         protections=protection_line(grade, terms.language),

@@ -23,6 +23,8 @@ MOODLE_SCALE = ("scale", "olcek")
 MOODLE_GROUP = ("group", "grup", "gruppe", "groupe", "grupo", "gruppo", "groep")
 MOODLE_COMMENT = ("feedbackcomments", "geribildirimyorumlari", "feedbackalskommentar")
 MOODLE_STATUS = ("status", "durum")
+MOODLE_CHANGEABLE = ("gradecanbechanged", "notdegistirilebilir")
+MOODLE_NO = ("no", "hayir")
 MOODLE_LATE = re.compile(r"\b(late|sonrası|geç|zu spät)\b", re.IGNORECASE)
 NAME = ("fullname", "tamadi", "adisoyadi", "adsoyad", "student", "lastname", "firstname")
 CANVAS_FIXED = re.compile(
@@ -54,6 +56,7 @@ class Row:
     comment: str
     late: bool
     graded_on: str  # Moodle's "Last modified (grade)", if it is a date.
+    is_locked: bool = False  # Moodle takes no grade for it from a worksheet.
 
     @property
     def is_empty(self) -> bool:
@@ -208,7 +211,7 @@ class Sheet:
             )
         name_columns = [n for n, title in enumerate(self.titles) if title in NAME] or [self.id_column + 1]
         group_column, status_column = self.titled(MOODLE_GROUP), self.titled(MOODLE_STATUS)
-        date_column = self.date_column()
+        date_column, changeable_column = self.date_column(), self.titled(MOODLE_CHANGEABLE)
         maxima = [text.strip() for text in self.maxima(list(ids))]
         has_maxima, rows = any(maxima), []
         for (place, found), maximum in zip(ids.items(), maxima):
@@ -231,6 +234,7 @@ class Sheet:
                 comment=cell(cells, self.comment_column),
                 late=bool(MOODLE_LATE.search(cell(cells, status_column))),
                 graded_on=date if re.search(r"\d:\d\d", date) else "",
+                is_locked=folded(cell(cells, changeable_column)) in MOODLE_NO,
             )
             rows.append(row)
         return rows

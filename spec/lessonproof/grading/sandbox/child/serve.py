@@ -5,6 +5,9 @@ import __future__
 import ast
 import builtins
 import contextlib
+import copy
+import importlib
+import inspect
 import json
 import os
 import pickle
@@ -17,11 +20,32 @@ from typing import Any
 from ....system.orphan import exit_with_parent
 from . import wire
 from .imports import ImportGuard
-from .values import as_data, encoded
+from .values import ancestry, encoded, unfolded
+
+objects: dict[int, Any] = {}  # By their handles.
+
+
+def is_fitted(model: Any) -> bool:
+    exceptions = importlib.import_module("sklearn.exceptions")
+    try:
+        importlib.import_module("sklearn.utils.validation").check_is_fitted(model)
+    except exceptions.NotFittedError:
+        return False
+    return True
+
 
 # These work on an object that lacks the method, or say what a student would be told.
-BUILT_IN: dict[str | None, Any] = {"__iter__": iter, "__next__": next, "__len__": len}
-objects: dict[int, Any] = {}  # By their handles.
+BUILT_IN: dict[str | None, Any] = {
+    "__iter__": iter,
+    "__next__": next,
+    "__len__": len,
+    "__str__": str,
+    "__setattr__": setattr,
+    "__deepcopy__": copy.deepcopy,
+    "__instancecheck__": lambda kind, value: isinstance(value, kind),
+    "__sklearn_clone__": lambda model: importlib.import_module("sklearn.base").clone(model),
+    "__sklearn_is_fitted__": is_fitted,
+}
 
 
 class OrderReader(pickle.Unpickler):
@@ -58,8 +82,14 @@ def confine(job: wire.Job) -> None:
                 resource.setrlimit(getattr(resource, name), (limit, limit))
     if job.landlock:
         from ....system.landlock import restrict
+        from .semaphores import use_unnamed_locks
 
         restrict(**job.landlock)
+        use_unnamed_locks()
+    if sys.platform == "linux" and sys.version_info >= (3, 14):
+        import multiprocessing
+
+        multiprocessing.set_start_method("fork")  # A fresh process could not import the submission.
 
 
 def display(*values: object, **options: object) -> None:
@@ -85,6 +115,7 @@ def describe(error: BaseException, job: wire.Job, where: str = "") -> wire.Raise
         where=own[-1] if own else where,
         depth=len(own),
         classes=classes,
+        ancestry=ancestry(type(error)),
         module=error.name if isinstance(error, ImportError) else None,
         errno=error.errno if isinstance(error, OSError) and isinstance(error.errno, int) else None,
     )
@@ -150,7 +181,7 @@ def answer(module: types.ModuleType, order: wire.Request | wire.Unfold | wire.Pa
         return wire.Returned(None, [])
     target: Any = module if order.handle is None else objects[order.handle]
     if isinstance(order, wire.Unfold):
-        return wire.Returned(encoded(as_data(target)), [])
+        return wire.Returned(encoded(unfolded(target)), [])
     if order.name in BUILT_IN:
         target = partial(BUILT_IN[order.name], target)
     elif order.name:
@@ -160,9 +191,15 @@ def answer(module: types.ModuleType, order: wire.Request | wire.Unfold | wire.Pa
     given = [*order.arguments, *order.keywords.values()]
     # As text, since NaN does not equal itself.
     before = [repr(encoded(given[place])) for place in order.watch]
-    value = encoded(target(*order.arguments, **order.keywords), objects)
-    after = [encoded(given[place]) for place in order.watch]
-    return wire.Returned(value, [None if repr(new) == old else new for old, new in zip(before, after)])
+    result = target(*order.arguments, **order.keywords)
+    after = [given[place] for place in order.watch]
+    changed = [
+        None if repr(encoded(new)) == old else encoded(new, objects) for old, new in zip(before, after)
+    ]
+    argument = next((place for place in order.watch if given[place] is result), None)
+    code = getattr(inspect.unwrap(target), "__code__", None) if result is None else None
+    where = f"{code.co_filename}:{code.co_firstlineno}" if code else ""
+    return wire.Returned(encoded(result, objects), changed, argument, where)
 
 
 def main() -> None:

@@ -61,7 +61,7 @@ class Request(NamedTuple):
 
 
 class Unfold(NamedTuple):
-    """Asks for the data in a generator or a DataFrame."""
+    """Asks for the data in a generator."""
 
     handle: int
 
@@ -92,6 +92,8 @@ class Loaded(NamedTuple):
 class Returned(NamedTuple):
     value: Any
     watched: list[Any]  # None for each that is unchanged.
+    argument: int | None = None  # The place of the watched argument that it returned.
+    where: str = ""  # Of a function that returned None.
 
 
 class Raised(NamedTuple):
@@ -100,6 +102,7 @@ class Raised(NamedTuple):
     where: str
     depth: int  # How many of the submission's own frames it passed.
     classes: list[str]  # The built-in classes that it is an instance of, the nearest first.
+    ancestry: list[str]  # All its classes, each with its module.
     module: str | None  # The one that could not be imported.
     errno: int | None
 

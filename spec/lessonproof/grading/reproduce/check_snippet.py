@@ -1,0 +1,38 @@
+"""Code to paste that runs a check itself, on the seed that failed.
+
+It serves where the check works on a result before comparing it, so that several results are right.
+"""
+
+import ast
+import textwrap
+from collections.abc import Iterator
+
+from ...pack.solution import Definition, bound_by, names_in
+from .compare import Difference
+from .snippet import INDENT, OPENING, difference_source
+
+
+def needed_for(name: str, source: str) -> Iterator[str]:
+    """The function, with the imports, constants and helpers that it uses."""
+    body, needed, kept = ast.parse(source).body, {name}, set()
+    while new := [one for one in body if one not in kept and names_of(one) & needed]:
+        kept.update(new)
+        needed |= names_in(*new)
+    return (ast.unparse(one) for one in body if one in kept)
+
+
+def names_of(statement: ast.stmt) -> set[str]:
+    return {statement.name} if isinstance(statement, Definition) else bound_by(statement)
+
+
+def check_snippet(source: str, name: str, parameters: list[str], seed: str, found: Difference | None) -> str:
+    """With no difference, the check only raises."""
+    given = {"implementation": "types.SimpleNamespace(**globals())", "rng": f"random.Random({seed!r})"}
+    lines = ["import random, types", *needed_for(name, source)]
+    lines.append(f"result = {name}({', '.join(given[one] for one in parameters)})")
+    lines.append("result = list(result) if hasattr(result, '__next__') else result")
+    lines += (
+        [line for line in difference_source(found, "result") if line != "result = result"] if found else []
+    )
+    body = textwrap.indent("\n".join(lines), INDENT)
+    return f"{OPENING}\ndef reproduce():\n{body}\n\nreproduce()\n"
