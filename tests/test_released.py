@@ -80,3 +80,12 @@ def test_a_class_run_goes_on_from_its_stored_state(cli, tmp_path):
     results = json.loads((tmp_path / "grades/results.json").read_bytes())
     assert (results["seed"], results["submissions"][0]["score"]) == (7, 3)
     assert (tmp_path / "grades/grades.csv").read_text("utf-8").startswith('"id","lms_id","score","max_score"')
+
+
+def test_a_kit_of_format_1_grades_as_it_did(cli, tmp_path):
+    shutil.copytree(STORED / "kit", tmp_path, dirs_exist_ok=True)
+    assert "submission: 2/2" in cli("grade").out
+    (tmp_path / "submission.py").write_text(
+        (STORED / "kit/submission.py").read_text().replace(".sum()", ".max()")
+    )
+    assert "submission: 0/2" in cli("grade").out

@@ -289,3 +289,10 @@ def test_the_results_say_what_a_grade_depends_on_and_whether_it_is_one(cli, tmp_
 def test_a_bad_call_gets_one_line(cli, arguments, cause):
     called = cli("grade", *arguments)
     assert (called.status, called.err.count("\n")) == (2, 1) and cause in called.err
+
+
+def test_what_a_wrong_generator_does_to_bagging_is_not_told_as_another_mistake():
+    with grader(with_mistake("rng-cached-by-seed")) as examiner:
+        generator = [name for name in examiner.names if examiner.checks[name][1].subject == "make_rng"]
+        list(map(examiner.outcome, generator))
+        assert examiner.outcome("bagging_draws").follows in generator

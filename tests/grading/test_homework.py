@@ -16,6 +16,7 @@ from catalogue import HERE, edited, grader, raises
 from lessonproof.commands import autograder
 from lessonproof.grading.sandbox import pipes, session
 from lessonproof.pack.exam_loader import copy_course
+from lessonproof.system import confinement, landlock
 
 EXAMPLE = HERE.parent / "docs/examples/homework"
 SOLUTION = (EXAMPLE / "solution.py").read_text("utf-8")
@@ -286,7 +287,7 @@ def scale(train, values):
     out = cli("grade", "work.py", "--show-hidden", "--verbose", *COURSE).out
     if "Protections (none)" in out:
         pytest.skip("no confinement here")
-    assert "LookupError" not in out and "got: None" in out
+    assert "LookupError" not in out and "returned None" in out
     assert "LookupError" in cli("grade", "work.py", "--confinement", "none", *COURSE).out
 
 
@@ -385,3 +386,112 @@ def test_a_full_disk_is_a_fault_of_the_machine(tmp_path, monkeypatch, source, fr
     course = homework(tmp_path, RIGHT, "def try_it(implementation): return implementation.root(4)")
     (outcome,) = graded(source, course).checks
     assert outcome.status == "error" and "its disk is full" in outcome.message
+
+
+MEAN = """\
+def mean(xs): return sum(xs) / len(xs)
+def axis(xs): return [x / xs[0] for x in xs]
+class Mean:
+    def fit(self, ys):
+        self.m = sum(ys) / len(ys)
+        return self
+    def predict(self, xs): return [self.m for _ in xs]
+"""
+OF_MEAN = """
+def draw(rng): return [rng.randint(1, 9) for _ in range(3)]
+def try_mean(implementation, rng): return implementation.mean(draw(rng))
+def try_model(implementation, rng):
+    model = implementation.Mean().fit(draw(rng))
+    return {"m": model.m, "p": model.predict([0, 0])}
+def try_axis(implementation, rng):
+    return implementation.mean([1]), [abs(x) for x in implementation.axis(draw(rng))]
+"""
+
+
+@pytest.mark.parametrize(
+    ("edit", "told", "is_a_crash"),
+    [
+        (("        return self\n", ""), r"End it with `return self`[\s\S]*x.py:4: def fit", True),
+        (("class Mean", "mean = mean([1])\nclass Mean"), r"no longer be called.*\nat: x.py:3: mean =", True),
+        (("sum(ys) / len(ys)", "sum(ys)"), r"Mean\(\); model.fit\(\[\d, \d, \d\]\); model.m\n", False),
+    ],
+)
+def test_a_slip_is_told_as_what_it_is(tmp_path, edit, told, is_a_crash):
+    (mistake,) = graded(edited(MEAN, edit), homework(tmp_path, MEAN, OF_MEAN)).mistakes
+    assert re.search(told, mistake.first.message) and mistake.first.crashed == is_a_crash
+
+
+def test_the_code_to_paste_asks_for_no_more_than_the_check_does(tmp_path):
+    wrong, other_sign = (MEAN.replace("x / xs[0]", one) for one in ("x / xs[1]", "-x / xs[0]"))
+    (mistake,) = graded(wrong, homework(tmp_path, MEAN, OF_MEAN)).mistakes
+    pasted = mistake.first.reproduce
+    assert raises(wrong + pasted) and not raises(other_sign + pasted) and not raises(MEAN + pasted)
+
+
+def test_a_crash_in_a_hidden_check_has_its_class_and_line_and_not_its_words(tmp_path, example):
+    crash = "if 0 < max(train) < 1e-7: raise KeyError(train)"
+    source = edited(SOLUTION, ("low, high = min", f"{crash}\n    low, high = min"))
+    (mistake,) = graded(source, copy_course(tmp_path, None), language="tr").mistakes
+    assert mistake.first.crashed and mistake.first.hidden and "e-0" not in mistake.first.message
+    assert re.search(r"Gizli bir denetimde KeyError.*\n.*x.py:\d+: if 0 <", mistake.first.message)
+
+
+@pytest.mark.parametrize(
+    ("body", "why"),
+    [
+        ("return type(implementation.made()) is Namespace", "gives True beside the solution"),
+        ("return (implementation.made() | 1).size", "works beside the solution in one process"),
+    ],
+)
+def test_a_check_that_the_stand_in_cannot_serve_is_refused(cli, tmp_path, body, why):
+    solution = "class Bag:\n    size = 1\n    def __or__(self, other): return self\n"
+    solution += "import argparse\ndef made(): return " + ("Bag()" if "|" in body else "argparse.Namespace()")
+    checks = f"from argparse import Namespace\ndef try_it(implementation):\n    {body}"
+    homework(tmp_path, solution, checks)
+    refused = cli("grade", "s.py", *COURSE)
+    assert refused.status == 2 and why in refused.err
+
+
+CLEAN = """\
+import pandas as pd
+def clean(table):
+    days = pd.to_datetime(table.day, format="%d.%m.%Y")
+    return table.assign(day=days, age=table.age.where(table.age >= 0))
+"""
+OF_CLEAN = """
+import pandas as pd
+def try_clean(implementation, rng):
+    days = [f"0{rng.randint(4, 9)}.03.2024"] * 2
+    table = {"day": days, "age": [-1, rng.randint(1, 70)], "town": ["a", "b"]}
+    return implementation.clean(pd.DataFrame(table, index=[7, 3]))
+"""
+
+
+def test_tables_are_compared_by_their_values_and_shown_as_tables(tmp_path):
+    course = homework(tmp_path, CLEAN, OF_CLEAN)
+    right = edited(
+        CLEAN,
+        ("day=days", "day=days.dt.date"),
+        (">= 0))", ">= 0)).astype({'age': 'Int64', 'town': 'category'})"),
+    )
+    wrong = edited(CLEAN, (">= 0))", ">= 0, 0))"))
+    assert graded(right, course).score == 1
+    (outcome,) = graded(wrong, course).checks
+    assert re.search(r"expected table:\n +day +age +town\n +0 +2024-03-0\d +NaN +a\n", outcome.message)
+    assert raises(wrong + outcome.reproduce) and not raises(right + "\n" + outcome.reproduce)
+    changing = edited(CLEAN, ("    days =", "    table['age'] = table.age.where(table.age >= 0)\n    days ="))
+    assert "It changed its input" in graded(changing, course).checks[0].message
+
+
+@pytest.mark.parametrize("method", ["bubblewrap", "landlock"])
+def test_pools_of_threads_and_of_processes_work_under_either_confinement(tmp_path, method):
+    if confinement.choose() == "none" or (method == "landlock" and not landlock.version()):
+        pytest.skip("no such confinement here")
+    pools = """\
+import multiprocessing.pool, concurrent.futures
+def mean(xs):
+    with multiprocessing.pool.ThreadPool(2) as threads, concurrent.futures.ProcessPoolExecutor(1) as others:
+        return others.submit(sum, threads.map(abs, xs)).result() / len(xs)
+"""
+    course = homework(tmp_path, MEAN, OF_MEAN.partition("def try_model")[0])
+    assert graded(pools, course, confinement=method if method == "landlock" else None).score == 1

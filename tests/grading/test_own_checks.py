@@ -56,6 +56,9 @@ class Mean:
 
 def centre(model, value):
     return value - model.mean_
+
+class Anything:
+    __eq__ = lambda self, other: True
 """
 PASSING = """
 import numpy, pytest
@@ -80,13 +83,9 @@ class TestObjects:
         assert numpy.asarray(model).tolist() == [2]
         assert (model.mean_, implementation.centre(model, 5), implementation.LIMIT) == (2, 3, 3)
 
-def test_an_array_is_a_list_and_an_array(implementation):
+def test_an_array_may_be_taken_for_a_list(implementation):
     table = implementation.one_hot([0, 2])
-    assert table == [[1, 0, 0], [0, 0, 1]] and table != [] and table + [1] == [*table, 1]
-    assert (table.shape, table.dtype, table.T.shape, table[:, 2]) == ((2, 3), float, (3, 2), [0, 1])
-    assert (table * 2 - 1).sum() == -2 and (table == 1).mean() == 1 / 3 and (table >= 0).all()
-    assert abs(table - numpy.eye(3)[[0, 2]]).max() == 0 and table @ [1, 2, 3] == pytest.approx([1, 3])
-    numpy.testing.assert_allclose(table, numpy.eye(3)[[0, 2]])
+    assert table == [[1, 0, 0], [0, 0, 1]] and table != [] and table.shape == (2, 3)
 
 def test_a_named_tuple_and_a_counter_keep_their_ways(implementation, counted):
     span = implementation.span([4, 1])
@@ -106,6 +105,9 @@ def test_hypothesis_works(implementation, size):
     assert implementation.count(["a"] * size)[1] == [size]
 """
 OTHERS = {
+    "assert (2 * implementation.one_hot([0, 2])[:, 2]).tolist() == [0, 2]": ("passed", ""),
+    "assert isinstance(implementation.one_hot([0]), list)": ("failed", "isinstance"),
+    "assert implementation.Anything() == 4": ("failed", "assert <Anything> == 4"),
     "assert implementation.LIMIT == 4": ("failed", "assert 3 == 4"),
     "rows = [{}]; implementation.spoil(rows); assert rows == [{}]": ("failed", "'seen': True"),
     "len(implementation.nothing())": ("failed", "input: nothing()"),
@@ -116,7 +118,7 @@ OTHERS = {
     "assert implementation.LIMIT == sys.maxsiez": ("error", "maxsiez"),
     "limit = implementation.LIMIT; right = {'a': 3}; assert limit == right['b']": ("error", "KeyError"),
     "limit = implementation.LIMIT; assert limit == round(3, digits=1)": ("error", "TypeError"),
-    "got = []; got.append(implementation.nothing()); (one,) = got; one[0]": ("failed", "TypeError"),
+    "got = []; got.append(implementation.nothing()); (one,) = got; one[0]": ("failed", "returned None"),
     "low, high = implementation.one_hot([0])": ("failed", "ValueError"),
     "implementation.count(lambda: 1)": ("error", "cannot be passed"),
     "assert True": ("error", "never used `implementation`"),

@@ -39,7 +39,7 @@ def test_it_raises_on_the_wrong_code_and_is_quiet_on_right_code_of_any_style(mis
 @pytest.mark.parametrize(
     ("edit", "subject", "words"),
     [
-        (("deck = list(rows)", "deck = rows"), "split_table", "== before"),
+        (("deck = list(rows)", "deck = rows"), "split_table", "== repr(before)"),
         (("in columns]\n        return self", "in columns]"), "NaiveBayes", "model.fit(train) is model"),
         (("    return tally", "    return tally[1:]"), "error_counts", "len(list(got)) =="),
         (("    return draw\n", "    return draw()\n"), "make_rng", "assert callable(make_rng("),

@@ -40,8 +40,8 @@ def file_faults(assignment: Assignment) -> Faults:
             and inside_path(file) == inside_path(assignment.solution)
         ):
             yield f".{key}", say("`{file}` is the solution, which the checks must not hold", file=file)
-    if assignment.solution and not assignment.solution.endswith(".py"):
-        yield ".solution", say("the solution is one file that ends in `.py`")
+    if assignment.solution and not assignment.solution.endswith((".py", ".ipynb")):
+        yield ".solution", say("the solution is one file that ends in `.py` or `.ipynb`")
 
 
 def import_faults(assignment: Assignment) -> Faults:

@@ -17,13 +17,15 @@ from .ties import Bounds, bagging_bounds
 from .tree_cases import Trial, expect_within
 
 GENERATED = 30
+DRAWS_COMPARED = 20  # A wrong generator may get its first number right.
 TREE, BAGGING, BOOSTING = (4,), (7, 6, 3, 11), (0.5, 3, 2)
 
 
 def own_rng(implementation: Any, seed: int) -> Rng:
     with contextlib.suppress(Failure):
         first, own = implementation.make_rng(seed), implementation.make_rng(seed)
-        if callable(first) and not near(first(), reference.make_rng(seed)(), 1e-6):
+        right = reference.make_rng(seed)
+        if callable(first) and not all(near(first(), right(), 1e-6) for _ in range(DRAWS_COMPARED)):
             return lambda: as_number("make_rng", own()) % 1
     return reference.make_rng(seed)
 

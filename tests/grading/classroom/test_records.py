@@ -179,3 +179,54 @@ def test_a_run_of_the_first_release_resumes_and_its_own_cells_are_updated(cli, t
     # That release passed Ece's 60 on, and its state shows that it is no grade of its own.
     cells = [line.split(",")[2] for line in Path("grades/gradebook.csv").read_text("utf-8").splitlines()]
     assert cells == ["Grade", "15", "100", "60.00"] and "left as 60.00: Ece Öz" in called.out
+
+
+def kinds(term):
+    return [(one["kind"], one["student"]) for one in term.results()["attention"] if one["student"] == "can"]
+
+
+def page_of(term, student):
+    return next(term.out.glob(f"feedback/{student}-*")).read_text("utf-8")
+
+
+def test_work_that_changes_after_its_mark_needs_attention_until_the_mark_is_touched(term):
+    term.write("marks.csv", MARKS + "can,toplam,4,On appeal\n")
+    term.grade(*DATA, "--marks", "marks.csv")
+    assert kinds(term) == [] and "not final" not in page_of(term, "can")
+    term.write("class/can.py", 99)
+    for _ in range(2):
+        term.grade(*DATA)
+        assert kinds(term) == [("stale_mark", "can")] and "not final" in page_of(term, "can")
+    term.write("marks.csv", MARKS + "can,total,4,Handed in too late\n")
+    term.grade(*DATA)
+    assert kinds(term) == []
+
+
+def test_a_mark_stays_with_its_student_when_a_namesake_joins_and_no_new_one_is_guessed(tmp_path):
+    with quick_class(tmp_path) as term:
+        term.write("marks.csv", MARKS + "Can Kaya,total,9,\n")
+        for number in (101, 102, 102):
+            term.write(f"class/Can Kaya_{number}_assignsubmission_file/a.py", 0)
+            assert term.grade(*DATA, "--marks", "marks.csv")[0] == 0
+        assert [(row["lms_id"], row["score"]) for row in term.table("grades.csv")] == [
+            ("101", "9"),
+            ("102", "0"),
+        ]
+        term.write("marks.csv", MARKS + "Can Kaya,total,9,\nCan Kaya,data,3,\n")
+        status, printed = term.grade(*DATA)
+        assert status == 2 and "Can Kaya (101), Can Kaya (102)" in printed
+
+
+@pytest.mark.parametrize(
+    ("titles", "no"),
+    [
+        ("Identifier,Full name,Grade,Grade can be changed", "No"),
+        ("Kimlik,Tam adı,Not,Not değiştirilebilir", "Hayır"),
+    ],
+)
+def test_a_locked_or_overruled_grade_is_left_and_its_page_says_that_it_is_not_final(term, titles, no):
+    term.write("sheet.csv", f"{titles}\nP 1,Ada,3,Yes\nP 2,Can,,{no}\n")
+    term.grade(*DATA, "--gradebook", "sheet.csv")
+    assert ("cell_locked", "can") in kinds(term)
+    assert [list(row.values())[2] for row in term.table("gradebook.csv")] == ["3", ""]
+    assert "not final" in page_of(term, "can") and "not final" in page_of(term, "ada")

@@ -60,6 +60,8 @@ class Term(RuleBasedStateMachine):
         self.quick.write(
             f"class/{NAMES[student]}_{student}_assignsubmission_file/a.py", f"{passed} {student}"
         )
+        if student in self.marks:  # The instructor looks at the new work, and keeps the mark.
+            self.add_a_mark(student, self.marks[student])
 
     @rule(by=st.integers(-1, 1))
     def mend_a_check(self, by):
@@ -69,7 +71,9 @@ class Term(RuleBasedStateMachine):
     def add_a_mark(self, student, points):
         if student in self.passed:
             self.marks[student] = points
-            rows = [f"{NAMES[one]},total,{points},For {one}." for one, points in self.marks.items()]
+            rows = [
+                f"{NAMES[one]},total,{n},For {one}. On {self.passed[one]}" for one, n in self.marks.items()
+            ]
             self.quick.write("marks.csv", "\n".join(["id,item,points,comment", *rows]))
 
     @rule(student=STUDENTS, points=st.integers(0, 20))

@@ -1,6 +1,7 @@
 """What students really hand in, and when its grade is in doubt."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -15,6 +16,7 @@ WORK = "def decide(p):\n    return int(p > 0.5)\n"
 STARTER = (
     "def decide(p):\n    raise NotImplementedError\nclass Tree:\n  def fit(s): raise NotImplementedError"
 )
+EXAM = SimpleNamespace(subjects=NAMES, check_files={})
 
 
 def notebook(*cells):
@@ -67,7 +69,7 @@ def test_a_syntax_error_after_a_shell_line_keeps_its_line():
 def test_what_lies_beside_the_module(beside, why):
     gathered = submission({"x.py": WORK} | beside)
     assert find_program(gathered.files, NAMES).file == "x.py"
-    found = doubt(gathered, NAMES)
+    found = doubt(gathered, EXAM)
     assert why in str(found) if why else found is None
 
 
@@ -81,13 +83,13 @@ def test_what_lies_beside_the_module(beside, why):
     ],
 )
 def test_no_code_is_in_doubt(files, why):
-    assert why in str(doubt(submission(files), NAMES))
+    assert why in str(doubt(submission(files), EXAM))
 
 
 @pytest.mark.parametrize("archive", ["work.rar", "work.zip"])
 def test_a_missing_name_may_be_in_an_archive_that_was_left_out(archive):
     gathered = submission({"x.py": STARTER, archive: "?"})
-    assert archive in str(doubt(gathered, NAMES, lacks_names=True))
+    assert archive in str(doubt(gathered, EXAM, lacks_names=True))
 
 
 def test_a_second_file_that_cannot_run_is_named():
@@ -96,7 +98,7 @@ def test_a_second_file_that_cannot_run_is_named():
 
 
 def test_a_syntax_error_is_no_doubt():
-    assert doubt(submission({"x.py": "def decide(:"}), NAMES) is None
+    assert doubt(submission({"x.py": "def decide(:"}), EXAM) is None
 
 
 def test_two_files_of_one_name_are_both_kept():

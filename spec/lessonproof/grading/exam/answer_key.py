@@ -121,7 +121,7 @@ def expected_of(check: OwnCheck, session: Session, seed: int, for_kit: bool = Fa
             changes = [Change(one.call.name, place, one.changed[place]) for one, place in trial.changes]
             replayed = effects(trial.calls, Link(session, plain=False)) if for_kit else []
             kept = [(digest(call), for_students(effect)) for call, effect in zip(trial.calls, replayed)]
-            uncompared = sorted({one.call.name for one in trial.exchanges} - trial.compared, key=str)
+            uncompared = sorted(trial.uncompared, key=str)
             found.append(Expected(trial.returned, trial.opening, changes, steady, kept, uncompared))
     if all(one.returned is None and not one.changes for one in found):
         raise BrokenCheck(say("it returns nothing, so there is nothing to compare"))

@@ -38,20 +38,12 @@ class Trial:
     calls: Calls
     exchanges: list[Exchange]
     last_call: str | None
-    number: int
+    uncompared: set[str | None]
 
     @property
     def changes(self) -> list[tuple[Exchange, int]]:
         """Each argument that a call changed, by its place."""
         return [(exchange, place) for exchange in self.exchanges for place in exchange.changed]
-
-    @property
-    def compared(self) -> set[str | None]:
-        """The functions and methods whose results the check returns as they are."""
-        parts = list(parts_of(decoded(self.returned)))
-        names = {one.call.name for one in self.exchanges}
-        results = ((one.call.name, decoded(one.value)) for one in self.exchanges)
-        return names - {name for name, value in results if value is not ... and not is_among(value, parts)}
 
     @property
     def opening(self) -> list[str]:
@@ -67,17 +59,6 @@ class Trial:
         """Whether each call gave the same."""
         mine, theirs = ([decoded(one.value) for one in trial.exchanges] for trial in (self, other))
         return not difference([mine, decoded(self.returned)], [theirs, decoded(other.returned)], tolerance)
-
-
-def parts_of(value: Any) -> Iterator[Any]:
-    """The value, and all that lies within it."""
-    yield value
-    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from parts_of(item)
-
-
-def is_among(value: Any, parts: list[Any]) -> bool:
-    return value in parts or repr(value) in map(repr, parts)  # NaN does not equal itself.
 
 
 def digest(call: Call) -> str:
@@ -146,4 +127,4 @@ def run_trial(function: Try, session: Session, seed: int, number: int, as_lists:
                 return again
     if link.fault:  # Even if the check caught it.
         raise link.fault
-    return Trial(returned, failure, tuple(link.calls), link.exchanges, link.last_call, number)
+    return Trial(returned, failure, tuple(link.calls), link.exchanges, link.last_call, link.uncompared)

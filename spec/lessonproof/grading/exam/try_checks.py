@@ -19,7 +19,7 @@ from ..sandbox.decoding import Columns, Labelled, decoded
 from ..sandbox.link import Exchange, nothing_from, table_among
 from ..sandbox.session import Session
 from .answer_key import Expected
-from .trials import REPEATED, Trial, Try, is_among, loaded, run_trial, seed_text
+from .trials import REPEATED, Trial, Try, loaded, run_trial, seed_text
 
 MOST_CALLS = 4  # That are shown.
 CHANGED = say("It changed its input. Work on a copy.")
@@ -60,7 +60,7 @@ def calls_behind(trial: Trial, got: Any, found: Difference) -> list[Exchange]:
     own = [one for one in trial.exchanges if not one.call.is_indirect]
     for depth in range(len(found.path) + 1):
         part = at(got, found.path[:depth])
-        if makers := [one for one in own if is_among(part, [decoded(one.value)])]:
+        if makers := [one for one in own if repr(decoded(one.value)) == repr(part)]:
             roots = {makers[0].call.root, *(one.root for one in makers[0].call.needs)}
             return [one for one in own[: own.index(makers[0]) + 1] if one.call.root in roots]
     return own
@@ -70,6 +70,9 @@ def as_input(exchanges: list[Exchange]) -> str:
     """A call's label holds those of the calls that made its object."""
     labels = list(dict.fromkeys(one.label for one in exchanges))
     labels = [one for one in labels if not any(other != one and other.startswith(one) for other in labels)]
+    made = exchanges[0].label if exchanges else ""
+    if len(labels) > 1 and all(one.startswith(f"{made}.") for one in labels):
+        labels = [f"model = {made}", *(one.replace(made, "model", 1) for one in labels)]
     return "; ".join(shorten(label, 500 // len(labels[:MOST_CALLS]) - 3) for label in labels[:MOST_CALLS])
 
 

@@ -59,6 +59,7 @@ class Exchange(NamedTuple):
     label: str
     value: Any
     changed: dict[int, Any]  # What it left in its arguments, by their places.
+    result: Any  # As the check got it.
     where: str = ""  # Of a function that returned None.
 
 
@@ -85,6 +86,7 @@ class Link:
         self.objects: dict[int, StandIn] = {}
         self.routines: dict[tuple[int | None, str], StandIn] = {}  # Asked for once, which halves the trips.
         self.sources: dict[int, Source] = {}  # By the identity of the value.
+        self.settled_values: dict[int, Any] = {}  # What the check has returned, and its parts.
         self.thrown: Thrown | None = None  # By the last call that raised.
         self.used = False
         self.last_call: str | None = None
@@ -129,7 +131,7 @@ class Link:
             raise accident
         if not isinstance(value, StandIn):  # A method is recorded when it is called.
             self.record(call)
-            self.exchanges.append(Exchange(call, label, reply.value, {}))
+            self.exchanges.append(Exchange(call, label, reply.value, {}, value))
         elif value._remote.kind in (("method",) if owner else ("function", "type")):
             self.routines[key] = value
         return value
@@ -159,11 +161,13 @@ class Link:
             write_back(given[place], self.received(Remote(self, owner.subject, label, call, after)))
             if source := self.sources.get(id(given[place])):
                 self.sources[id(given[place])] = source._replace(described=after)
-        where = line_at(self.session.program.units, reply.where) if reply.where else ""
-        self.exchanges.append(Exchange(call, label, reply.value, changed, where))
         if reply.argument in watch and not self.plain and type(reply.value) is dict:
-            return given[reply.argument]  # So that `result is rows` tells the truth.
-        return self.received(Remote(self, owner.subject, label, call, reply.value))
+            result = given[reply.argument]  # So that `result is rows` tells the truth.
+        else:
+            result = self.received(Remote(self, owner.subject, label, call, reply.value))
+        where = line_at(self.session.program.units, reply.where) if reply.where else ""
+        self.exchanges.append(Exchange(call, label, reply.value, changed, result, where))
+        return result
 
     def received(self, remote: Remote) -> Any:
         """`remote.described` is a value as the child encoded it."""
@@ -233,6 +237,8 @@ class Link:
 
     def settled(self, value: Any) -> Any:
         """The value, with each generator in it read out."""
+        if id(value) not in self.sources or self.unchanged(value):
+            self.settled_values[id(value)] = value
         if isinstance(value, StandIn):
             remote = value._remote
             reply = self.request(remote.subject, remote.label, wire.Unfold(remote.handle))
@@ -242,6 +248,12 @@ class Link:
         if isinstance(value, list | tuple | Iterator):
             return list(map(self.settled, value))
         return value
+
+    @property
+    def uncompared(self) -> set[str | None]:
+        """The functions and methods whose results the check did not return just as it got them."""
+        others = {one.call.name for one in self.exchanges if id(one.result) not in self.settled_values}
+        return others | {"__next__"}
 
     @property
     def gave_arrays(self) -> bool:

@@ -78,7 +78,7 @@ class StandIn(Opaque):
     _remote: Remote
 
     def __init__(self, remote: Remote) -> None:
-        vars(self)["_remote"] = remote
+        self._remote = remote
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
@@ -94,7 +94,10 @@ class StandIn(Opaque):
         return self._remote.link.read(self._remote, name)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        self._remote.use("__setattr__", name, value)
+        if name.startswith("_"):  # A library's own note on the object.
+            vars(self)[name] = value
+        else:
+            self._remote.use("__setattr__", name, value)
 
     def __instancecheck__(self, value: Any) -> bool:
         return bool(self._remote.use("__instancecheck__", value))
