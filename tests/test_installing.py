@@ -96,3 +96,25 @@ def test_the_autograder_installs_and_grades(autograder, tmp_path):
     assert sum(test["max_score"] for test in results["tests"]) == 100
     assert 50 < results["score"] == sum(test["score"] for test in results["tests"]) < 100
     assert any(test["status"] == "failed" and "DO12" in test["output"] for test in results["tests"])
+
+
+def test_the_autograder_takes_no_release_candidate_of_python(autograder, tmp_path):
+    """Each Python on the PATH says that it is one. `pip` and `uv` are made up, and note what is asked."""
+    tools = tmp_path / "tools"
+    tools.mkdir()
+    for name in ("python3.13", "python3.12", "python3.11", "python3"):
+        (tools / name).write_text(f"#!{sys.executable}\n{CANDIDATE}")
+        (tools / name).chmod(0o755)
+    (tmp_path / "source/uv/bin").mkdir(parents=True)
+    (tmp_path / "source/uv/bin/uv").write_text('#!/bin/sh\necho "$@" >> asked\necho false\n')
+    (tmp_path / "source/uv/bin/uv").chmod(0o755)
+    subprocess.run(["bash", "source/setup.sh"], cwd=tmp_path, env={"PATH": f"{tools}:{os.defpath}"})
+    assert "python install" in (tmp_path / "asked").read_text()
+
+
+CANDIDATE = """\
+import sys
+if sys.argv[1] == "-c":
+    sys.version_info = (3, 11, 0, "candidate", 1)
+    exec(sys.argv[2].replace("ensurepip, ", ""))
+"""

@@ -296,3 +296,9 @@ def test_what_a_wrong_generator_does_to_bagging_is_not_told_as_another_mistake()
         generator = [name for name in examiner.names if examiner.checks[name][1].subject == "make_rng"]
         list(map(examiner.outcome, generator))
         assert examiner.outcome("bagging_draws").follows in generator
+
+
+def test_a_fit_that_returns_nothing_breaks_no_rule():
+    with grader(with_mistake("bayes-fit-returns-nothing"), parts=("naive_bayes",)) as examiner:
+        failed = next(one for one in map(examiner.outcome, examiner.names) if one.status == "failed")
+    assert failed.crashed and "`return self`" in failed.message and ": def fit" in failed.message

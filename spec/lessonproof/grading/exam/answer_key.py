@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, ValuesView
 from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import PurePosixPath
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
@@ -72,9 +72,13 @@ def as_submission(exam: Exam, source: bytes | None = None) -> Submission:
     return Submission(name, files | {name: source or exam.files[name]})
 
 
-def solution_session(exam: Exam, bounds: Bounds) -> Session:
+def for_the_solution(bounds: Bounds) -> Bounds:
     """It may import anything. It runs as the grader, so that a student's user cannot read its folder."""
-    return Session(as_submission(exam), exam, replace(bounds, user=None, forbidden=()))
+    return replace(bounds, user=None, forbidden=(), deadline=None)
+
+
+def solution_session(exam: Exam, bounds: Bounds) -> Session:
+    return Session(as_submission(exam), exam, replace(for_the_solution(bounds), deadline=bounds.deadline))
 
 
 class SolutionFails(BrokenCheck):
@@ -136,6 +140,7 @@ def as_data(result: Any) -> Any:
 
 def require_faithful(check: OwnCheck, key: list[Expected] | BrokenCheck, session: Session, seed: int) -> None:
     """Raises BrokenCheck if the check gives something else beside the solution than behind the stand-in."""
+    session.skip = list(solved(session.exam, seed, for_the_solution(session.bounds)).skip)
     with loaded(session.exam, check) as function, solution_module(session) as module:
         # Where the solution fails, the trial in which it does is not known.
         for number in range(min(check.trials, REPEATED) if isinstance(key, list) else check.trials):
@@ -178,15 +183,20 @@ def recorded_answers(exam: Exam) -> AnswerFile | None:
         raise InputError(cause) from error
 
 
+class Solved(NamedTuple):
+    key: dict[str, list[Expected] | BrokenCheck]
+    skip: list[tuple[int, ...]]  # The top-level statements that hung.
+
+
 def answer_key(exam: Exam, seed: int, bounds: Bounds) -> Mapping[str, list[Expected] | BrokenCheck]:
     """For each `try_*` check, by its id."""
     if recorded := recorded_answers(exam):
         return recorded.checks
-    return solved(exam, seed, replace(bounds, user=None, deadline=None))
+    return solved(exam, seed, for_the_solution(bounds)).key
 
 
 @lru_cache(maxsize=4)
-def solved(exam: Exam, seed: int, bounds: Bounds) -> dict[str, list[Expected] | BrokenCheck]:
+def solved(exam: Exam, seed: int, bounds: Bounds) -> Solved:
     """It is made once, however many are graded."""
     key: dict[str, list[Expected] | BrokenCheck] = {}
     with contextlib.closing(solution_session(exam, bounds)) as session:
@@ -197,4 +207,4 @@ def solved(exam: Exam, seed: int, bounds: Bounds) -> dict[str, list[Expected] | 
                 except BrokenCheck as error:
                     session.require_room()
                     key[name] = error
-    return key
+    return Solved(key, session.skip)

@@ -15,7 +15,7 @@ from ...system import confinement
 from ..reproduce.replay import first_mismatch, pack_answers
 from ..reproduce.search import Reproducer, Trail, suspects
 from ..sandbox.accidents import line_at
-from ..sandbox.link import Link
+from ..sandbox.link import Link, nothing_from
 from ..sandbox.session import Session
 from ..submission.unpack import Submission
 from .answer_key import answer_key, solution_session
@@ -122,13 +122,15 @@ class Grader(Examiner):
         subject, start = self.checks[name][1].subject, len(self.link.calls)
         try:
             super().call(name)
-        except Failure:  # Not Fatal: code that hangs or crashes is nothing to paste.
+        except Failure as failure:  # Not Fatal: code that hangs or crashes is nothing to paste.
             if self.exam.pack and (answers := self.exam.pack.answers):
                 calls = list(self.link.calls)
                 own = [call for call in calls[start:] if call.root.name == subject]
                 earlier = [call for call in calls[:start] if call.root.name == subject]
                 find = partial(first_mismatch, partial(pack_answers, answers))
                 self.trails[name] = Trail(suspects(own, earlier), find, plain=True)
+            if failure.details.get("got") == "None" and self.link.exchanges and self.link.exchanges[-1].where:
+                raise nothing_from(self.link.exchanges[-1]) from None
             raise
 
     def call_try(self, name: str, check: OwnCheck, session: Session) -> None:

@@ -4,8 +4,9 @@ import ast
 import contextlib
 import sys
 import types
+import warnings
 from collections.abc import Iterator
-from pathlib import Path
+from functools import lru_cache
 from typing import Any
 from unittest import mock
 
@@ -13,6 +14,9 @@ from ...language.messages import say
 from ...language.text import Text
 from ...pack.failure import Failure
 from ..sandbox.session import Session
+from .check_files import forget_modules
+
+MODULE = "submission"
 
 
 def unserved(failure: Failure) -> Text:
@@ -23,29 +27,36 @@ def unserved(failure: Failure) -> Text:
     )
 
 
-@contextlib.contextmanager
-def solution_module(session: Session) -> Iterator[types.ModuleType]:
-    """As the child loads it: in its folder, and without the top-level statements that fail or hang."""
-    session.ready()  # That finds the statements that hang.
-    module = types.ModuleType("submission")
+@lru_cache(maxsize=1)
+def loaded_solution(session: Session) -> types.ModuleType:
+    """As the child loads it, without the top-level statements that fail or that `session` has seen hang."""
+    module = sys.modules[MODULE] = types.ModuleType(MODULE)
     module.__file__ = str(session.scratch / "work" / session.program.file)
     vars(module)["display"] = lambda *_, **__: None
-    folder = Path(module.__file__).parent
+    for unit, (name, source) in enumerate(session.program.units):
+        for statement in ast.parse(source).body:
+            if (unit, statement.lineno, statement.col_offset) not in session.skip:
+                run(statement, name, vars(module))
+    return module
+
+
+@contextlib.contextmanager
+def solution_module(session: Session) -> Iterator[types.ModuleType]:
+    """It runs in its own folder, and can neither open a window nor wait for a key."""
+    folder, known = (session.scratch / "work" / session.program.file).parent, set(sys.modules)
     with (
         contextlib.chdir(folder),
         mock.patch.dict("os.environ", MPLBACKEND="Agg"),
         mock.patch.object(sys, "stdin", None),
         mock.patch.object(sys, "path", [str(folder), *sys.path]),
+        warnings.catch_warnings(action="ignore"),
     ):
-        sys.modules[module.__name__] = module
+        sys.modules[MODULE] = module = loaded_solution(session)
         try:
-            for unit, (name, source) in enumerate(session.program.units):
-                for statement in ast.parse(source).body:
-                    if (unit, statement.lineno, statement.col_offset) not in session.skip:
-                        run(statement, name, vars(module))
             yield module
         finally:
-            del sys.modules[module.__name__]
+            del sys.modules[MODULE]
+            forget_modules(folder, known)
 
 
 def run(statement: ast.stmt, name: str, namespace: dict[str, Any]) -> None:

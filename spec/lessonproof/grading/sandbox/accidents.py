@@ -20,7 +20,7 @@ def line_at(units: Units, place: str) -> str:
     return ""
 
 
-def no_longer_callable(name: str, kind: str, units: Units) -> Accident:
+def no_longer_callable(name: str, units: Units) -> Accident:
     places = [
         f"{unit}:{node.lineno}"
         for unit, code in units
@@ -30,9 +30,7 @@ def no_longer_callable(name: str, kind: str, units: Units) -> Accident:
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and node.id == name
     ]
     cause = say(
-        "`{name}` can no longer be called, as its name is given to a value ({kind}). Rename that value.",
-        name=name,
-        kind=kind,
+        "`{name}` can no longer be called, as a value was given its name. Rename that value.", name=name
     )
     return Accident(cause, where=line_at(units, places[-1]) if places else "")
 

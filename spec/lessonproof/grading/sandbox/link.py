@@ -126,7 +126,7 @@ class Link:
             raise
         value = self.received(Remote(self, subject, label, call, reply.value))
         if owner is None and not callable(value) and self.session.exam.is_callable(name):
-            accident = no_longer_callable(name, type(value).__name__, self.session.program.units)
+            accident = no_longer_callable(name, self.session.program.units)
             accident.subject = name
             raise accident
         if not isinstance(value, StandIn):  # A method is recorded when it is called.

@@ -13,7 +13,7 @@ if [ -z "$name" ]; then  # Ubuntu 22.04 comes with Python 3.10, and its 3.11 is 
   python3 -m pip install --quiet --target "$here/uv" uv
   export UV_PYTHON_INSTALL_DIR="$here/python"
   "$here/uv/bin/uv" python install --no-bin 3.12
-  name=$("$here/uv/bin/uv" python find --managed-python 3.12)
+  name=$("$here/uv/bin/uv" python find --system --managed-python 3.12)
 fi
 "$name" -m venv "$here/venv"
 "$here/venv/bin/python" -m pip install --quiet "$here/lessonproof" numpy pandas scikit-learn {{ needs }}
