@@ -2,12 +2,15 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
+import tempfile
 import venv
 import zipfile
 
 import pytest
+import yaml
 
 from catalogue import HERE, grader, with_mistake
 from lessonproof.grading.sandbox.account import is_root, unprivileged_user
@@ -53,6 +56,43 @@ def test_a_tool_checks_a_course_in_another_environment_and_python(tmp_path, monk
     monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path / "env"))
     said = run("bin/lessonproof", "check", "--strict", "lesson.md", "kernel.md", cwd=tmp_path)
     assert said.count(": ok") == 2 and "kernel.md: ok: 0 verified" not in said
+
+
+@downloads
+def test_the_manuals_workflow_runs_on_a_first_a_later_and_a_forced_push(tmp_path, monkeypatch):
+    written = re.search(r"(?s)```yaml\n(.*?)```", (HERE.parent / "docs/ci.md").read_text("utf-8"))[1]
+    install, check = (
+        step["run"] for step in yaml.safe_load(written)["jobs"]["check"]["steps"] if "run" in step
+    )
+    venv.create(tmp_path / "venv", with_pip=True)
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    monkeypatch.setenv("PATH", str(tmp_path / "venv/bin"), prepend=os.pathsep)
+    origin = tmp_path / "origin"
+    run("git", "init", "-q", origin, cwd=tmp_path)
+    (origin / "requirements.txt").write_text("six\n")
+    (origin / "course.toml").write_text("format = 1\n")
+
+    def commit(errors, *options):
+        code = f"```python\nprint('errors', {errors})\n```\n\n```text\nerrors {errors}\n```\n"
+        (origin / "a.md").write_text(f"{code}\nIt makes 137 errors.\n")
+        run("git", "add", ".", cwd=origin)
+        run("git", "-c", "user.name=a", "-c", "user.email=a@b.c", "commit", "-qm", "a", *options, cwd=origin)
+        return run("git", "rev-parse", "HEAD", cwd=origin).strip()
+
+    def workflow(before, *steps):
+        clone = tempfile.mkdtemp(dir=tmp_path)
+        run("git", "clone", "-q", origin.as_uri(), clone, cwd=tmp_path)
+        variables = os.environ | {"SOURCE": HERE.parent.as_uri(), "BEFORE": before}
+        return subprocess.run(["bash", "-ec", "\n".join(steps)], cwd=clone, env=variables).returncode
+
+    first = commit(137)
+    assert workflow("0" * 40, install, check) == 0
+    commit(482)
+    assert workflow(first, check) == 1  # Only the old revision tells that the sentence is stale.
+    overwritten = commit(137)
+    commit(482, "--amend", "--allow-empty")
+    assert workflow(overwritten, check) == 1
+    assert workflow("1" * 40, check) == 0  # A commit that the server no longer has.
 
 
 @pytest.fixture

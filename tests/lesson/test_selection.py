@@ -1,7 +1,9 @@
 """Only what is a lesson is run."""
 
 import json
+import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -119,6 +121,46 @@ def test_the_course_file_says_which_files_are_lessons(chosen):
     write(files | {"course.toml": f"format = 1\n[lessons]\n{settings}"})
     assert chosen(".") == chosen(*files, hook=True) == ["week1/a.md", "week2/b/c.md"]
     assert chosen("week1", "other.md") == ["week1/a.md", "other.md"]
+
+
+CELL = CODE.replace("python", "{python}")
+
+
+@pytest.mark.parametrize(
+    ("project", "expected"),
+    [
+        ({"_quarto.yml": ""}, ["a.qmd", "old.qmd", "week/old.qmd"]),
+        ({"_quarto.yml": "project:\n  render: ['*.qmd', '!old.qmd']"}, ["a.qmd"]),
+        ({"_quarto.yml": "book:\n  chapters:\n  - part: One\n    chapters: [old.qmd]"}, ["old.qmd"]),
+        ({"conf.py": "exclude_patterns = ['old*', '_*']"}, ["a.qmd", "week/old.qmd"]),
+    ],
+)
+def test_a_file_that_its_project_does_not_build_is_run_only_if_it_is_asked_for(chosen, project, expected):
+    write(dict.fromkeys(["a.qmd", "old.qmd", "week/old.qmd", "_drafts/b.qmd"], CELL) | project)
+    assert chosen(".") == expected
+    write({"course.toml": 'format = 1\n[lessons]\ninclude = ["_drafts"]'})
+    assert chosen(".") == chosen("_drafts/b.qmd") == ["_drafts/b.qmd"]
+
+
+def test_taking_back_a_file_of_a_matched_folder_is_not_passed_over_in_silence(cli):
+    write({"a.md": LESSON, "drafts/keep.md": LESSON})
+    for key, status in (("exclude", 0), ("include", 2)):
+        write({"course.toml": f'format = 1\n[lessons]\n{key} = ["drafts/", "!drafts/keep.md"]'})
+        called = cli("check")
+        assert called.status == status and "`!` cannot take back" in called.out + called.err
+
+
+def test_pytest_chooses_the_files_that_check_does(chosen):
+    files = {
+        "a.md": "```{include} part.md\n```",
+        "part.md": LESSON,
+        "b.py": SCRIPT.format(1),
+        "b.ipynb": notebook("1"),
+    }
+    write(files | {"c.qmd": CELL, "old.qmd": CELL, "_quarto.yml": "project:\n  render: ['*.*', '!old.qmd']"})
+    command = [sys.executable, "-m", "pytest", "--check-lessons", "--collect-only", "-q", "."]
+    listed = subprocess.run(command, capture_output=True, text=True).stdout
+    assert re.findall("(.*)::lesson", listed) == chosen(".") == ["a.md", "b.ipynb", "c.qmd"]
 
 
 def test_a_pattern_that_matches_nothing_is_an_error(chosen):

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from catalogue import HERE
-from lessonproof.pack.course_file import settings_for
+from lessonproof.pack.course_loader import course_of
 from lessonproof.pack.finding_kinds import FINDING_KINDS
 
 CRASHING = "# A lesson\n\n```python\nprint(1 / 0)\n```\n\n```text\n1\n```\n"
@@ -49,5 +49,5 @@ def test_a_mistake_is_named_by_its_key(cli, tmp_path, line, cause):
 )
 def test_a_path_to_python_starts_at_the_course_file(tmp_path, written, meant):
     (tmp_path / "course.toml").write_text(f'format = 1\n[lessons]\npython = "{written}"\ntimeout = 5\n')
-    settings = settings_for(tmp_path / "week1/a.md")
+    settings = course_of(tmp_path / "week1/a.md", None).lessons
     assert (settings.python, settings.timeout) == (meant.format(tmp_path), 5)

@@ -50,7 +50,7 @@ def adopt(checker: Checker, arguments: Namespace) -> int:
     if source is None:
         keys = {"complete": True} | ({"pack": arguments.pack} if arguments.pack else {})
         text = empty_ledger(language_of(lesson, None)) + tomlkit.dumps(keys)
-        source = Source(target, parse_ledger(text, target), load_pack(arguments.pack), None, text)
+        source = Source(target, parse_ledger(text, target), load_pack(arguments.pack), lesson.course, text)
     text = copy_of(source) if source.text is None else source.text
     # The prose needs neither the rules nor the further runs that they take.
     plain = replace(source, ledger=msgspec.structs.replace(source.ledger, observe=None, complete=False))

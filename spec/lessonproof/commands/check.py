@@ -100,7 +100,9 @@ def check(checker: Checker, paths: list[str], arguments: Namespace, language: La
         reports = fix_all(checker, reports, not arguments.diff, language)
     for name, why in sorted(selection.passed_over.items()):
         tell(say("{path}: skipped: {cause}", path=name, cause=why), language)
-    reports += orphans(paths, used={report.ledger for report in reports if report.ledger})
+    reports += orphans(
+        paths, checker.options.course, used={report.ledger for report in reports if report.ledger}
+    )
     reports += unused_rules(reports, paths, checker.options.course, checker.options.strict)
     table = rule_table(reports, language) if any(Path(path).is_dir() for path in paths) else ""
     print_reports(reports, language, bool(table))

@@ -35,7 +35,7 @@ def checker_for(arguments: Namespace, options: Options) -> Iterator[Checker]:
     """For a command that `runs_lessons` in `cli.py`."""
     jobs = getattr(arguments, "jobs", None)
     confinement = arguments.confinement and choose(arguments.confinement)
-    runner = Runner(arguments.timeout, jobs, arguments.python, options.course, confinement)
+    runner = Runner(arguments.timeout, jobs, arguments.python, confinement)
     # The threads that talk to kernels wake often, and must not each time wait out the main one.
     sys.setswitchinterval(0.0005)
     # A trace is millions of objects that all stay in use, and the collector need not keep going through them.

@@ -126,7 +126,7 @@ class Watch:
         for path in sorted(saved):
             old = lessons[path].lesson if path in lessons else None
             try:
-                new = old and read_lesson(old.path)
+                new = old and read_lesson(old.path, course=old.course)
             except InputError:
                 new = None
             if not old or not new or sources_of(old) != sources_of(new):

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from ..language.messages import say
 from ..language.text import Language
-from ..pack.course_file import settings_for
+from ..pack.course_loader import course_of
 from ..pack.ledger import Ledger
 from ..pack.loader import load_pack
 from ..system.cache import Cache
@@ -103,11 +103,11 @@ class Checker:
     def open(self, name: str, content: bytes | None = None) -> Opened:
         lesson = source = None
         try:
-            lesson = read_lesson(Path(name), content)
-            source = find_ledger(lesson, self.options.ledger, self.options.pack, self.options.course)
+            lesson = read_lesson(Path(name), content, course_of(Path(name), self.options.course))
+            source = find_ledger(lesson, self.options.ledger, self.options.pack)
             if source:
                 source.lint(None)
-            rules = rules_for(lesson, self.options.pack, self.options.course, source)
+            rules = rules_for(lesson, self.options.pack, source)
         except InputError as error:
             return Opened(name, lesson, source, error)
         return Opened(name, lesson, source, rules=rules)
@@ -248,7 +248,7 @@ class Checker:
             return Compared(opened)
         try:
             if since is not None and not lesson.turned_off_by:
-                opened = replace(opened, old=lesson_at(since, lesson.path))
+                opened = replace(opened, old=lesson_at(since, lesson.path, lesson.course))
             runs = yield from self.runs(opened, lesson)
             rules = list(self.rules(opened, lesson, runs))
         except InputError as error:
@@ -275,7 +275,7 @@ class Checker:
             if not lesson.turned_off_by:
                 found += self.steps(compared, lesson, compared.history)
                 found += judge_coverage(lesson, compared.runs.own, tuple(found))
-            severities = settings_for(lesson.path, self.options.course).severity
+            severities = lesson.course.lessons.severity
         except InputError as error:
             return refused(opened, error)
         return collect(opened.name, found, self.options.strict, lesson, opened.source, severities)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from ..language.text import Text
+from ..pack.course import NO_COURSE, Course
 from ..system.notebook import Output
 from ..system.syntax import parse
 
@@ -42,6 +43,7 @@ Trait = Literal[
     "skip",  # Code that is not to be run.
     "raises",  # Code that is meant to raise something.
     "lenient",  # With "raises": it need not.
+    "strict",  # Code that may not raise, though the other cells of its lesson may.
     "exercise",  # Code that the reader is to complete, so the output may be only its goal.
     "wanted",  # Code that is to be run, though the other cells of its lesson are not.
     "inline",  # An expression in a sentence.
@@ -120,7 +122,7 @@ class Block:
 class Flaw:
     """Something in the file that could not be read as its author meant it."""
 
-    kind: Literal["fence", "include", "doctest-flag"]
+    kind: Literal["fence", "include", "doctest-flag", "not-run"]
     severity: Literal["error", "warning"]
     message: Text
     region: Region
@@ -130,14 +132,16 @@ class Flaw:
 class Lesson:
     path: Path
     content: bytes
-    regions: tuple[Region, ...]
-    blocks: tuple[Block, ...]
+    course: Course = NO_COURSE
+    regions: tuple[Region, ...] = ()
+    blocks: tuple[Block, ...] = ()
     notebook: bool = False
     kernel: bool = False  # Its author runs it in Jupyter.
     stored_with: str | None = None  # The version of Python.
     executable: bool = False  # Its format is one that is run to build the page, or to make its output.
     turned_off_by: Path | None = None  # The file that says that its code is not to be run.
     runs_in: Path | None = None  # The folder in which its code is run, if that is not its own.
+    environment: tuple[tuple[str, str], ...] = ()  # The variables that its project sets.
     includes: tuple[Path, ...] = ()  # The files that it takes text or code from.
     flaws: tuple[Flaw, ...] = ()
 

@@ -36,7 +36,7 @@ def edited(lesson: Lesson, rewrites: Sequence[Rewrite], refreshes: Sequence[Refr
     if cause := broken_fence(lesson):
         raise Unsafe(say("nothing was changed, as {cause}", cause=cause))
     try:
-        fixed = read_lesson(lesson.path, patched(lesson, rewrites, refreshes))
+        fixed = read_lesson(lesson.path, patched(lesson, rewrites, refreshes), lesson.course)
     except InputError as error:
         raise Unsafe(
             say("nothing was changed, as the result could not be read: {cause}", cause=error.args[0])

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from ..language.messages import say
-from ..pack.course_file import course_path, find_course, settings_for
-from ..pack.course_loader import open_course
+from ..pack.course_loader import course_of
 from .document import Lesson
 from .findings import Finding, Report, Step, weighed
 from .ledgers import LEDGER, Source, beside, lookalike, stray_ledgers
@@ -26,7 +25,7 @@ def lessons_beside(lesson: Path) -> list[Path]:
     return [path for path in others if path.is_file() and not is_hidden(path.name)][:MOST_LESSONS]
 
 
-def orphans(paths: Iterable[str], used: set[str]) -> Iterator[Report]:
+def orphans(paths: Iterable[str], course: Path | None, used: set[str]) -> Iterator[Report]:
     """A ledger whose lesson is gone or renamed guards nothing, and would not be missed."""
     given = {Path(name).resolve() for name in used}
     for folder in filter(Path.is_dir, map(Path, paths)):
@@ -39,7 +38,7 @@ def orphans(paths: Iterable[str], used: set[str]) -> Iterator[Report]:
             if path.name.endswith((LEDGER, PENDING)) and path not in owned and path.resolve() not in given:
                 message = say("its lesson is gone: rename this file with the lesson, or delete it")
                 finding = Finding("error", message, kind="orphan-ledger")
-                findings = weighed([finding], settings_for(path).severity, strict=False)
+                findings = weighed([finding], course_of(path, course).lessons.severity, strict=False)
                 yield Report(str(path), findings=tuple(findings))
 
 
@@ -48,17 +47,16 @@ def unused_rules(
 ) -> Iterator[Report]:
     """For each course whose whole folder was checked. Such a rule may have a name or a glob misspelled."""
     folders = [Path(path).resolve() for path in paths if Path(path).is_dir()]
-    used: dict[Path, set[str]] = {}
-    for report in (report for report in reports if report.lesson):
-        file = course_path(given) if given else find_course(Path(report.path))
-        if file and any(given or file.resolve().is_relative_to(folder) for folder in folders):
-            applied = (one.rule for one in report.verdicts if one.state != "does not apply")
-            used.setdefault(file, set()).update(applied)
-    for file, ids in used.items():
-        table, message = open_course(file).table, say("this rule applies to none of the lessons")
-        idle = [rule.id for rule in table.rules if rule.holds and rule.id not in ids]
+    courses = {report.lesson.course.file: report.lesson.course for report in reports if report.lesson}
+    for file, course in courses.items():
+        if not (file and any(given or file.resolve().is_relative_to(folder) for folder in folders)):
+            continue
+        own = [report for report in reports if report.lesson and report.lesson.course.file == file]
+        used = {one.rule for report in own for one in report.verdicts if one.state != "does not apply"}
+        idle = [rule.id for rule in course.table.rules if rule.holds and rule.id not in used]
+        message = say("this rule applies to none of the lessons")
         warnings = (Finding("warning", message, rule=rule, kind="unused-rule") for rule in idle)
-        if findings := tuple(weighed(warnings, table.lessons.severity, strict)):
+        if findings := tuple(weighed(warnings, course.lessons.severity, strict)):
             yield Report(str(file), findings=findings)
 
 

@@ -8,10 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..language.numerals import find_numerals
-from ..pack.course import Course
+from ..pack.course import NO_COURSE, Course
 from ..pack.course_errors import CourseError
-from ..pack.course_file import find_course
-from ..pack.course_loader import open_course
 from ..pack.expressions import Lookup
 from ..pack.ledger import Ledger, parse_ledger
 from ..pack.lint import ledger_faults
@@ -30,12 +28,12 @@ class Source:
     path: Path
     ledger: Ledger
     pack: Pack
-    course: Course | None = None  # Its rules may be cited too.
+    course: Course = NO_COURSE  # Its rules may be cited too.
     text: str | None = None  # As it was read. None for one that is installed with its pack.
     is_left_behind: bool = False  # It still has the name that its lesson had.
 
     def lint(self, lookup: Lookup | None) -> None:
-        rules = self.pack.rules | (self.course.rules if self.course else {})
+        rules = self.pack.rules | self.course.rules
         for key, cause in ledger_faults(self.ledger, rules, lookup):
             raise CourseError(self.path, key, cause)
 
@@ -88,13 +86,9 @@ def left_behind(lesson: Lesson) -> Path | None:
     return fitting[0] if len(fitting) == 1 else None
 
 
-def find_ledger(
-    lesson: Lesson, given: Path | None, pack_name: str | None, course_file: Path | None = None
-) -> Source | None:
-    course_file = course_file or find_course(lesson.path)
-    course = open_course(course_file) if course_file else None
-    if course:
-        pack_name = pack_name or course.table.extends
+def find_ledger(lesson: Lesson, given: Path | None, pack_name: str | None) -> Source | None:
+    course = lesson.course
+    pack_name = pack_name or course.table.extends
     path = given or beside(lesson.path)
     if not given and not path.exists():
         path = left_behind(lesson) or path

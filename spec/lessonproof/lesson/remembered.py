@@ -18,6 +18,7 @@ from .leaks.report import Request
 from .output.steadiness import steady_tokens
 from .run.conduct import Conduct
 from .run.interpreter import OURS, Python
+from .run.job import job_for
 from .run.runner import Runner
 
 Figures = dict[str, dict[str, Any]]  # By group, then by name.
@@ -34,7 +35,7 @@ def pack_version(pack: Pack | None) -> str | None:
 
 
 def run_key(runner: Runner, lesson: Lesson, *more: object) -> str:
-    return digest_of(runner.job(lesson), python_version(runner.python_for(lesson)), runner.confinement, *more)
+    return digest_of(job_for(lesson), python_version(runner.python_for(lesson)), runner.confinement, *more)
 
 
 def leaks_key(runner: Runner, lesson: Lesson, request: Request) -> str:

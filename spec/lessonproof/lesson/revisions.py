@@ -1,10 +1,12 @@
 """A lesson as git has it at another revision."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
 from ..language.messages import say
+from ..pack.course import NO_COURSE, Course
 from ..system.errors import InputError
 from .document import Lesson
 from .read.files import read_lesson
@@ -30,10 +32,12 @@ def former_name(folder: Path, commit: str, name: str) -> str | None:
     return dict(zip(fields[2::3], fields[1::3])).get(prefix + name)
 
 
-def lesson_at(revision: str, path: Path) -> Lesson | None:
+def lesson_at(revision: str, path: Path, course: Course = NO_COURSE) -> Lesson | None:
     """None if the file was not there yet."""
     if not revision.strip():
         raise InputError(say("--since was given an empty revision"))
+    if re.fullmatch("0{40}|0{64}", revision):
+        return None  # How git and GitHub name what a new branch was before its first push.
     real = path.resolve()
     found = git(real.parent, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
     if found is None and revision == "HEAD" and git(real.parent, "rev-parse", "--git-dir"):
@@ -53,6 +57,6 @@ def lesson_at(revision: str, path: Path) -> Lesson | None:
     if content is None:
         return None
     try:
-        return read_lesson(path, content)
+        return read_lesson(path, content, course)
     except InputError as error:
         raise InputError(say("at {revision}: {cause}", revision=revision, cause=error.args[0])) from error

@@ -5,27 +5,33 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal
 
 from ..language.messages import say
 from ..language.text import Text
-from ..pack.course_file import FILE_NAME, course_path, find_course, settings_for
-from ..pack.lesson_settings import matcher
+from ..pack.course import Course
+from ..pack.course_errors import CourseError
+from ..pack.course_file import FILE_NAME, course_path, find_course
+from ..pack.course_loader import course_of
 from ..system.errors import InputError
+from ..system.patterns import Patterns
 from .check import Opened
 from .document import Lesson
 from .ledgers import beside
+from .read.builders import quarto
+from .read.builders.switches import left_out_by
 from .read.files import SUFFIXES, may_hold_code
-from .read.switches import QUARTO_FILES, nearest
 from .read.walk import ignored_by_git, is_walked, walk_below
 
 Standing = Literal[
     "named",  # On the command line.
     "listed",  # By the course file's `include`.
     "found",  # In a folder, or by a git hook.
+    "taken back",  # By a `!` pattern of `exclude` that has no effect.
 ]
+IN_VAIN = say("as in git, `!` cannot take back a file whose folder is matched; match `FOLDER/*` instead")
 ABOUT_THE_PROJECT = re.compile(r"readme|contributing|install|change(?:log|s)|beni_?oku", re.IGNORECASE)
 
 
@@ -33,78 +39,61 @@ def absolute(path: Path | str) -> Path:
     return Path(os.path.abspath(path))
 
 
-class Patterns:
+class Listed:
     """The `include` and `exclude` of one course file."""
 
-    def __init__(self, course: Path) -> None:
-        self.course, self.settings = course, settings_for(course, course)
-        try:
-            self.included, self.excluded = matcher(self.settings.include), matcher(self.settings.exclude)
-        except ValueError as error:
-            raise InputError(
-                say("{path}: {key}: {cause}", path=course, key="lessons", cause=error)
-            ) from error
-
-    def inside(self, path: Path) -> str:
-        for folder, file in (
-            (absolute(self.course), absolute(path)),
-            (self.course.resolve(), path.resolve()),
-        ):
-            if file.is_relative_to(folder.parent):
-                return file.relative_to(folder.parent).as_posix()
-        return path.name
+    def __init__(self, course: Course) -> None:
+        self.course, self.include = course, course.lessons.include
+        self.included, self.excluded = Patterns(self.include), Patterns(course.lessons.exclude)
 
     def standing(self, path: Path) -> Standing | None:
-        name = self.inside(path)
-        if self.excluded.match_file(name) or (self.settings.include and not self.included.match_file(name)):
+        name = self.course.name_of(path)
+        if self.excluded.match(name):
+            return "taken back" if self.excluded.is_taken_back_in_vain(name) else None
+        if not self.include:
+            return "found"
+        if self.included.is_taken_back_in_vain(name):
+            cause = say("{path}: {cause}", path=name, cause=IN_VAIN)
+            raise CourseError(str(self.course.file), "lessons.include", cause)
+        if not self.included.match(name):
             return None
         # `*.md` does not mean the README.
-        is_meant = not ABOUT_THE_PROJECT.fullmatch(path.stem) or path.stem in " ".join(self.settings.include)
-        return "listed" if self.settings.include and is_meant else "found"
+        is_meant = not ABOUT_THE_PROJECT.fullmatch(path.stem) or path.stem in " ".join(self.include)
+        return "listed" if is_meant else "found"
 
     def require_matches(self, files: list[Path]) -> None:
         """A mistyped pattern would leave lessons unchecked, and the check green."""
-        names = [self.inside(path) for path in files]
-        for pattern in self.settings.include:
-            if not pattern.startswith("!") and not any(matcher([pattern]).match_files(names)):
+        names = [self.course.name_of(path) for path in files]
+        for pattern in self.include:
+            if not pattern.startswith("!") and not any(map(Patterns([pattern]).match, names)):
                 cause = say("`{pattern}` matches no lesson", pattern=pattern)
-                raise InputError(
-                    say("{path}: {key}: {cause}", path=self.course, key="lessons.include", cause=cause)
-                )
+                raise CourseError(str(self.course.file), "lessons.include", cause)
 
 
 class Finder:
     """The files that may be lessons, by their place and name alone."""
 
     def __init__(self, course: Path | None, root: Path) -> None:
-        self.course, self.root = course, absolute(root)
-        self.patterns: dict[Path, Patterns] = {}
+        self.root = absolute(root)
+        self.listed_in = cache(lambda folder: Listed(course_of(folder / FILE_NAME, course)))
 
     @cached_property
     def ignored(self) -> set[Path]:
         return ignored_by_git(self.root)
 
-    def patterns_for(self, path: Path) -> Patterns | None:
-        course = course_path(self.course) if self.course else find_course(path)
-        if course and course not in self.patterns:
-            self.patterns[course] = Patterns(course)
-        return self.patterns[course] if course else None
-
     def standing(self, path: Path) -> Standing | None:
         if path.suffix.lower() not in SUFFIXES or (path.suffix.lower() == ".py" and not may_hold_code(path)):
             return None
-        patterns = self.patterns_for(path)
-        return patterns.standing(path) if patterns else "found"
+        return self.listed_in(path.resolve().parent).standing(path)
 
     def offered(self, path: Path) -> Standing | None:
         """Of a file that a tool hands on: it counts only if a walk would have found it."""
         return self.standing(path) if is_walked(absolute(path), self.root, self.ignored) else None
 
     def below(self, folder: Path) -> Iterator[tuple[Path, Standing]]:
-        files = walk_below(folder)
-        patterns = self.patterns_for(folder / FILE_NAME)
-        if patterns and patterns.course.parent.samefile(folder):
-            patterns.require_matches([path for path in files if path.suffix.lower() in SUFFIXES])
+        files, listed = walk_below(folder), self.listed_in(folder)
+        if listed.course.file and listed.course.file.parent.samefile(folder):
+            listed.require_matches([path for path in files if path.suffix.lower() in SUFFIXES])
         return ((path, standing) for path in files if (standing := self.standing(path)))
 
 
@@ -124,7 +113,7 @@ def has_output(lesson: Lesson, surely: bool = False) -> bool:
 
 def is_quarto_part(path: Path) -> bool:
     """Quarto renders no file by itself whose name starts with an underscore."""
-    return path.name.startswith("_") and (path.suffix.lower() == ".qmd" or bool(nearest(path, QUARTO_FILES)))
+    return path.name.startswith("_") and (path.suffix.lower() == ".qmd" or bool(quarto.project_of(path)))
 
 
 def with_hidden_output_refused(opened: Opened, standing: Standing) -> Opened:
@@ -144,10 +133,17 @@ def with_hidden_output_refused(opened: Opened, standing: Standing) -> Opened:
 
 def why_no_lesson(opened: Opened, standing: Standing) -> Text | None:
     path, lesson = Path(opened.name), opened.lesson
+    if standing == "taken back":
+        return IN_VAIN
     if standing == "named" or opened.source or beside(path).exists():
         return None
     if is_quarto_part(path):
         return say("it is a part for other lessons to include")
+    if standing == "found" and lesson and lesson.executable and (project := left_out_by(path)):
+        return say(
+            "by {path}, it is no page of its project; to run it, include it under [lessons]",
+            path=project.name,
+        )
     # A list of settings or requirements may parse as Python.
     if (lesson is None or path.suffix.lower() == ".txt") and not may_hold_code(path):
         return say("no code and no ledger")
@@ -176,6 +172,11 @@ def stands_for(lesson: Lesson, other: Lesson) -> bool:
     return code_lines(lesson) == code_lines(other) and numbers_in_prose(other) <= numbers_in_prose(lesson)
 
 
+def has_fence_flaw(lesson: Lesson) -> bool:
+    """Only its fences are its own: its includes start from the folder of the lesson that includes it."""
+    return any(flaw.kind == "fence" for flaw in lesson.flaws)
+
+
 def duplicates(lessons: Sequence[Lesson]) -> Iterator[tuple[Lesson, Lesson]]:
     """Each lesson that jupytext pairs with another, and the one that is checked in its place."""
     by_stem = defaultdict(list)
@@ -193,13 +194,15 @@ class Selection:
     passed_over: dict[str, Text]
 
 
-def candidates(paths: Sequence[str], course: Path | None, skip_others: bool) -> dict[str, Standing]:
+def candidates(
+    paths: Sequence[str], course: Path | None, skip_others: bool, needs_a_lesson: bool
+) -> dict[str, Standing]:
     finder = Finder(course, Path())
     found: dict[str, Standing] = {}
     for name in paths:
         if Path(name).is_dir():
             below = {str(path): standing for path, standing in finder.below(Path(name))}
-            if not below:
+            if not below and needs_a_lesson:
                 raise InputError(say("{path}: the folder holds no lesson", path=name))
             found |= {other: standing for other, standing in below.items() if other not in found}
         elif not skip_others:
@@ -210,22 +213,28 @@ def candidates(paths: Sequence[str], course: Path | None, skip_others: bool) -> 
 
 
 def select_lessons(
-    paths: Sequence[str], open_lesson: Callable[[str], Opened], course: Path | None, skip_others: bool
+    paths: Sequence[str],
+    open_lesson: Callable[[str], Opened],
+    course: Path | None,
+    skip_others: bool = False,
+    needs_a_lesson: bool = True,
 ) -> Selection:
     """With `skip_others`, a named file is treated as one that was found in a folder."""
-    standings = candidates(paths, course, skip_others)
+    standings = candidates(paths, course, skip_others, needs_a_lesson)
     files = [with_hidden_output_refused(open_lesson(name), standing) for name, standing in standings.items()]
     passed_over = {one.name: why for one in files if (why := why_no_lesson(one, standings[one.name]))}
     read = {one.name: one.lesson for one in files if one.lesson and one.name not in passed_over}
     names = {lesson.path: name for name, lesson in read.items()}
     included = {path.resolve() for lesson in read.values() for path in lesson.includes}
     for name, lesson in read.items():
-        if standings[name] != "named" and lesson.path.resolve() in included and not lesson.flaws:
+        if standings[name] != "named" and lesson.path.resolve() in included and not has_fence_flaw(lesson):
             passed_over[name] = say("it is a part for other lessons to include")
     for other, twin in duplicates([lesson for name, lesson in read.items() if name not in passed_over]):
         if beside(other.path) == beside(twin.path) or not beside(other.path).exists():
             passed_over[names[other.path]] = say("it is paired with {path}, which is checked", path=twin.path)
     lessons = [one for one in files if one.name not in passed_over]
-    if not (skip_others or lessons or any(one.lesson and one.lesson.blocks for one in files)):
+    if needs_a_lesson and not (
+        skip_others or lessons or any(one.lesson and one.lesson.blocks for one in files)
+    ):
         raise InputError(say("nothing was compared: none of the files holds code"))
     return Selection(lessons, passed_over)

@@ -1,15 +1,18 @@
 """A course: its file, and the pack that the file extends."""
 
+import os
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
 from ..language.messages import say
 from ..language.text import Language, Text, shorten
-from .course_file import FORMAT, CourseTable, OwnRule
+from .course_file import FORMAT, CourseTable, OwnRule, with_absolute_paths
 from .expressions import PLACEHOLDER, Lookup, fill, parsed
 from .holds import names_under, parameter_in
+from .lesson_settings import LessonSettings
 from .loader import Pack
 from .schema import Rule, Words, as_text
 from .toml import flatten
@@ -52,8 +55,20 @@ def placeholders_in(text: Text) -> list[str]:
 class Course:
     """`Course(pack)` is a pack as it stands, with no course file."""
 
-    def __init__(self, pack: Pack | None, table: CourseTable = NO_FILE) -> None:
-        self.pack, self.table = pack, table
+    def __init__(self, pack: Pack | None, table: CourseTable = NO_FILE, file: Path | None = None) -> None:
+        self.pack, self.table, self.file = pack, table, file
+
+    @cached_property
+    def lessons(self) -> LessonSettings:
+        return with_absolute_paths(self.table.lessons, self.file) if self.file else self.table.lessons
+
+    def name_of(self, lesson: Path) -> str:
+        """Its path from the course file's folder, which the course's patterns are matched against."""
+        for resolve in (os.path.abspath, os.path.realpath) if self.file else ():
+            folder, path = Path(resolve(self.file or "")).parent, Path(resolve(lesson))
+            if path.is_relative_to(folder):
+                return path.relative_to(folder).as_posix()
+        return lesson.name
 
     @property
     def title(self) -> Text:
@@ -106,3 +121,6 @@ class Course:
     def words(self, text: Text, language: Language) -> str:
         """A text of the spec, with the parameters filled in."""
         return fill(text[language], self.parameters.__getitem__)
+
+
+NO_COURSE = Course(None)

@@ -94,19 +94,14 @@ def find_course(lesson: Path) -> Path | None:
     return None
 
 
-def settings_for(lesson: Path, given: Path | None = None) -> LessonSettings:
-    """Those of the given course file, or else of the nearest. Its paths are made absolute."""
-    path = course_path(given) if given else find_course(lesson)
-    if path is None:
-        return LessonSettings()
-    settings = parse_course(course_text(path), path).lessons
+def with_absolute_paths(settings: LessonSettings, file: Path) -> LessonSettings:
     if settings.run_in:
-        folder = path.absolute().parent / inside_path(settings.run_in)
+        folder = file.absolute().parent / inside_path(settings.run_in)
         if not folder.is_dir():
-            raise CourseError(path, "lessons.run_in", say("there is no folder {path}", path=folder))
+            raise CourseError(file, "lessons.run_in", say("there is no folder {path}", path=folder))
         settings = msgspec.structs.replace(settings, run_in=str(folder.resolve()))
     if settings.python and "/" in inside_path(settings.python):
         # Not resolved: a virtual environment's Python is a link to one outside it.
-        python = path.absolute().parent / Path(inside_path(settings.python)).expanduser()
+        python = file.absolute().parent / Path(inside_path(settings.python)).expanduser()
         return msgspec.structs.replace(settings, python=str(python))
     return settings

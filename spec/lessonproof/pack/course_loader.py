@@ -5,9 +5,9 @@ from pathlib import Path
 from ..language.messages import say
 from ..system.errors import InputError
 from .assignment_faults import assignment_faults
-from .course import Course
+from .course import NO_COURSE, Course
 from .course_errors import CourseError, Faults
-from .course_file import course_path, course_text, parse_course
+from .course_file import course_path, course_text, find_course, parse_course
 from .holds import holds_faults, parameter_faults
 from .lint import repeated, text_faults
 from .loader import load_pack
@@ -38,7 +38,7 @@ def read_course(text: str, file: Path | str) -> Course:
         pack = load_pack(table.extends) if table.extends else None
     except InputError as error:
         raise CourseError(file, "extends", error.args[0]) from error
-    course = Course(pack, table)
+    course = Course(pack, table, Path(file))
     for key, cause in course_faults(course):
         raise CourseError(file, key.lstrip("."), cause)
     return course
@@ -47,3 +47,9 @@ def read_course(text: str, file: Path | str) -> Course:
 def open_course(given: Path) -> Course:
     path = course_path(given)
     return read_course(course_text(path), path)
+
+
+def course_of(lesson: Path, given: Path | None) -> Course:
+    """That of `--course`, or else the nearest. A lesson's settings are looked up nowhere else."""
+    file = given or find_course(lesson)
+    return open_course(file) if file else NO_COURSE

@@ -1,11 +1,8 @@
 """The `[lessons]` table of a course file: which files are lessons, what runs them, and what fails them."""
 
-import re
-from collections.abc import Sequence
 from typing import Annotated, Literal
 
 import msgspec
-from pathspec import GitIgnoreSpec
 
 from .schema import Table
 
@@ -20,7 +17,3 @@ class LessonSettings(Table, frozen=True):
     timeout: Annotated[float, msgspec.Meta(gt=0, le=86_400)] | None = None
     force: bool = False  # Run lessons although their Quarto or MyST project has execution turned off.
     severity: dict[str, Level] = {}  # By the kind of finding.
-
-
-def matcher(patterns: Sequence[str]) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines(re.sub(r"^\./", "/", one.replace("\\", "/")) for one in patterns)

@@ -9,12 +9,13 @@ import pytest
 from ..lesson.check import Checker, Opened, Options
 from ..lesson.read.files import SUFFIXES, may_hold_code
 from ..lesson.run.runner import Runner
-from ..lesson.selection import Finder, why_no_lesson, with_hidden_output_refused
+from ..lesson.selection import absolute, select_lessons
 from ..report.lesson_text import describe
 from ..system.cache import Cache, user_folder
+from ..system.errors import InputError
 
 CHECKER = pytest.StashKey[Checker]()
-FINDER = pytest.StashKey[Finder]()
+LESSONS = pytest.StashKey[dict[Path, Opened]]()
 Collectors = list[pytest.Collector]
 
 
@@ -26,26 +27,39 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     runner, cache = Runner(), Cache(None if config.getoption("no_lesson_cache") else user_folder())
     config.stash[CHECKER] = Checker(runner, Options(), cache)
-    config.stash[FINDER] = Finder(None, config.invocation_params.dir)
     config.add_cleanup(runner.close)
+
+
+def may_be_lesson(path: Path) -> bool:
+    """Of a path that pytest was given. A module of tests may be cut into cells too."""
+    if path.suffix.lower() == ".py":
+        return "test" not in path.stem and may_hold_code(path)
+    return path.is_dir() or path.suffix.lower() in SUFFIXES
+
+
+def pytest_collection(session: pytest.Session) -> None:
+    config = session.config
+    paths = [config.invocation_params.dir / argument.partition("::")[0] for argument in config.args]
+    names = [str(path) for path in paths if may_be_lesson(path)]
+    try:
+        selection = select_lessons(names, config.stash[CHECKER].open, None, needs_a_lesson=False)
+    except InputError as error:
+        raise pytest.UsageError(f"lessonproof: {error}") from error
+    config.stash[LESSONS] = {absolute(opened.name): opened for opened in selection.lessons}
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[None, Collectors, Collectors]:
     others = yield
-    is_script = file_path.suffix.lower() == ".py"
-    if file_path.suffix.lower() not in SUFFIXES or (is_script and not may_hold_code(file_path)):
+    if file_path not in parent.config.stash[LESSONS]:
         return others
-    # A module of tests may be cut into cells too. pytest takes any named file for one, and would import it.
-    is_named = parent.session.isinitpath(file_path) and not (is_script and "test" in file_path.stem)
-    standing = "named" if is_named else parent.config.stash[FINDER].offered(file_path)
-    if standing is None:
-        return others
-    opened = with_hidden_output_refused(parent.config.stash[CHECKER].open(str(file_path)), standing)
-    if why_no_lesson(opened, standing):
-        return others
-    own = LessonFile.from_parent(parent, path=file_path, opened=opened)
-    return [own] if is_script and is_named else [*others, own]
+    own = LessonFile.from_parent(parent, path=file_path, opened=parent.config.stash[LESSONS][file_path])
+    # pytest takes any script that is named for a module of tests, and would import it.
+    return (
+        [own]
+        if file_path.suffix.lower() == ".py" and parent.session.isinitpath(file_path)
+        else [*others, own]
+    )
 
 
 class LessonFile(pytest.File):

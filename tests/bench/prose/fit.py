@@ -62,7 +62,7 @@ def read(parts, language):
                 if position <= start < position + len(text):
                     slots[regions[-1], start - position] = len(slots)
             position += len(text) + 2
-    return find_sentences(Lesson(Path(), b"", tuple(regions), tuple(blocks)), language), slots
+    return find_sentences(Lesson(Path(), b"", regions=tuple(regions), blocks=tuple(blocks)), language), slots
 
 
 def true_value(result, language):

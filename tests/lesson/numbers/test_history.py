@@ -39,6 +39,7 @@ def test_since_takes_the_old_figures_from_git_and_only_once(cli, tmp_path):
     assert cli("check", "old.md").status == 0
     assert "knows no revision" in cli("check", "old.md", "--since", "nowhere").err
     assert "empty revision" in cli("check", "old.md", "--since", "").err
+    assert cli("check", "old.md", "--since", "0" * 40).status == 0
     assert cli("check", "old.md", "--since", "HEAD").status == 1
     for _ in range(2):
         assert cli("review", "old.md", "--since", "HEAD", "--yes").status == 0

@@ -55,10 +55,30 @@ def test_quarto_starts_from_the_lesson_or_the_project(read):
         (":literal:\n", []),
     ],
 )
-def test_myst_starts_from_the_file_that_includes(read, options, expected):
+def test_mystmd_starts_from_the_file_that_includes(read, options, expected):
     two = cell("a") + "<!-- FROM -->\n\n" + cell("b") + "<!-- TO -->\n\n" + cell("c")
     files = {"a.md": "```{include} parts/one.md\n```", "parts/one.md": f"```{{include}} two.md\n{options}```"}
-    assert sources(read(files | {"parts/two.md": two})) == expected
+    assert sources(read(files | {"parts/two.md": two, "myst.yml": ""})) == expected
+
+
+def test_myst_nb_starts_from_the_lesson_and_runs_only_its_own_top_level_cells(read):
+    own, included, nested = (f"```{{code-cell}}\n{name}\n```\n" for name in ("own", "included", "nested"))
+    page = f"{own}\n```{{include}} parts/one.md\n```\n\n````{{note}}\n{nested}````\n"
+    lesson = read({"a.md": page, "parts/one.md": "```{include} parts/two.md\n```", "parts/two.md": included})
+    assert [(one.code.text, "skip" in one.traits) for one in lesson.blocks] == [
+        ("own", False),
+        ("included", True),
+        ("nested", True),
+    ]
+    assert [(flaw.kind, flaw.severity) for flaw in lesson.flaws] == [("not-run", "warning")] * 2
+
+
+def test_an_include_within_a_quarto_cell_is_that_files_code(read):
+    files = {"_a.py": "a = 1\n{{< include _b.py >}}\n", "_b.py": "b = 2\n"}
+    alone, among = read(
+        {"a.qmd": cell("{{< include _b.py >}}") + cell("{{< include _a.py >}}\nc")} | files
+    ).blocks
+    assert (alone.code.included.name, alone.code.line, among.code.text) == ("_b.py", 1, "a = 1\nb = 2\nc")
 
 
 @pytest.mark.parametrize(
@@ -66,6 +86,8 @@ def test_myst_starts_from_the_file_that_includes(read, options, expected):
     [
         ("{{< include _gone.qmd >}}", "No such file"),
         ("{{< include a.qmd >}}", "includes itself"),
+        (cell("{{< include _gone.py >}}"), "No such file"),
+        (cell("{{< include a.qmd >}}"), "includes itself"),
         ("```{include} b.md\n:start-after: nowhere\n```", "start-after: nowhere"),
         ("```{code-cell}\n:load: gone.py\n```", "No such file"),
         ("```{python}\n%load -r 1-2 b.py\n```", "`%load -r 1-2 b.py` names no file"),

@@ -6,6 +6,7 @@ import pytest
 
 from lessonproof.lesson.read.files import read_lesson
 from lessonproof.lesson.run.job import job_for
+from lessonproof.pack.course_loader import course_of
 from lessonproof.system.errors import InputError
 
 QUARTO = "```{python}\nx = 1\n```\n"
@@ -29,12 +30,14 @@ def read(tmp_path):
         for name, text in files.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_bytes(text.encode())
-        return read_lesson(tmp_path / next(iter(files)))
+        path = tmp_path / next(iter(files))
+        return read_lesson(path, course=course_of(path, None))
 
     return read
 
 
 OFF = "execute:\n  eval: false"
+FORCE = "format = 1\n[lessons]\nforce = true"
 NOT_RUN = [
     {"a.qmd": front(OFF)},
     {"a.qmd": "\ufeff\n" + front(f"'title': A\n{OFF}  # slow").replace("\n", "\r\n")},
@@ -43,7 +46,10 @@ NOT_RUN = [
     {"a.qmd": front("execute: false")},
     {"a.qmd": front("engine: markdown")},
     {"a.qmd": front("execute:\n  enabled: false", QUARTO.replace("x", "#| eval: true\nx"))},
-    {"a.qmd": front("format:\n  pdf:\n    eval: true\n  html:\n    execute:\n      eval: false")},
+    {"a.qmd": front("format:\n  pdf:\n    eval: false\n  html:\n    execute:\n      eval: false")},
+    {"a.qmd": QUARTO, "_quarto.yml": "profile:\n  default: draft", "_quarto-draft.yml": OFF},
+    {"a.py": "# %% [markdown]\n# ---\n# execute:\n#   eval: false\n# ---\n\n" + SCRIPT},
+    {"a.md": MYST, "course.toml": FORCE, "_config.yml": "execute:\n  exclude_patterns: ['a*']"},
     {"a.qmd": front("metadata-files: [shared.yml]"), "shared.yml": OFF},
     {"a.qmd": "{{< include _top.qmd >}}\n\n" + QUARTO, "_top.qmd": front(OFF, "")},
     {"one/a.qmd": QUARTO, "_quarto.yml": OFF},
@@ -71,7 +77,12 @@ def test_a_lesson_is_turned_off(read, files):
 RUN = [
     {"a.qmd": front(OFF, QUARTO.replace("x", "#| eval: true\nx"))},
     {"a.qmd": front("execute:\n  eval: true"), "_quarto.yml": OFF},
-    {"a.qmd": QUARTO, "_quarto.yml": OFF, "course.toml": "format = 1\n[lessons]\nforce = true"},
+    {"a.qmd": QUARTO, "_quarto.yml": OFF, "course.toml": FORCE},
+    {"a.qmd": front("format:\n  pdf: default\n  html:\n    eval: false")},
+    {"a.qmd": QUARTO.replace("x = 1", "x = 1\n#| eval: false")},
+    {"a.qmd": QUARTO.replace("x", "# Write #| eval: false, or the tag skip-execution, to skip a cell.\nx")},
+    {"a.qmd": f"<!--\n{QUARTO}-->"},
+    {"a.md": MYST.replace("x = 1", ":label: skip-execution\nx = 1")},
     {"a.qmd": QUARTO, "_quarto.yml": "", "other/_metadata.yml": OFF},
     {"repository/a.qmd": QUARTO, "repository/.git/HEAD": "", "_quarto.yml": OFF},
     {"a.md": "```python\nx = 1\n```", "_quarto.yml": OFF},
@@ -95,7 +106,7 @@ def test_the_nearest_word_counts(read, files):
         QUARTO.replace("{python}", "{{python}}"),
         QUARTO.replace("{python}", "{.python}"),
         QUARTO.replace("python", "julia"),
-        f"<!--\n{QUARTO}-->",
+        QUARTO.replace("x", "#| tags:\n#|   - skip-execution\nx"),
     ],
 )
 def test_a_cell_is_not_run(read, cell):
@@ -123,6 +134,45 @@ def test_output_that_a_project_keeps_from_being_checked_is_a_warning(check_text,
 def test_a_lesson_may_allow_errors_without_promising_them(read):
     (block,) = read({"a.qmd": front("execute:\n  error: true")}).blocks
     assert block.traits == {"raises", "lenient"}
+
+
+def test_a_cell_may_forbid_the_errors_that_its_page_allows(read):
+    (block,) = read({"a.qmd": front("error: true", QUARTO.replace("x", "#| error: false\nx"))}).blocks
+    assert "raises" not in block.traits
+
+
+def test_force_keeps_the_projects_other_switches(read):
+    book = "execute:\n  execute_notebooks: 'off'\n  allow_errors: true"
+    (block,) = read({"a.md": MYST, "_config.yml": book, "course.toml": FORCE}).blocks
+    assert block.traits == {"raises", "lenient"}
+
+
+def test_force_is_read_from_the_course_file_that_is_named(check_text, tmp_path):
+    (tmp_path / "_quarto.yml").write_text(OFF)
+    (tmp_path / "other.toml").write_text(FORCE)
+    result = check_text(QUARTO.replace("1", "1 / 0"), "--course", "other.toml", name="a.qmd")
+    assert [one["kind"] for one in result["error"]] == ["crash"]
+
+
+def test_a_project_may_set_environment_variables(check_text, tmp_path, monkeypatch):
+    monkeypatch.setenv("KEPT", "ours")
+    (tmp_path / "_quarto.yml").write_text("")
+    (tmp_path / "_environment").write_bytes(b"\xef\xbb\xbfLEVEL='a b'\r\nKEPT=theirs\r\n")
+    code = "import os\nassert (os.environ['LEVEL'], os.environ['KEPT']) == ('a b', 'ours')"
+    assert check_text(QUARTO.replace("x = 1", code), name="a.qmd")["status"] == 0
+
+
+@pytest.mark.parametrize(
+    ("marker", "code"),
+    [
+        ('tags=["active-ipynb"]', ["x = 1"]),
+        ('active="ipynb"', ["x = 1"]),
+        ('active="py"', []),
+        ('run_control={"frozen": true}', ["# x = 1"]),
+    ],
+)
+def test_a_script_runs_the_cells_that_its_notebook_would(read, marker, code):
+    assert [one.code.text for one in read({"a.py": f"# %% {marker}\n# x = 1\n"}).blocks] == code
 
 
 def test_a_project_may_run_its_lessons_in_its_own_folder(read, tmp_path):

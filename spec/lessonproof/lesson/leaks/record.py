@@ -8,8 +8,6 @@ import tomlkit
 
 from ...language.messages import say
 from ...language.text import Text
-from ...pack.course_file import find_course
-from ...pack.course_loader import open_course
 from ...pack.observe import Observe, Record
 from ...pack.schema import LeakRules
 from ..document import Lesson
@@ -140,8 +138,7 @@ def sets_in(graph: Graph, old: Observe | None) -> dict[str, str | list[str]]:
 
 def rules_of(lesson: Lesson, source: Source) -> LeakRules | None:
     """The pack's, unless the lesson is in a course that does not extend it."""
-    file = find_course(lesson.path)
-    pack = open_course(file).pack if file else source.pack
+    pack = lesson.course.pack if lesson.course.file else source.pack
     return pack.manifest.leaks if pack else None
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...language.messages import say
+from ...pack.course import NO_COURSE, Course
 from ...system.errors import InputError
 from ...system.files import MEGABYTE, decode, read_bytes, refuse_conflict
 from ..document import Lesson, Refresh, Rewrite
@@ -15,7 +16,7 @@ from . import lines, markdown, notebook, percent, plaintext
 
 @dataclass(frozen=True)
 class Format:
-    read: Callable[[Path, bytes, str], Lesson]
+    read: Callable[[Lesson, str], Lesson]  # Fills in a lesson that has no regions yet, from its text.
     patch: Callable[[str, Sequence[Rewrite], Sequence[Refresh]], str]
 
 
@@ -45,7 +46,7 @@ def may_hold_code(path: Path) -> bool:
     return bool(SIGN_OF_CODE.search(start))
 
 
-def read_lesson(path: Path, content: bytes | None = None) -> Lesson:
+def read_lesson(path: Path, content: bytes | None = None, course: Course = NO_COURSE) -> Lesson:
     if content is None:
         content = read_bytes(path, MAX_MEGABYTES)
     if path.suffix.lower() not in FORMATS:
@@ -56,7 +57,7 @@ def read_lesson(path: Path, content: bytes | None = None) -> Lesson:
     if "\0" in text:
         raise InputError(say("{path}: not UTF-8 text; save the file as UTF-8", path=path))
     try:
-        lesson = FORMATS[path.suffix.lower()].read(path, content, text)
+        lesson = FORMATS[path.suffix.lower()].read(Lesson(path, content, course), text)
     except InputError:
         refuse_conflict(text, path)
         raise

@@ -11,9 +11,10 @@ from ...language.text import Message
 from ...system.errors import InputError
 from ...system.files import decode, read_bytes
 from ..document import Flaw, Region
-from .lines import Lines, refuse_if_long, traits_in_code
-from .markdown_parts import Include, Listing, Part, read_parts, split_front_matter
-from .switches import BOOK_FILES, QUARTO_FILES, nearest
+from .builders import myst, quarto
+from .lines import Lines, refuse_if_long
+from .markdown_parts import PYTHON, SHORTCODE, Include, Listing, Part, read_parts, split_front_matter
+from .marks import traits_of_code
 
 MARKDOWN = (".md", ".markdown", ".qmd")
 MAX_MEGABYTES = 5
@@ -44,17 +45,25 @@ def chosen_rows(rows: list[str], options: dict[str, str]) -> range:
     return chosen
 
 
+def in_place_of(listing: Listing, lines: Lines) -> Listing:
+    return replace(listing, lines=lines, first=0, end=len(lines.rows), body="\n".join(lines.rows))
+
+
 class Includes:
     """Reads the other files of one lesson, and remembers them."""
 
     def __init__(self, lesson: Path) -> None:
         self.lesson = lesson
+        self.is_quartos = lesson.suffix.lower() == ".qmd" or bool(quarto.project_of(lesson))
+        self.is_mystmds = myst.is_mystmd(lesson)
         self.paths: list[Path] = []
         self.front_matter: list[tuple[Path, str]] = []  # Quarto obeys that of an included file too.
         self.flaws: list[Flaw] = []
         self.characters = 0
 
-    def lines_of(self, path: Path) -> Lines:
+    def lines_of(self, path: Path, within: tuple[Path, ...] = ()) -> Lines:
+        if path.resolve() in within or len(within) > 50:
+            raise InputError(say("{path} includes itself", path=path))
         self.paths.append(path)
         if len(self.paths) > MAX_INCLUDES:
             raise InputError(say("more than {limit} files are included", limit=MAX_INCLUDES))
@@ -68,20 +77,19 @@ class Includes:
         self.flaws.append(Flaw("include", "error", message, region))
 
     def path_of(self, include: Include) -> Path:
-        """Quarto starts from the lesson, and MyST from the file that includes. `/` is the project's root."""
-        folder = (self.lesson if include.is_shortcode else include.region.included or self.lesson).parent
+        """mystmd starts from the file that includes, and the others from the lesson. `/` is the project."""
+        is_from_includer = self.is_mystmds and not include.is_shortcode
+        folder = ((include.region.included if is_from_includer else None) or self.lesson).parent
         if include.name.startswith("/"):
-            project = nearest(self.lesson, QUARTO_FILES if include.is_shortcode else BOOK_FILES)
-            folder = project.parent if project else self.lesson.parent
+            project = (quarto if include.is_shortcode else myst).project_of(self.lesson)
+            folder = (project or self.lesson).parent
         return Path(os.path.normpath(folder / include.name.lstrip("/")))
 
     def parts_of(self, include: Include, within: tuple[Path, ...]) -> Iterator[Region | Listing]:
         path, options = self.path_of(include), options_in(include.options)
         if path.suffix.lower() not in MARKDOWN or options.keys() & {"literal", "code", "lang", "language"}:
             return
-        if path.resolve() in within or len(within) > 50:
-            raise InputError(say("{path} includes itself", path=path))
-        lines = self.lines_of(path)
+        lines = self.lines_of(path, within)
         front, text = split_front_matter("\n".join(lines.rows))
         if include.is_shortcode:
             self.front_matter.append((path, front))
@@ -94,29 +102,51 @@ class Includes:
 
     def expanded(self, parts: Iterable[Part], within: tuple[Path, ...]) -> Iterator[Region | Listing]:
         """With each include in its place. `within` are the files that are being read."""
-        is_quarto = self.lesson.suffix.lower() == ".qmd" or nearest(self.lesson, QUARTO_FILES)
         for part in parts:
             if isinstance(part, Flaw):
                 self.flaws.append(part)
-            elif not isinstance(part, Include):
-                yield self.filled(part) if isinstance(part, Listing) else part
-            elif is_quarto or not part.is_shortcode:
+            elif isinstance(part, Region):
+                yield part
+            elif isinstance(part, Listing):
+                if self.is_quartos or not part.is_in_html:
+                    yield self.as_built(part, within)
+            elif self.is_quartos or not part.is_shortcode:
                 try:
                     yield from self.parts_of(part, within)
                 except InputError as error:
                     self.complain(part.region, error.args[0])
 
-    def filled(self, cell: Listing) -> Listing:
-        """A `{code-cell}` with `:load:` has that file's code in place of its own."""
-        name = options_in(cell.options).get("load") if cell.is_cell else None
-        if not name:
-            return cell
+    def as_built(self, listing: Listing, within: tuple[Path, ...]) -> Listing:
+        """With the code that it takes from other files, and idle if its builder would not run it."""
+        if listing.language not in PYTHON:
+            return listing
+        opening = listing.lines.region("prose", listing.first - 1, listing.first)
+        is_mysts = listing.is_cell and not listing.is_quartos
+        if is_mysts and not self.is_mystmds and (listing.is_nested or listing.lines.included):
+            message = say("MyST-NB does not run a cell in an included file, a list or a directive")
+            self.flaws.append(Flaw("not-run", "warning", message, opening))
+            return replace(listing, is_idle=True)
         try:
-            lines = self.lines_of(self.lesson.parent / name)
+            if is_mysts and (name := options_in(listing.options).get("load")):
+                return in_place_of(listing, self.lines_of(self.lesson.parent / name))
+            return self.with_shortcodes_filled(listing, opening, within) if self.is_quartos else listing
         except InputError as error:
-            self.complain(cell.lines.region("code", cell.first - 1, cell.first), error.args[0])
-            return replace(cell, body="")
-        return replace(cell, lines=lines, first=0, end=len(lines.rows), body="\n".join(lines.rows))
+            self.complain(opening, error.args[0])
+            return replace(listing, body="")
+
+    def with_shortcodes_filled(self, listing: Listing, opening: Region, within: tuple[Path, ...]) -> Listing:
+        """Quarto puts a file in place of an include before it looks at the code round it."""
+        rows = []
+        for row in listing.body.split("\n"):
+            if shortcode := SHORTCODE.fullmatch(row):
+                path = self.path_of(Include(opening, shortcode[1], is_shortcode=True))
+                inner = in_place_of(listing, self.lines_of(path, within))
+                inner = self.with_shortcodes_filled(inner, opening, (*within, path.resolve()))
+                if row.strip() == listing.body.strip():
+                    return inner
+                row = inner.body.removesuffix("\n")
+            rows.append(row)
+        return replace(listing, body="\n".join(rows))
 
     def loaded(self, code: Region) -> Region:
         """`%load` only fills its cell, which the reader then runs. So the file's code takes its place."""
@@ -134,7 +164,7 @@ class Includes:
             return code
         known = len(self.paths)
         text = LOAD.sub(source, code.text)
-        filled = replace(code, text=text, traits=code.traits | traits_in_code(text))
+        filled = replace(code, text=text, traits=code.traits | traits_of_code(text))
         if LOAD.fullmatch(code.text.strip()) and len(self.paths) > known:
             return replace(filled, line=1, included=self.paths[-1])
         return filled

@@ -9,6 +9,7 @@ from pathlib import Path
 from ...language.messages import say
 from ...system.errors import InputError
 from ..document import Block, Lesson, Refresh, Region, RegionKind, Rewrite, Trait, as_typed
+from .marks import traits_of_code
 
 MAX_CHARACTERS = 1_000_000
 LINE_END = re.compile(r"\r\n|\r|\n")
@@ -21,17 +22,6 @@ TRACEBACK = re.compile(
     re.MULTILINE,
 )
 EXCEPTION = re.compile(r"^(?:\w+\.)*([^\W\d]\w*)(?::|$)((?s:.*))", re.MULTILINE)
-# Ours, Jupyter's, nbval's, pytest-doctestplus's and Quarto's, as a tag or in a comment.
-SIGNS: dict[Trait, str] = {
-    "skip": r"lessonproof: *skip|skip-execution|nbval[-_]skip|doctest(?::.*\+SKIP|-skip|-remote-data)"
-    r"""|\| *eval *: *["']?(?:false|no|off)\b""",
-    "wanted": r"\| *eval *: *true\b",
-    "volatile": r"lessonproof: *volatile|(?:nbval|pytest_validate)[-_]ignore[-_]output",
-    "raises": r"raises[-_]exception|\| *error: *true",
-    "elided": r"doctest:.*\+ELLIPSIS",
-}
-# What these print depends on whether they have run before.
-SETS_UP = re.compile(r"^\s*[!%](?:pip3?|conda|mamba|uv pip) install\b|\A%%writefile\b", re.MULTILINE)
 Splice = tuple[int, int, str]
 
 
@@ -60,20 +50,9 @@ class Lines:
         if text is None:
             text = "\n".join(self.rows[first:end])
         if kind == "code":
-            traits = {*traits, *traits_in_code(text)}
+            traits = {*traits, *traits_of_code(text)}
         offsets = tuple(self.starts[first : end + 1])
         return Region(kind, text, first + 1, self.cell, offsets, frozenset(traits), indent, self.included)
-
-
-def traits_in(words: str) -> set[Trait]:
-    return {trait for trait, sign in SIGNS.items() if re.search(sign, words, re.IGNORECASE)}
-
-
-def traits_in_code(code: str) -> set[Trait]:
-    traits = traits_in("\n".join(re.findall("#.*", code)))
-    if SETS_UP.search(code):
-        traits.add("volatile")
-    return traits
 
 
 def is_label(text: str) -> bool:
@@ -107,7 +86,7 @@ def with_output(block: Block, shown: Region, apart: bool) -> tuple[Block, Region
     return Block(block.code, shown, raises, apart), shown
 
 
-def assemble(path: Path, content: bytes, found: Iterable[Region]) -> Lesson:
+def assemble(lesson: Lesson, found: Iterable[Region]) -> Lesson:
     """Output belongs to the code before it."""
     regions: list[Region] = []
     blocks: list[Block] = []
@@ -125,7 +104,7 @@ def assemble(path: Path, content: bytes, found: Iterable[Region]) -> Lesson:
         elif region.readable.strip("> \n") and not is_label(region.readable):
             apart = True
         regions.append(region)
-    return Lesson(path, content, tuple(regions), tuple(blocks))
+    return replace(lesson, regions=tuple(regions), blocks=tuple(blocks))
 
 
 def line_end_of(text: str) -> str:

@@ -3,23 +3,25 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from ...system.magics import has_magics
 from ...system.syntax import parse
 from ..document import Flaw, Lesson, Region, Trait
+from .builders.settings import read_yaml
+from .builders.switches import switches_for
 from .includes import Includes
-from .lines import TRACEBACK, Lines, assemble, is_label, refuse_if_long, require_python, traits_in
+from .lines import TRACEBACK, Lines, assemble, is_label, refuse_if_long, require_python
 from .markdown_parts import PYTHON, Listing, read_parts, split_front_matter
+from .marks import traits_of_code, traits_of_comment, traits_of_options
 from .prompts import has_prompts, read_prompts
-from .switches import read_yaml, switches_for, value_at
 
 SHELLS = {"bash", "sh", "shell", "zsh", "powershell"}
-NOT_EVALUATED = re.compile(r"\beval *= *F(?:ALSE|alse)?\b|\.noeval\b")  # knitr's and jupytext's.
+# As knitr and jupytext mark it on a fence's opening line.
+NOT_EVALUATED = re.compile(r"\beval *= *F(?:ALSE|alse)?\b|\.noeval\b|\bactive[-=](?!\S*ipynb)")
 # Quarto's and MyST's. Any other span of code is matched too, so that one that is only shown is passed over.
 EXPRESSION = re.compile(r"`\{python\} ([^`]+)`|\{eval\}`([^`]+)`|(`+)[^`].*?(?<!`)\3(?!`)", re.DOTALL)
 PICTURE = re.compile(r"!\[.*\]\(.*\)(?:\{.*\})?", re.DOTALL)
-COMMENT = re.compile("<!--.*?-->", re.DOTALL)
+COMMENT = re.compile("<!--(.*?)-->", re.DOTALL)
 
 
 def expressions_in(paragraph: Region) -> Iterator[Region]:
@@ -67,8 +69,9 @@ def goes_on(later: Sequence[Region | Listing]) -> bool:
 
 
 def code_of(listing: Listing, marked: set[Trait], has_output: bool) -> Region:
-    traits = marked | traits_in(f"{listing.info}\n{listing.options}")
-    if NOT_EVALUATED.search(listing.info) or (is_outline(listing) and not has_output):
+    traits = marked | traits_of_options(listing.info)
+    traits |= traits_of_code(listing.options) if listing.is_quartos else traits_of_options(listing.options)
+    if listing.is_idle or NOT_EVALUATED.search(listing.info) or (is_outline(listing) and not has_output):
         traits.add("skip")
     if listing.division == "challenge" and "raises" not in traits:  # The Carpentries' exercise.
         traits |= {"exercise", "raises", "lenient"}
@@ -89,9 +92,9 @@ def read_regions(parts: list[Region | Listing], has_cells: bool) -> Iterator[Reg
         if isinstance(part, Region):
             if part.kind == "heading" and not is_label(part.readable):
                 waiting = None
-            comments = " ".join(COMMENT.findall(part.text))
-            marked = traits_in(comments)
-            skips_the_rest |= "doctest-skip-all" in comments
+            comments = COMMENT.findall(part.text)
+            marked = {trait for comment in comments for trait in traits_of_comment(comment)}
+            skips_the_rest |= any("doctest-skip-all" in comment for comment in comments)
             after_listing = after_output = False
             if part.kind != "code" or has_cells:
                 yield part
@@ -105,7 +108,7 @@ def read_regions(parts: list[Region | Listing], has_cells: bool) -> Iterator[Reg
         prints_prompts = is_awaited and waiting is not None and ">>>" in waiting.body
         if has_prompts(part) and not prints_prompts:
             waiting = None
-            marked |= traits_in(part.options)
+            marked |= traits_of_options(part.options)
             yield from read_prompts(part, marked | {"skip"} if skips_the_rest else marked)
         elif part.language in PYTHON and (part.is_cell or not has_cells):
             waiting = part
@@ -135,9 +138,9 @@ def is_code_sample(body: str) -> bool:
     return bool(re.search(r"[=(]", body)) and not isinstance(parse(body), SyntaxError)
 
 
-def read_cell(lines: Lines, first: int, end: int) -> Iterator[Region]:
+def read_cell(lines: Lines, text: str, first: int = 0) -> Iterator[Region]:
     """A text cell of a notebook or a script. Code in it is an illustration, and is not run."""
-    for part in read_parts(lines, "\n".join(lines.rows[first:end]), first):
+    for part in read_parts(lines, text, first):
         if isinstance(part, Region) and part.kind != "code":
             yield part
         elif isinstance(part, Listing) and has_prompts(part):
@@ -148,18 +151,19 @@ def read_cell(lines: Lines, first: int, end: int) -> Iterator[Region]:
             yield lines.region("prose", part.first, part.end)
 
 
-def read(path: Path, content: bytes, text: str) -> Lesson:
+def read(lesson: Lesson, text: str) -> Lesson:
+    path = lesson.path
     refuse_if_long(path, len(text))
     lines, includes = Lines(text), Includes(path)
     front, body = split_front_matter("\n".join(lines.rows))
     own = read_yaml(path, front)
-    require_python(path, value_at(own[1], "kernelspec.language"))
+    require_python(path, own.at("kernelspec", "language").value)
     parts = list(includes.expanded(read_parts(lines, body), (path.resolve(),)))
     has_cells = any(isinstance(part, Listing) and part.is_cell for part in parts)
     # jupytext's own Markdown has its cells in plain fences, under a `jupyter:` header.
-    executable = has_cells or bool(value_at(own[1], "jupyter.kernelspec"))
+    executable = has_cells or bool(own.at("jupyter", "kernelspec").value)
     front_matter = [*(read_yaml(*one) for one in includes.front_matter), own]
-    switches = switches_for(path, front_matter, in_project=executable or path.suffix.lower() == ".qmd")
+    switches = switches_for(lesson, front_matter, in_project=executable or path.suffix.lower() == ".qmd")
     regions = []
     for found in read_regions(parts, has_cells):
         if isinstance(found, Flaw):
@@ -168,12 +172,11 @@ def read(path: Path, content: bytes, text: str) -> Lesson:
             regions.append(includes.loaded(switches.applied(found)) if found.kind == "code" else found)
     code = [region for region in regions if region.kind == "code"]
     sources = (region.text for region in code if not region.traits & {"skip", "prompt"})
-    return replace(
-        assemble(path, content, regions),
+    lesson = replace(
+        assemble(lesson, regions),
         kernel=executable or any(map(has_magics, sources)),
         executable=executable or "kernelspec:" in front,
-        turned_off_by=switches.turned_off_by(code),
-        runs_in=switches.runs_in,
         includes=tuple(includes.paths),
         flaws=tuple(includes.flaws),
     )
+    return switches.noted_in(lesson)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from ...language.messages import say
 from ..document import Flaw, Region
 from .lines import Lines
+from .marks import OPTION_LINES
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -31,7 +32,7 @@ FRONT_MATTER = re.compile(
 )
 DIRECTIVE = re.compile(r"\{([a-z][\w:-]*)\}\s*(.*)")
 MYST_OPTIONS = re.compile(r"---\n(?:.*\n)*?---(?:\n|\Z)|(?::[\w-]+:.*(?:\n|\Z))*")
-QUARTO_OPTIONS = re.compile(r"(?:# ?\|.*(?:\n|\Z))*")
+QUARTO_CELL = re.compile(r"^[ \t]*```+ *\{python\b", re.MULTILINE)
 SHORTCODE = re.compile(r"""\s*\{\{< *include +["']?([^"'>]+?)["']? *>\}\}\s*""")
 ATTRIBUTES = re.compile(r"[\s>]*\{:([^}]*)\}\s*")  # kramdown's, below the block that they are for.
 MAX_DEPTH = 10
@@ -52,6 +53,13 @@ class Listing:
     is_cell: bool = False  # Jupyter runs it: `{code-cell}` or `{python}`.
     fenced: bool = True
     division: str = ""  # The class of the innermost `:::` division round it.
+    is_nested: bool = False  # In a list, a quotation or a directive.
+    is_in_html: bool = False
+    is_idle: bool = False  # A cell that its builder does not run, because of where it stands.
+
+    @property
+    def is_quartos(self) -> bool:
+        return self.is_cell and self.info.startswith("{python")
 
     @property
     def is_plain(self) -> bool:
@@ -131,7 +139,7 @@ def read_fence(lines: Lines, token: "Token", first: int, end: int, depth: int) -
     if not (is_colons and holds_prose) and (flaw := fence_flaw(lines, token, first, closing, holds_prose)):
         yield flaw
     is_quarto_cell = bool(re.match(r"\{python\b", info))
-    pattern = QUARTO_OPTIONS if is_quarto_cell else MYST_OPTIONS if directive else None
+    pattern = OPTION_LINES if is_quarto_cell else MYST_OPTIONS if directive else None
     options = found[0] if pattern and (found := pattern.match(content)) else ""
     content, start = content[len(options) :], first + 1 + options.count("\n")
     if directive == "include":
@@ -153,7 +161,10 @@ def read_fence(lines: Lines, token: "Token", first: int, end: int, depth: int) -
             language = re.split(r"\W", info.strip(" {.").lower())[0] or language_below(lines, end) or ""
         margin = re.split("[`~:]", closing)[0] if closing else ""
         body = content.removesuffix("\n")
-        yield Listing(lines, start, body_end, body, language, margin, info, options, is_cell)
+        is_nested = bool(depth or token.level)
+        yield Listing(
+            lines, start, body_end, body, language, margin, info, options, is_cell, is_nested=is_nested
+        )
 
 
 def read_paragraph(lines: Lines, first: int, end: int) -> Iterator[Region | Include]:
@@ -172,6 +183,15 @@ def read_paragraph(lines: Lines, first: int, end: int) -> Iterator[Region | Incl
         yield lines.region("prose", start, end)
 
 
+def cells_in_html(lines: Lines, html: str, first: int, depth: int) -> Iterator[Listing]:
+    """Quarto looks for its cells line by line, so it runs even those in an HTML comment."""
+    if opening := QUARTO_CELL.search(html):
+        first += html.count("\n", 0, opening.start())
+        for part in read_parts(lines, html[opening.start() :], first, depth + 1):
+            if isinstance(part, Listing) and part.is_quartos:
+                yield replace(part, is_in_html=True)
+
+
 def read_parts(lines: Lines, text: str, shift: int = 0, depth: int = 0) -> Iterator[Part]:
     """`text` starts at row `shift`."""
     tokens = parser().parse(text)
@@ -184,6 +204,8 @@ def read_parts(lines: Lines, text: str, shift: int = 0, depth: int = 0) -> Itera
         elif token.type in ("inline", "html_block") and token.map:
             in_tab = token.content.startswith('=== "')
             yield from read_paragraph(lines, first, end)
+            if token.type == "html_block" and depth < MAX_DEPTH:
+                yield from cells_in_html(lines, token.content, first, depth)
         elif token.type in ("fence", "colon_fence"):
             yield from read_fence(lines, token, first, end, depth)
         elif token.type == "code_block" and in_tab and depth < MAX_DEPTH:

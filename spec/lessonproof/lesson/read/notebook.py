@@ -14,26 +14,28 @@ from ...system.files import decode
 from ...system.notebook import Cell, Output, joined, parse_notebook
 from ..displays import display_text, is_picture, is_widget, rich_text, text_of
 from ..document import Block, Lesson, Refresh, Region, Rewrite
+from .builders.settings import Setting, read_yaml
+from .builders.switches import Switches, switches_for
 from .includes import Includes
-from .lines import Lines, Splice, line_end_of, refuse_if_long, require_python, spliced, traits_in
+from .lines import Lines, Splice, line_end_of, refuse_if_long, require_python, spliced
 from .markdown import read_cell
 from .markdown_parts import split_front_matter
-from .switches import Settings, Switches, read_yaml, switches_for
+from .marks import traits_of_tags
 
 BETWEEN = re.compile(r"[\s,:]*")
 CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.", re.DOTALL)
 DECODER = json.JSONDecoder()
 
 
-def own_settings(path: Path, text: str, cells: list[Cell]) -> list[Settings]:
+def own_settings(path: Path, text: str, cells: list[Cell]) -> list[Setting]:
     """MyST reads them in the notebook's metadata, and both MyST and Quarto in its first cell."""
     opening = joined(cells[0].source) if cells and cells[0].cell_type != "code" else ""
-    return [(path, json.loads(text).get("metadata")), read_yaml(path, split_front_matter(opening)[0])]
+    return [Setting(path, json.loads(text).get("metadata")), read_yaml(path, split_front_matter(opening)[0])]
 
 
 def read_code(cell: Cell, number: int, switches: Switches, includes: Includes) -> Block:
     lines = Lines("".join(cell.source), number)
-    code = lines.region("code", 0, len(lines.rows), traits=traits_in(str(cell.metadata.get("tags", ""))))
+    code = lines.region("code", 0, len(lines.rows), traits=traits_of_tags(cell.metadata.get("tags")))
     written = switches.applied(code)
     code = includes.loaded(written)
     shown = None
@@ -45,37 +47,36 @@ def read_code(cell: Cell, number: int, switches: Switches, includes: Includes) -
     return Block(code, shown, raises, stored=tuple(cell.outputs))
 
 
-def read(path: Path, content: bytes, text: str) -> Lesson:
-    notebook = parse_notebook(content, path)
+def read(lesson: Lesson, text: str) -> Lesson:
+    path = lesson.path
+    notebook = parse_notebook(lesson.content, path)
     require_python(path, notebook.metadata.language)
     characters = sum(len(joined(cell.source)) for cell in notebook.cells)
     refuse_if_long(path, characters)
     regions: list[Region] = []
     blocks = []
-    switches, includes = switches_for(path, own_settings(path, text, notebook.cells)), Includes(path)
+    switches, includes = switches_for(lesson, own_settings(path, text, notebook.cells)), Includes(path)
     for number, cell in enumerate(notebook.cells, start=1):
         if cell.cell_type == "markdown":
             lines = Lines("".join(cell.source), number)
-            front = split_front_matter(joined(cell.source))[0] if number == 1 else ""
-            regions += read_cell(lines, front.count("\n") + 2 if front else 0, len(lines.rows))
+            markdown = "\n".join(lines.rows)
+            regions += read_cell(lines, split_front_matter(markdown)[1] if number == 1 else markdown)
         elif cell.cell_type == "code":
             blocks.append(read_code(cell, number, switches, includes))
             regions += filter(None, [blocks[-1].code, blocks[-1].shown])
     refuse_if_long(path, characters + sum(len(block.shown.text) for block in blocks if block.shown))
-    return Lesson(
-        path,
-        content,
-        tuple(regions),
-        tuple(blocks),
+    lesson = replace(
+        lesson,
+        regions=tuple(regions),
+        blocks=tuple(blocks),
         notebook=True,
         kernel=True,
         stored_with=notebook.metadata.language_info.version,
         executable=True,
-        turned_off_by=switches.turned_off_by(block.code for block in blocks),
-        runs_in=switches.runs_in,
         includes=tuple(includes.paths),
         flaws=tuple(includes.flaws),
     )
+    return switches.noted_in(lesson)
 
 
 @dataclass(frozen=True)

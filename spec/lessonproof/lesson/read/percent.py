@@ -3,22 +3,23 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from ...language.messages import say
 from ...system.errors import InputError
 from ...system.magics import MAGIC
 from ..document import Lesson, Region
+from .builders.settings import read_yaml
+from .builders.switches import switches_for
 from .includes import Includes
-from .lines import Lines, assemble, refuse_if_long, traits_in
+from .lines import Lines, assemble, refuse_if_long
 from .markdown import read_cell
 from .markdown_parts import split_front_matter
-from .switches import read_yaml, switches_for, value_at
+from .marks import traits_of_tags
 
 MARKER = re.compile(r"^[ \t]*#[ \t]*%%%*(?:\s|$)", re.MULTILINE)
 # Some authors cut a module into cells too, but give it neither text cells nor a notebook's header.
-SIGN_OF_LESSON = re.compile(r"^#[ \t]*%%.*\[(?:markdown|md)\]|^# jupyter:", re.MULTILINE)
+SIGN_OF_LESSON = re.compile(r"^#[ \t]*%%.*\[(?:markdown|md|raw)\]|^# jupyter:", re.MULTILINE)
 OPENING_QUOTES = re.compile(r"""[rR]?(\"\"\"|''')""")
 COMMENT_SIGN = re.compile(r"# ?")
 
@@ -49,6 +50,11 @@ def uncomment(lines: Lines, first: int, end: int) -> None:
 
 def code_in(cell: Any, rows: list[str], runs_commands: bool) -> str:
     """jupytext keeps magics in comments, and would also take `# rm old rows` for one. We do not."""
+    from jupytext.cell_metadata import is_active
+
+    is_frozen = "run_control" in cell.metadata
+    if is_active(".ipynb", cell.metadata) and not is_active(".py", cell.metadata) and not is_frozen:
+        return str(cell.source)  # It is for the notebook alone, so all of it stands in comments.
     code: list[str] = []
     for written, read in zip(rows, cell.source.split("\n")):
         goes_on = bool(code) and code[-1].endswith("\\")
@@ -67,33 +73,40 @@ def header_of(rows: list[str]) -> tuple[str, int]:
     return front, start + front.count("\n") + 2 if front else 0
 
 
-def read(path: Path, content: bytes, text: str) -> Lesson:
+def read(lesson: Lesson, text: str) -> Lesson:
+    path = lesson.path
     refuse_if_long(path, len(text))
     lines, includes = Lines(text), Includes(path)
     if not MARKER.search("\n".join(lines.rows)):
         raise InputError(say("{path}: a script is a lesson only if `# %%` marks its cells", path=path))
     front, below = header_of(lines.rows)
-    header = read_yaml(path, front)[1]
-    switches = switches_for(path, [(path, value_at(header, "jupyter")), (path, header)])
+    header = read_yaml(path, front)
+    front_matter = [header.at("jupyter"), header]
     try:
         cells = list(cells_of(lines.rows, below))
     except Exception as error:  # jupytext has no error of its own for a marker that it cannot read.
         raise InputError(say("{path}: its cells cannot be read: {cause}", path=path, cause=error)) from error
     regions: list[Region] = []
     for cell, first, end in cells:
-        if cell.cell_type == "markdown":
+        if cell.cell_type != "code":
             uncomment(lines, first, end)
-            regions += read_cell(lines, first, end)
-        elif cell.cell_type == "code" and cell.source.strip() and "language" not in cell.metadata:
+            # Quarto's front matter stands in a text cell.
+            yaml, rest = split_front_matter("\n".join(lines.rows[first:end]))
+            front_matter.append(read_yaml(path, yaml))
+            if cell.cell_type == "markdown":
+                regions += read_cell(lines, rest, first)
+        elif cell.source.strip() and "language" not in cell.metadata:
             source = code_in(cell, lines.rows[first:end], runs_commands="jupyter:" in front)
-            code = lines.region("code", first, end, source, traits_in(str(cell.metadata.get("tags", ""))))
-            regions.append(includes.loaded(switches.applied(code)))
-    return replace(
-        assemble(path, content, regions),
+            regions.append(
+                lines.region("code", first, end, source, traits_of_tags(cell.metadata.get("tags")))
+            )
+    switches = switches_for(lesson, front_matter)
+    regions = [includes.loaded(switches.applied(one)) if one.kind == "code" else one for one in regions]
+    lesson = replace(
+        assemble(lesson, regions),
         kernel=True,
         executable=bool(SIGN_OF_LESSON.search("\n".join(Lines(text).rows))),
-        turned_off_by=switches.turned_off_by(region for region in regions if region.kind == "code"),
-        runs_in=switches.runs_in,
         includes=tuple(includes.paths),
         flaws=tuple(includes.flaws),
     )
+    return switches.noted_in(lesson)

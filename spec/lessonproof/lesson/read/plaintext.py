@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import groupby
-from pathlib import Path
 
 from ...language.messages import say
 from ...system.errors import InputError
@@ -253,17 +252,17 @@ def is_double_spaced(rows: list[str]) -> bool:
     return "\n\n" in text and bool(re.search(r":\n[ \t]+\S", text))
 
 
-def read(path: Path, content: bytes, text: str) -> Lesson:
+def read(lesson: Lesson, text: str) -> Lesson:
     if re.search(r"^```py", text, re.MULTILINE):
-        return markdown.read(path, content, text)
-    refuse_if_long(path, len(text))
+        return markdown.read(lesson, text)
+    refuse_if_long(lesson.path, len(text))
     lines = Lines(text)
     if is_double_spaced(lines.rows):
         raise InputError(
             say(
                 "{path}: its line ends are doubled, so code cannot be told from output; "
                 "take out the empty line after every line",
-                path=path,
+                path=lesson.path,
             )
         )
-    return assemble(path, content, read_regions(lines))
+    return assemble(lesson, read_regions(lines))

@@ -60,6 +60,7 @@ class Setting:
 def environment(job: Job, setting: Setting, mark: str) -> dict[str, str]:
     # The terminal's size is left out, so that libraries print 80 columns wide wherever the check is started.
     own = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")}
+    own = job.environment | own
     own |= {MARK: mark, "PYTHONHASHSEED": str(job.hash_seed), "PYTHONUTF8": "1"}
     own["PYTHONIOENCODING"] = "utf-8:backslashreplace"
     own["MPLBACKEND"] = "module://matplotlib_inline.backend_inline" if job.kernel else "Agg"

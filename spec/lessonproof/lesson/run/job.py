@@ -25,8 +25,10 @@ def job_for(lesson: Lesson, sources: Sequence[str] | None = None) -> Job:
         for block, source in zip(lesson.blocks, sources_of(lesson) if sources is None else sources)
     ]
     home = lesson.path.absolute().parent.resolve()
-    folder = lesson.runs_in.resolve() if lesson.runs_in else home
-    return Job(str(home / lesson.path.name), str(folder), blocks, lesson.kernel)
+    folder = lesson.course.lessons.run_in or (lesson.runs_in or home).resolve()
+    return Job(
+        str(home / lesson.path.name), str(folder), blocks, lesson.kernel, environment=dict(lesson.environment)
+    )
 
 
 @lru_cache(maxsize=16)

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...language.messages import say
-from ...pack.course_file import settings_for
 from ...system.confinement import choose
 from ..document import Lesson
 from .child import Child, Setting
@@ -66,10 +65,9 @@ class Runner:
         timeout: float | None = None,
         jobs: int | None = None,
         python: str | None = None,
-        course: Path | None = None,
         confinement: str | None = None,
     ) -> None:
-        self.timeout, self.python, self.course, self.confinement = timeout, python, course, confinement
+        self.timeout, self.python, self.confinement = timeout, python, confinement
         self.has_lanes = bool(jobs and jobs > 1)
         self.own_pool = ThreadPoolExecutor(max(jobs or 0, 2))  # While one runs, the next gets ready.
         self.further_pool = ThreadPoolExecutor(jobs or os.cpu_count())
@@ -83,16 +81,12 @@ class Runner:
         self.lock = threading.Lock()
         self.closed = False
 
-    def job(self, lesson: Lesson, sources: Sequence[str] | None = None) -> Job:
-        job = job_for(lesson, sources)
-        return replace(job, folder=settings_for(lesson.path, self.course).run_in or job.folder)
-
     def python_for(self, lesson: Lesson) -> Python:
-        return find_python(self.python or settings_for(lesson.path, self.course).python)
+        return find_python(self.python or lesson.course.lessons.python)
 
     def own(self, lesson: Lesson, plan: Plan = NO_PLAN) -> OwnRun:
         """The author's own run, in the lesson's folder."""
-        job = replace(self.job(lesson), plan=plan)
+        job = replace(job_for(lesson), plan=plan)
         if (own := self.own_runs.get(repr(job))) is None:
             own = self.own_runs[repr(job)] = OwnRun(lesson, job)
             lane = job.folder if self.has_lanes else None
@@ -105,15 +99,15 @@ class Runner:
 
     def repeat(self, lesson: Lesson, sources: Sequence[str] | None = None, hash_seed: int = 0) -> Future[Run]:
         """A further run, made in the same way as the own run. `sources` stands for the blocks' code."""
-        return self.further(lesson, replace(self.job(lesson, sources), hash_seed=hash_seed))
+        return self.further(lesson, replace(job_for(lesson, sources), hash_seed=hash_seed))
 
     def quick(self, lesson: Lesson, sources: Sequence[str], plan: Plan) -> Future[Run]:
         """A further run in which a notebook is a script if it can be."""
-        job = self.job(lesson, sources)
+        job = job_for(lesson, sources)
         return self.further(lesson, replace(job, plan=plan, kernel=needs_kernel(job)))
 
     def traced(self, lesson: Lesson, plan: TracePlan) -> Future[Run]:
-        job = self.job(lesson)
+        job = job_for(lesson)
         blocks = [replace(block, shows_value="never") for block in job.blocks]
         return self.further(lesson, replace(job, blocks=blocks, tracing=plan, kernel=needs_kernel(job)))
 
@@ -159,7 +153,7 @@ class Runner:
         python = self.python_for(lesson)
         if job.kernel:
             python.require_kernel()
-        return Setting(python, self.timeout or settings_for(lesson.path, self.course).timeout or TIMEOUT)
+        return Setting(python, self.timeout or lesson.course.lessons.timeout or TIMEOUT)
 
     @contextmanager
     def child(self, job: Job, setting: Setting, scratch: Path) -> Iterator[Child]:

@@ -60,6 +60,7 @@ class Job:
     plan: Plan = field(default_factory=Plan)
     tracing: TracePlan | None = None  # Never in the author's own run.
     hash_seed: int = 0
+    environment: dict[str, str] = field(default_factory=dict)  # Variables that its project sets.
 
     @property
     def code(self) -> str:
