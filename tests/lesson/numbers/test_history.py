@@ -27,6 +27,13 @@ def test_prose_after_a_crash_or_under_unsteady_output_is_left(check_text):
     assert "may be stale" not in check_text(unsteady)["out"]
 
 
+def test_prose_may_quote_a_constant_of_code_that_a_crash_kept_from_running(check_text):
+    lesson = (
+        "```python\nprint(1)\n```\n\nWe use a threshold of 0.35.\n\n```python\n1 / 0\nthreshold = 0.35\n```\n"
+    )
+    assert [one["kind"] for one in check_text(lesson)["error"]] == ["crash"]
+
+
 def test_since_takes_the_old_figures_from_git_and_only_once(cli, tmp_path):
     def lesson(first, second, prose):
         output = f"first {first}\nsecond {second}"

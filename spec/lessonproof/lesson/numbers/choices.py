@@ -12,7 +12,7 @@ from functools import partial
 from ...language.messages import say
 from ...language.numerals import parse_numeral
 from ...language.text import Language, Message, Text
-from ...pack.expressions import ADDRESS, Derivation, ExpressionError, Lookup, evaluate_number, parsed
+from ...pack.expressions import ADDRESS, Blocked, Derivation, ExpressionError, Lookup, evaluate_number, parsed
 from ...pack.ledger import NO_RESULT, UNKNOWN
 from ..questions import Choice, Excerpt
 from ..sentences import Mention
@@ -182,7 +182,8 @@ class Chooser:
             elif candidate.value is not None:
                 text, source = spell(mention, candidate.value), expression_of(candidate, guess)
                 if source and guess.says_in_full(candidate):
-                    text = self.text_of(mention, source, in_full=True)
+                    with contextlib.suppress(Blocked):  # Its block did not run, or is not up to date.
+                        text = self.text_of(mention, source, in_full=True)
                 if source is None and text == says(mention) and candidate.figures[0].origin == "constant":
                     groups[text, False].append((chance, NO_RESULT))
                 else:
