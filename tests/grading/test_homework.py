@@ -126,6 +126,46 @@ def test_a_series_is_compared_by_its_labels(tmp_path):
     assert raises(mislabelled + outcome.reproduce) and not raises(right + outcome.reproduce)
 
 
+LENDS_A_MODEL = """
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeClassifier
+
+X, y = [[0], [1], [2], [3]], [0, 0, 1, 1]
+def try_unfitted(implementation):
+    model = LogisticRegression()
+    implementation.score(make_pipeline(model), X, y)
+    return hasattr(model, "coef_")
+def try_score(implementation): return implementation.score(LogisticRegression(), X, y)
+def test_fitted_in_place(implementation):
+    tree = DecisionTreeClassifier()
+    implementation.train([tree], X, y)
+    assert tree.predict(X).tolist() == y and implementation.depth_of(tree) == 1
+"""
+USES_A_MODEL = """
+from sklearn.base import clone
+def score(model, X, y): return clone(model).fit(X, y).score(X, y)
+def train(models, X, y): models[0].fit(X, y)
+def depth_of(tree): return tree.get_depth()
+"""
+
+
+def test_a_check_sees_what_is_done_to_a_model_that_it_passes_in(tmp_path):
+    course = homework(tmp_path, USES_A_MODEL, LENDS_A_MODEL)
+    unsafe = USES_A_MODEL.replace("clone(model)", "model")
+    statuses = [[one.status for one in graded(source, course).checks] for source in (USES_A_MODEL, unsafe)]
+    assert statuses == [["passed"] * 3, ["failed", "passed", "passed"]]
+
+
+def test_the_code_to_paste_takes_a_dataframe_for_rows_if_the_check_does(tmp_path):
+    solution = "import numpy\ndef doubled(rows): return numpy.array(rows) * 2"
+    check = "import numpy\ndef try_it(implementation): return numpy.asarray(implementation.doubled([[1, 2]]))"
+    (outcome,) = graded(solution.replace("* 2", "* 3"), homework(tmp_path, solution, check)).checks
+    as_table = "import pandas\ndef doubled(rows): return pandas.DataFrame(rows) * 2"
+    assert raises(solution.replace("* 2", "* 3") + outcome.reproduce)
+    assert not raises(as_table + outcome.reproduce)
+
+
 def test_failures_with_one_cause_are_folded(tmp_path):
     right = "def mean(v): return sum(v) / len(v)\ndef centre(v): return [x - mean(v) for x in v]\n"
     checks = "".join(

@@ -3,7 +3,7 @@ import shlex
 import zipfile
 from argparse import Namespace
 from collections.abc import Iterator
-from importlib.metadata import distribution, packages_distributions
+from importlib.metadata import distribution
 from pathlib import Path
 
 import msgspec
@@ -14,6 +14,7 @@ from ..pack.exam import Exam
 from ..pack.loader import installed
 from ..report.templating import render
 from ..system.files import write_atomically
+from ..system.versions import names_to_install
 from .autograder import UNFINISHED, AutograderOptions, GradescopeResults
 
 SCRIPTS = ("setup.sh", "run_autograder")
@@ -53,9 +54,7 @@ def run(arguments: Namespace) -> int:
         pack=exam.pack.module if exam.pack and not course else None,
     )
     fallback = msgspec.json.encode(GradescopeResults(0, UNFINISHED[language])).decode()
-    installed_as = packages_distributions()
-    packages = [name.partition(".")[0] for name in exam.assignment.needs]
-    needs = shlex.join(one for name in packages for one in installed_as.get(name, [])[:1])
+    needs = shlex.join(names_to_install(exam.assignment.needs))
     scripts = {
         name: render(f"gradescope/{name}", fallback=fallback, private=exam.packages, needs=needs)
         for name in SCRIPTS

@@ -18,6 +18,7 @@ from ..pack.course_file import FILE_NAME, FORMAT
 from ..pack.exam import Exam
 from ..pack.exam_loader import ANSWERS_FILE, KIT_SETTINGS, PYTEST_FILE
 from ..pack.schema import Words, as_text
+from ..system.versions import names_to_install
 from .starter import starter
 from .templating import render
 
@@ -115,6 +116,7 @@ def student_kit(terms: Terms) -> dict[str, bytes]:
         terms.language,
         exam=exam,
         file=first.name,
+        packages=names_to_install(exam.assignment.needs),
         names=[subject.name for subject in exam.subjects_in(terms.parts)],
         visible=sum(check.points for _, check in checks if check not in hidden),
         hidden=sum(check.points for check in hidden),

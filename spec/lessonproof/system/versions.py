@@ -3,8 +3,9 @@
 import ast
 import contextlib
 import hashlib
+import importlib.metadata
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -77,3 +78,9 @@ def package_version(package: str, libraries: tuple[str, ...]) -> str:
             {one for path in own if path.suffix == ".py" for one in imports_of(path)} - {*packages}
         )
     return digest_of_files(files)
+
+
+def names_to_install(modules: Sequence[str]) -> list[str]:
+    """`scikit-learn` for `sklearn`. Python's own modules are left out."""
+    installed = importlib.metadata.packages_distributions()
+    return [name for module in modules for name in installed.get(module.partition(".")[0], [])[:1]]

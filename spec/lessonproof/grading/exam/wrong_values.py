@@ -41,7 +41,9 @@ def calls_behind(trial: Trial, got: Any, found: Difference) -> list[Exchange]:
     own = [one for one in trial.exchanges if not one.call.is_indirect]
     for depth in range(len(found.path) + 1):
         part = at(got, found.path[:depth])
-        if makers := [one for one in own if repr(decoded(one.value)) == repr(part)]:
+        makers = [one for one in own if repr(decoded(one.value)) == repr(part)]
+        # Deep within the result, a value may equal that of another call by chance.
+        if makers := [one for one in makers if depth < 2 or one.call.name not in trial.uncompared]:
             roots = {makers[0].call.root, *(one.root for one in makers[0].call.needs)}
             return [one for one in own[: own.index(makers[0]) + 1] if one.call.root in roots]
     return own
@@ -54,7 +56,8 @@ def as_input(exchanges: list[Exchange]) -> str:
     made = exchanges[0].label if exchanges else ""
     if len(labels) > 1 and all(one.startswith(f"{made}.") for one in labels):
         labels = [f"model = {made}", *(one.replace(made, "model", 1) for one in labels)]
-    return "; ".join(shorten(label, 500 // len(labels[:MOST_CALLS]) - 3) for label in labels[:MOST_CALLS])
+    shown = [shorten(label, 500 // len(labels[:MOST_CALLS]) - 3) for label in labels[:MOST_CALLS]]
+    return "; ".join([*shown, "…"] if len(labels) > MOST_CALLS else shown)
 
 
 def wrong_value(cause: Text, call: str | None, got: Any, right: Any, found: Difference) -> Failure:

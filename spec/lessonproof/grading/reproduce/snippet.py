@@ -201,6 +201,9 @@ def difference_source(found: Difference, value: str) -> list[str]:
 def verdict_source(mismatch: Mismatch, call: str, names: list[str], objects: dict[Call, str]) -> list[str]:
     symptom, last = mismatch.symptom, mismatch.calls[-1]
     if isinstance(symptom, Difference):
+        right = mismatch.answers[-1].value
+        if isinstance(right, list) and right and isinstance(right[0], list):  # Rows may come as a DataFrame.
+            return [f"rows = {call}", *difference_source(symptom, 'getattr(rows, "values", rows)')]
         return difference_source(symptom, call)
     if isinstance(symptom, WrongInArgument):
         return [call, *difference_source(symptom.difference, names[symptom.place])]

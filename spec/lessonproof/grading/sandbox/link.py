@@ -13,6 +13,7 @@ from ...system import confinement
 from .accidents import line_at, no_longer_callable, returned_nothing
 from .calls import Call, as_table, sketch
 from .child import wire
+from .child.attributes import at_end_of, has_attributes
 from .child.values import PLAIN, encoded, is_a
 from .decoding import cell_of, decoded, rebuilt
 from .session import Session
@@ -161,6 +162,9 @@ class Link:
             write_back(given[place], self.received(Remote(self, owner.subject, label, call, after)))
             if source := self.sources.get(id(given[place])):
                 self.sources[id(given[place])] = source._replace(described=after)
+        for lent, attributes in [(at_end_of(route, given), set_on) for route, set_on in reply.attributes]:
+            for key, after in attributes.items() if has_attributes(lent) else ():
+                vars(lent)[key] = self.received(Remote(self, owner.subject, f"{label}: {key}", call, after))
         if reply.argument in watch and not self.plain and type(reply.value) is dict:
             result = given[reply.argument]  # So that `result is rows` tells the truth.
         else:
@@ -282,9 +286,10 @@ def nothing_from(exchange: Exchange) -> Accident:
 
 
 def table_among(calls: list[Call]) -> str:
-    """The first DataFrame that the calls were given, as text."""
+    """The DataFrame that the calls were given, as text. Of several, we cannot tell which one matters."""
     given = (one for call in calls for one in call.arguments or ())
-    return next((as_table(one) for one in given if is_a(one, "pandas", "DataFrame")), "")
+    tables = {as_table(one) for one in given if is_a(one, "pandas", "DataFrame")}
+    return tables.pop() if len(tables) == 1 else ""
 
 
 class Implementation:

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 from .calls import Call
 from .child.values import PLAIN, SPECIAL_METHODS, Opaque
+from .child.wire import Handle
 
 # Of the names with two underscores, these are the object's own. The others are Python's, about the stand-in.
 PASSED_ON = ("__name__", "__sklearn_tags__")
@@ -101,6 +102,10 @@ class StandIn(Opaque):
 
     def __instancecheck__(self, value: Any) -> bool:
         return bool(self._remote.use("__instancecheck__", value))
+
+    def __reduce_ex__(self, _: Any) -> Any:
+        """It may be an attribute of an object that a check passes on."""
+        return Handle(self._remote.handle).__reduce__()
 
     def __deepcopy__(self, _: Any) -> Any:
         return self._remote.use("__deepcopy__")

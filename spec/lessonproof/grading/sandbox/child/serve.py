@@ -19,6 +19,7 @@ from typing import Any
 
 from ....system.orphan import exit_with_parent
 from . import wire
+from .attributes import Lent
 from .imports import ImportGuard
 from .values import ancestry, encoded, unfolded
 
@@ -191,6 +192,7 @@ def answer(module: types.ModuleType, order: wire.Request | wire.Unfold | wire.Pa
     given = [*order.arguments, *order.keywords.values()]
     # As text, since NaN does not equal itself.
     before = [repr(encoded(given[place])) for place in order.watch]
+    lent = Lent([one if place in order.watch else None for place, one in enumerate(given)], objects)
     result = target(*order.arguments, **order.keywords)
     after = [given[place] for place in order.watch]
     changed = [
@@ -199,7 +201,7 @@ def answer(module: types.ModuleType, order: wire.Request | wire.Unfold | wire.Pa
     argument = next((place for place in order.watch if given[place] is result), None)
     code = getattr(inspect.unwrap(target), "__code__", None) if result is None else None
     where = f"{code.co_filename}:{code.co_firstlineno}" if code else ""
-    return wire.Returned(encoded(result, objects), changed, argument, where)
+    return wire.Returned(encoded(result, objects), changed, argument, where, list(lent.changes()))
 
 
 def main() -> None:

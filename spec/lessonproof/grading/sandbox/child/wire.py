@@ -94,6 +94,7 @@ class Returned(NamedTuple):
     watched: list[Any]  # None for each that is unchanged.
     argument: int | None = None  # The place of the watched argument that it returned.
     where: str = ""  # Of a function that returned None.
+    attributes: list[tuple[list[int | str], dict[str, Any]]] = []  # What it set on the objects that it got.
 
 
 class Raised(NamedTuple):
