@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
-from .language.messages import say
-from .language.text import Text
+from .language.text import Text, say
 from .pack.failure import Failure, Watched
 
 if TYPE_CHECKING:

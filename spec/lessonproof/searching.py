@@ -13,7 +13,7 @@ from hypothesis import HealthCheck, Phase, strategies
 from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.errors import Flaky, InvalidArgument
 
-from .language.messages import say
+from .language.text import say
 from .pack.failure import Failure
 
 UNSTEADY = say("The same input gave different results: unseeded randomness, or state kept between calls?")

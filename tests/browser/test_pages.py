@@ -7,7 +7,7 @@ from urllib.request import url2pathname
 import pytest
 from playwright.sync_api import expect
 
-from lessonproof.language.messages import turkish
+from lessonproof.language.text import turkish
 
 STUDENTS_PAGES = ["feedback", "marked", "broken file"]
 PAGES = ["lesson", "fixed", "folder", "seeds", "class", *STUDENTS_PAGES]

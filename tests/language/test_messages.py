@@ -9,8 +9,7 @@ import polib
 from catalogue import HERE
 from lessonproof.cli import build_parser
 from lessonproof.commands.turkish_help import texts_of
-from lessonproof.language.messages import CATALOGUES, say, turkish
-from lessonproof.language.text import Text
+from lessonproof.language.text import CATALOGUES, Text, say, turkish
 
 SOURCE = HERE.parent / "spec/lessonproof"
 

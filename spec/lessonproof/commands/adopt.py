@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 import tomlkit
 
-from ..language.messages import reader_language, say
+from ..language.text import reader_language, say
 from ..lesson.check import Checker, Options
 from ..lesson.findings import Report
 from ..lesson.leaks.record import record_dependence
@@ -17,10 +17,10 @@ from ..lesson.sentences import language_of
 from ..pack.ledger import parse_ledger
 from ..pack.loader import load_pack
 from ..report.lesson_text import finding_line
+from ..report.tables import tell
 from ..system.errors import InputError
 from ..system.files import write_atomically
 from ..system.waiting import finish
-from .check import tell
 from .running import checker_for
 
 

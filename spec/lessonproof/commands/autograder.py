@@ -14,8 +14,7 @@ from ..grading.exam.results import Grade, Outcome
 from ..grading.exam.terms import Terms, terms_from
 from ..grading.sandbox.account import is_root, unprivileged_user
 from ..grading.submission.unpack import read_submission
-from ..language.messages import say
-from ..language.text import Language
+from ..language.text import Language, say
 from ..report.feedback import explain, summary
 from ..system import confinement
 from ..system.files import write_json

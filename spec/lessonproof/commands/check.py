@@ -4,8 +4,7 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from ..language.messages import reader_language, say
-from ..language.text import Language, Message, in_language, printable
+from ..language.text import Language, in_language, printable, reader_language, say
 from ..lesson.check import Checker, Options
 from ..lesson.document import Lesson
 from ..lesson.findings import Report, Task
@@ -16,13 +15,10 @@ from ..lesson.selection import course_folder, select_lessons
 from ..report.annotations import annotations, inert, under_github
 from ..report.lesson_text import as_json, describe
 from ..report.rule_table import rule_table
+from ..report.tables import tell
 from ..system.errors import InputError
 from ..system.files import require_replaceable, write_atomically, write_json
 from .running import checker_for
-
-
-def tell(message: Message, language: Language) -> None:
-    print(inert(printable(in_language(message, language))))
 
 
 def show_diff(name: str, lesson: Lesson, fixed: Lesson) -> None:
@@ -32,7 +28,10 @@ def show_diff(name: str, lesson: Lesson, fixed: Lesson) -> None:
 
 
 def fix(report: Report, write: bool, language: Language) -> tuple[list[Task], bool]:
-    """The tasks that are left, and whether a file has changed. A fault does not stop other lessons."""
+    """Returns the tasks that are left, and whether a file changed.
+
+    An error here does not stop other lessons.
+    """
     lesson = report.lesson
     if lesson is None or not report.usable:
         return [], False

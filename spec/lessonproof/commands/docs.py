@@ -3,7 +3,7 @@ from argparse import Namespace
 from collections import defaultdict
 from pathlib import Path
 
-from ..language.messages import say
+from ..language.text import say
 from ..lesson.read.files import read_lesson
 from ..lesson.rules.bullets import bullets_in
 from ..lesson.selection import Finder

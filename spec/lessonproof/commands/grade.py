@@ -7,7 +7,7 @@ from ..grading.exam.terms import terms_from
 from ..grading.submission.program import work_in_kit
 from ..grading.submission.unpack import read_submission
 from ..kit import Cases
-from ..language.messages import say
+from ..language.text import say
 from ..pack.course_file import FILE_NAME
 from ..pack.exam_loader import is_kit
 from ..report.feedback import feedback

@@ -16,7 +16,7 @@ from ..grading.classroom.roster import Student, open_roster
 from ..grading.classroom.store import Store, stored_grades
 from ..grading.classroom.workers import cluster_workers, local_workers, require_confinement
 from ..grading.exam.terms import terms_from
-from ..language.messages import say
+from ..language.text import say
 from ..report.classroom.files import GRADEBOOK, RESULTS, TO_MARK, ClassReport, file_names
 from ..report.classroom.gradebook import Overwrite, cells_shown_by, fill
 from ..report.classroom.matching import with_lateness

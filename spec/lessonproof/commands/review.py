@@ -7,17 +7,17 @@ from pathlib import Path
 
 import msgspec
 
-from ..language.messages import reader_language, say
-from ..language.text import Language, Text
+from ..language.text import Language, Text, reader_language, say
 from ..lesson.findings import Report
 from ..lesson.numbers.answers import answered, by_value, no_result, taken_on_trust, typed_choice
 from ..lesson.questions import Choice, Question
 from ..lesson.saving import Files
 from ..lesson.selection import course_folder, select_lessons
 from ..pack.expressions import ADDRESS
+from ..report.tables import tell
 from ..system.errors import InputError
 from ..system.files import decode, read_bytes
-from .check import options_of, print_reports, status_of, tell
+from .check import options_of, print_reports, status_of
 from .running import checker_for
 
 Answers = Mapping[str, str | None]
@@ -25,7 +25,7 @@ MAX_MEGABYTES = 5
 
 
 def read_answers(path: Path) -> Answers:
-    """A number may be given as JSON's own, and then reads as it is typed."""
+    """Reads the JSON of `--answers`. A bare number counts as it is typed, with all its digits."""
     try:
         given = msgspec.json.decode(
             decode(read_bytes(path, MAX_MEGABYTES), path), type=dict[str, msgspec.Raw]
@@ -40,7 +40,7 @@ def read_answers(path: Path) -> Answers:
 
 
 def choices_from(answers: Answers, reports: Sequence[Report]) -> dict[Question, Choice]:
-    """All are looked at before any is written."""
+    """Turns every answer into a choice, so that a wrong one is refused before anything is written."""
     questions = {question.id: question for report in reports for question in report.questions}
     counts = Counter(question.id for report in reports for question in report.questions)
     choices = {}
@@ -61,7 +61,7 @@ def choices_from(answers: Answers, reports: Sequence[Report]) -> dict[Question, 
 
 
 def apply_choices(report: Report, choices: Mapping[Question, Choice], trusts: bool = False) -> list[Text]:
-    """With `trusts`, the other open questions get their first choice. Gives what could not be written."""
+    """Saves the answers, and returns those that could not be. `trusts` takes first choices for the rest."""
     assert report.lesson
     outcomes, left = {outcome.mention: outcome for outcome in report.outcomes}, []
     for question in report.questions:

@@ -7,8 +7,7 @@ import threading
 from argparse import Namespace
 from collections.abc import Iterator
 
-from ..language.messages import reader_language, say
-from ..language.text import Language, printable
+from ..language.text import Language, printable, reader_language, say
 from ..lesson.check import Checker, Options
 from ..lesson.run.runner import Runner
 from ..system.cache import Cache, user_folder
@@ -32,7 +31,7 @@ def show_progress(runner: Runner, language: Language, ended: threading.Event) ->
 
 @contextlib.contextmanager
 def checker_for(arguments: Namespace, options: Options) -> Iterator[Checker]:
-    """For a command that `runs_lessons` in `cli.py`."""
+    """The checker for a command that has the options of `runs_lessons` in `cli.py`."""
     jobs = getattr(arguments, "jobs", None)
     confinement = arguments.confinement and choose(arguments.confinement)
     runner = Runner(arguments.timeout, jobs, arguments.python, confinement)

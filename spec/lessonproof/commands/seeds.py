@@ -3,8 +3,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..language.messages import reader_language, say
-from ..language.text import Text, printable
+from ..language.text import Text, printable, reader_language, say
 from ..lesson.check import Options
 from ..lesson.seeds.of_lesson import survey_lesson
 from ..lesson.seeds.of_pack import survey_pack

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..grading.exam.terms import require_runnable, terms_from
-from ..language.messages import reader_language, say
+from ..language.text import reader_language, say
 from ..pack.course_file import FILE_NAME
 from ..pack.exam import CourseCopy
 from ..report.starter import has_marks

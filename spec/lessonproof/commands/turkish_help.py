@@ -4,8 +4,7 @@ import argparse
 from collections.abc import Iterator
 from typing import Any
 
-from ..language.messages import say, translated
-from ..language.text import Text
+from ..language.text import Text, say, translated
 
 # What argparse and our own types say to a user. They are listed so that the catalogue is held to them.
 PARSING_WORDS = (

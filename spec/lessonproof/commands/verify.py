@@ -16,7 +16,7 @@ from ..system.processes import process_pool
 
 
 def check_reference(pack_name: str | None) -> list[Outcome]:
-    """A check that compares with the reference proves nothing about it, and is left out."""
+    """Runs the checks on the reference, except those that compare with the reference itself."""
     from ..grading.exam.examiner import Examiner
     from ..kit import SearchedCases
 
@@ -28,7 +28,7 @@ def check_reference(pack_name: str | None) -> list[Outcome]:
 
 
 def verify_ledger(ledger: Ledger, pack: Pack) -> Step:
-    """The ledger's own transcription stands in for the lesson."""
+    """Checks the numbers that the ledger records. The lesson itself is not needed."""
     lookup = pack.lookup(own=ledger.carried_names)
     groups: list[tuple[Kind, Spelling, list[Passage]]] = [
         ("output", "code", ledger.outputs),

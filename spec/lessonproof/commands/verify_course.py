@@ -14,21 +14,17 @@ from ..grading.exam.mutants import Mutant, mutants
 from ..grading.exam.results import Outcome
 from ..grading.exam.terms import Terms, terms_from
 from ..grading.submission.unpack import Submission
-from ..language.messages import reader_language, say
-from ..language.text import Language, Text, printable
+from ..language.text import Language, Text, printable, reader_language, say
 from ..pack.course_errors import CourseError
 from ..pack.course_loader import open_course
 from ..pack.exam import Exam
 from ..pack.marked_solution import lines_of, marked_spans
 from ..report.feedback import explain
 from ..report.starter import has_marks, starter
+from ..report.tables import tell
 
 SEEDS = 10
 MAX_MUTANTS = 200
-
-
-def show(text: Text, terms: Terms) -> None:
-    print(printable(text[terms.language]), flush=True)
 
 
 def show_progress(text: Text, language: Language) -> None:
@@ -53,12 +49,12 @@ def solution_passes(terms: Terms, names: list[str]) -> bool:
     for seed in range(1, SEEDS + 1):
         show_progress(say("the solution, on seed {seed} of {seeds}", seed=seed, seeds=SEEDS), terms.language)
         if outcome := first_failure(as_submission(terms.spec), replace(terms, seed=seed), names):
-            show(say("The solution fails with --seed {seed}:", seed=seed), terms)
+            tell(say("The solution fails with --seed {seed}:", seed=seed), terms.language)
             print(explain(outcome, terms.spec, terms.language))
             return False
-    show(
+    tell(
         say("The solution passes {count} checks on each of {seeds} seeds.", count=len(names), seeds=SEEDS),
-        terms,
+        terms.language,
     )
     return True
 
@@ -70,16 +66,16 @@ def starter_fails(terms: Terms) -> bool:
     wrong = [outcome for outcome in outcomes if outcome.status in ("passed", "error")]
     for outcome in wrong:
         if outcome.status == "passed":
-            show(say("The untouched starter passes {id}.", id=outcome.id), terms)
+            tell(say("The untouched starter passes {id}.", id=outcome.id), terms.language)
         else:
             print(explain(outcome, terms.spec, terms.language))
     if not wrong:
-        show(say("The starter earns nothing."), terms)
+        tell(say("The starter earns nothing."), terms.language)
     return not wrong
 
 
 def mutants_to_try(exam: Exam) -> Iterator[tuple[str, Mutant]]:
-    """Each with its file or cell. Code that the starter gives is no place for a student's mistake."""
+    """Small mistakes, each with its file or cell. Code that the starter gives is left alone."""
     is_marked = has_marks(exam)
     for place, tree in exam.solution_trees.items():
         spans = marked_spans(exam.solution_code[place])
@@ -106,12 +102,15 @@ def notices_mistakes(terms: Terms, names: list[str], seconds: float) -> bool:
         if not outcome or outcome.status == "error":
             unnoticed.append((place, mutant))
     noticed = len(tried) - len(unnoticed)
-    show(
+    tell(
         say("The checks notice {noticed} of {count} small mistakes.", noticed=noticed, count=len(tried)),
-        terms,
+        terms.language,
     )
     if unnoticed:
-        show(say("No check notices these. Add an input that does, unless the change is harmless:"), terms)
+        tell(
+            say("No check notices these. Add an input that does, unless the change is harmless:"),
+            terms.language,
+        )
     for place, mutant in unnoticed:
         print(printable(f"  {place}:{mutant.line}: {mutant.old}  →  {mutant.new}"))
     return not unnoticed
@@ -121,11 +120,12 @@ def verify_assignment(terms: Terms, strict: bool) -> bool:
     names = solved_checks(terms)
     starter(terms.spec, terms.language)  # A wrong mark is told of before the long part.
     if left := len(terms.check_names()) - len(names):
-        show(
-            say("{count} checks are the pack's, of names that the solution does not hold.", count=left), terms
+        tell(
+            say("{count} checks are the pack's, of names that the solution does not hold.", count=left),
+            terms.language,
         )
     if names and not terms.spec.assignment.solution:
-        show(say("It has no `solution`, so nothing shows that its checks can be passed."), terms)
+        tell(say("It has no `solution`, so nothing shows that its checks can be passed."), terms.language)
         return False
     started = time.monotonic()
     if names and not solution_passes(terms, names):

@@ -17,7 +17,7 @@ QUIET_MILLISECONDS = 30  # An editor saves in several steps.
 
 
 def is_draft(path: Path) -> bool:
-    """An editor's own file."""
+    """Whether it is an editor's temporary file."""
     return path.name.startswith((".", "~", "#")) or path.name.endswith("~")
 
 
@@ -64,7 +64,7 @@ class Watch:
         return {Path(name) for conduct in self.runner.conducts() for name in conduct.run.effects.written}
 
     def is_typed(self, path: Path) -> bool:
-        """Whether it is a lesson, a module or a setting, as against data."""
+        """Whether a person edits it: a lesson, a module or a setting, as against data."""
         if path in self.named or path in self.lessons or path.suffix in (".toml", ".py"):
             return True
         if any(
@@ -78,7 +78,7 @@ class Watch:
         return any(conduct.may_have_read(path) for conduct in self.runner.conducts())
 
     def note_end_of_check(self) -> None:
-        """What the lessons wrote is no save. Data that changes in each check is taken for such."""
+        """Notes what was saved during the check. What the lessons wrote themselves is no save."""
         before, self.stamps = self.stamps, self.survey()
         newly_seen = {path for path in self.stamps.keys() - before.keys() if not self.is_new_lesson(path)}
         changed = changed_between(before, self.stamps) - newly_seen - (self.written() - self.lessons.keys())
@@ -121,7 +121,7 @@ class Watch:
         return paths
 
     def to_check_again(self, saved: set[Path]) -> list[str] | None:
-        """The lessons whose prose or output was edited. None means all: a run may now differ."""
+        """The lessons whose prose or output was edited, or None if all must be run again."""
         edited, lessons = [], self.lessons
         for path in sorted(saved):
             old = lessons[path].lesson if path in lessons else None

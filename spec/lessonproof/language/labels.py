@@ -87,3 +87,9 @@ def likeness(label: str, word: str) -> float:
 def words(listed: str) -> re.Pattern[str]:
     """A pattern for any of these plain words. `_` stands for a space."""
     return re.compile(r"\b(?:" + "|".join(part.replace("_", " ") for part in listed.split()) + r")\b")
+
+
+def folded(name: str) -> str:
+    """Without case, accents, spaces or punctuation."""
+    bare = unicodedata.normalize("NFKD", name.replace("ı", "i")).casefold()
+    return "".join(char for char in bare if char.isalnum())

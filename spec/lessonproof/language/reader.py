@@ -7,10 +7,10 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .text import Language
+    from typing import Literal
 
 
-def reader_language(chosen: Language | None) -> Language:
+def reader_language(chosen: Literal["en", "tr"] | None) -> Literal["en", "tr"]:
     """The language that was asked for, or else the locale's."""
     if chosen:
         return chosen

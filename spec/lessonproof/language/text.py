@@ -1,11 +1,17 @@
-"""Text in the two languages that readers get."""
+"""Messages in English and Turkish. The gettext files in `tr/` translate the English."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
 from typing import Literal
 
 import msgspec
+import polib
+
+from .reader import reader_language as reader_language
 
 Language = Literal["en", "tr"]
+CATALOGUES = sorted(Path(__file__).with_name("tr").glob("*.po"))
 
 
 class Text(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -34,6 +40,34 @@ class Text(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 Message = Text | str  # A plain string is the same in every language: a name, or what a user wrote.
+
+
+@cache
+def turkish() -> dict[str, str]:
+    entries = (entry for path in CATALOGUES for entry in polib.pofile(str(path), encoding="utf-8"))
+    return {entry.msgid: entry.msgstr for entry in entries if entry.translated()}
+
+
+def say(message: str, /, **values: object) -> Text:
+    """The message in both languages, with each `{name}` filled in. A value may be a `Text` itself."""
+
+    def filled(template: str, language: Language) -> str:
+        own = {name: value[language] if isinstance(value, Text) else value for name, value in values.items()}
+        return template.format_map(own)
+
+    return Text(filled(message, "en"), filled(turkish().get(message, message), "tr"))
+
+
+def translated(words: str) -> Text:
+    """For English that a library hands back to us. What the catalogue lacks stays as it is."""
+    return Text(words, turkish().get(words, words))
+
+
+def joined(messages: Iterable[Message], separator: Message) -> Text:
+    messages = list(messages)
+    return Text.in_each(
+        lambda language: in_language(separator, language).join(in_language(one, language) for one in messages)
+    )
 
 
 def in_language(message: Message, language: Language) -> str:

@@ -10,8 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from ..language.messages import say
-from ..language.text import Language
+from ..language.text import Language, say
 from ..pack.course_loader import course_of
 from ..pack.ledger import Ledger
 from ..pack.loader import load_pack
@@ -60,7 +59,7 @@ class Options:
 
 @dataclass(frozen=True)
 class Opened:
-    """A lesson with its ledger, or why it could not be read."""
+    """A lesson that has been read, with its ledger and its rules, or the error that kept it from that."""
 
     name: str
     lesson: Lesson | None = None
@@ -120,7 +119,7 @@ class Checker:
         return self.runner.own(lesson, plan_for(opened.rules, opened.source))
 
     def repeated(self, lesson: Lesson, own: OwnRun) -> Waiting[Run]:
-        """The own run. Where its output seems stale, repeats tell which of it varies from run to run."""
+        """Waits for the own run. If its output seems stale, repeats it to see what varies by itself."""
         conduct = yield from result_of(own.ended)
         run = conduct.run.as_shown_in(lesson)
         repeats: list[Run] = []
@@ -152,7 +151,7 @@ class Checker:
             return end.value, is_whole
 
     def leaks(self, opened: Opened, lesson: Lesson, own: OwnRun) -> Waiting[LeakReport]:
-        """A cached report is valid only if the own run agrees with it. With none, both start at once."""
+        """Uses a cached report if the own run agrees with it. Otherwise traces beside the own run."""
         if opened.rules is None:
             return LeakReport()
         request = leak_request(lesson, opened.rules, opened.source)
@@ -178,7 +177,7 @@ class Checker:
         return report
 
     def old_run(self, old: Lesson | None, own: OwnRun | None) -> Waiting[Run]:
-        """Of the lesson at the revision of `--since`. It is only needed where no output is stored."""
+        """Runs the lesson as it was at the revision of `--since`, unless that version stores its output."""
         if old is None or not old.blocks or old.stores_output or old.turned_off_by:
             return Run()
         conduct = (yield from result_of(own.ended)) if own else None
@@ -199,7 +198,7 @@ class Checker:
         return Runs(*results)
 
     def reference(self, lessons: Sequence[Opened]) -> Waiting[None]:
-        """The packs compute their figures while the lessons run, once the first of those is under way."""
+        """Has the packs compute their figures while the lessons run, once the first run has begun."""
         if first := next(filter(None, map(self.start, lessons)), None):
             yield from result_of(first.begun)
         for source in {opened.source.path: opened.source for opened in lessons if opened.source}.values():

@@ -104,7 +104,7 @@ def rich_text(output: Output) -> str | None:
 
 
 def display_text(output: Output) -> str | None:
-    """None for a picture, and for an output that is no display."""
+    """The text that a reader sees, or None for a picture or an output that is no display."""
     output = replace(output, data={kind.removeprefix(GLUED): value for kind, value in output.data.items()})
     is_formula = "text/latex" in output.data  # SymPy adds a picture of it, for readers with no LaTeX.
     if not output.data or (any(DRAWN.match(kind) for kind in output.data) and not is_formula):

@@ -97,7 +97,7 @@ class Region:
         return self.line + bisect_left(self.breaks, position)
 
     def offset_of(self, position: int) -> int:
-        """Where a position in a paragraph's text lies in its file or cell."""
+        """Turns a position in this region's text into one in its file or cell."""
         row = bisect_left(self.breaks, position)
         row_start = self.breaks[row - 1] + 1 if row else 0
         return self.offsets[row] + position - row_start

@@ -87,12 +87,12 @@ class Task:
 
 @dataclass(frozen=True)
 class Verdict:
-    """On one rule of the course."""
+    """Whether a lesson keeps one rule of its course."""
 
     rule: str
     state: Literal["holds", "broken", "not judged", "does not apply"]
-    why: Message | None = None  # Unless it holds.
-    statement: Text | None = None  # The rule's.
+    why: Message | None = None  # Why the rule is broken, not judged or does not apply.
+    statement: Text | None = None  # What the rule says.
 
 
 Found = Verdict | Finding | Mark | Outcome | Refresh | Task | Question
@@ -121,7 +121,7 @@ class Report:
 
     @cached_property
     def language(self) -> Language:
-        """Of the lesson's prose."""
+        """The language of the lesson's prose."""
         stated = self.source.ledger.language if self.source else None
         return language_of(self.lesson, stated) if self.lesson else "en"
 
@@ -151,7 +151,7 @@ class Report:
 
 
 def one_mark_a_number(marks: Iterable[Mark]) -> tuple[Mark, ...]:
-    """A later step may overrule "verified", as the spec does the code; any other state stands."""
+    """Keeps one mark for each number. A later step may overrule "verified", but no other state."""
     kept: dict[object, Mark] = {}
     for order, mark in enumerate(marks):
         place = (mark.region, mark.start) if mark.region else order
@@ -161,7 +161,7 @@ def one_mark_a_number(marks: Iterable[Mark]) -> tuple[Mark, ...]:
 
 
 def weighed(findings: Iterable[Finding], severities: Mapping[str, Level], strict: bool) -> Iterator[Finding]:
-    """With the severities that a course sets. `strict` then makes each warning an error."""
+    """Applies the severities that a course sets. `strict` then makes each warning an error."""
     for finding in findings:
         level = severities.get(finding.kind, finding.severity)
         if level != "ignore":

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..language.messages import say
+from ..language.text import say
 from ..system.errors import InputError
 from .document import Lesson, Refresh, Rewrite
 from .findings import Report, Task
@@ -29,7 +29,7 @@ def reads_back(refreshes: Sequence[Refresh], old: Lesson, new: Lesson) -> bool:
 
 
 def edited(lesson: Lesson, rewrites: Sequence[Rewrite], refreshes: Sequence[Refresh]) -> Lesson:
-    """What stands in an included file is left: it is not this file's text."""
+    """Applies the edits, except those in an included file, which other lessons may share."""
     rewrites = [rewrite for rewrite in rewrites if not rewrite.region.included]
     if not rewrites and not refreshes:
         return lesson

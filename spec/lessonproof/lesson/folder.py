@@ -1,9 +1,9 @@
-"""What a lesson's folder has to do with it: the other lessons, and files that have lost their lesson."""
+"""Findings about a folder as a whole: ledgers that have lost their lesson, and rules that nothing uses."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from ..language.messages import say
+from ..language.text import say
 from ..pack.course_loader import course_of
 from .document import Lesson
 from .findings import Finding, Report, Step, weighed
@@ -16,7 +16,7 @@ MOST_LESSONS = 100  # Of a folder, whose figures another lesson may quote.
 
 
 def lessons_beside(lesson: Path) -> list[Path]:
-    """The same lesson in another format is not another lesson."""
+    """The other lessons of its folder. The same lesson in another format is not among them."""
     try:
         files = sorted(lesson.parent.iterdir())
     except OSError:
@@ -26,7 +26,7 @@ def lessons_beside(lesson: Path) -> list[Path]:
 
 
 def orphans(paths: Iterable[str], course: Path | None, used: set[str]) -> Iterator[Report]:
-    """A ledger whose lesson is gone or renamed guards nothing, and would not be missed."""
+    """Reports each ledger whose lesson is gone or renamed, as it no longer guards anything."""
     given = {Path(name).resolve() for name in used}
     for folder in filter(Path.is_dir, map(Path, paths)):
         files = walk_below(folder)
@@ -45,7 +45,7 @@ def orphans(paths: Iterable[str], course: Path | None, used: set[str]) -> Iterat
 def unused_rules(
     reports: Sequence[Report], paths: Sequence[str], given: Path | None, strict: bool
 ) -> Iterator[Report]:
-    """For each course whose whole folder was checked. Such a rule may have a name or a glob misspelled."""
+    """Warns of rules that no lesson of a whole course is under: a name or a glob may be misspelled."""
     folders = [Path(path).resolve() for path in paths if Path(path).is_dir()]
     courses = {report.lesson.course.file: report.lesson.course for report in reports if report.lesson}
     for file, course in courses.items():
@@ -61,7 +61,7 @@ def unused_rules(
 
 
 def hints_of_a_ledger(lesson: Lesson, source: Source | None, pack: str | None) -> Step:
-    """A lesson that has lost its ledger is checked less, and that should not pass unsaid."""
+    """Warns if the lesson seems to have lost its ledger, as it is then checked less."""
     hints = []
     if source and source.is_left_behind:
         names = {"path": source.path, "name": beside(lesson.path).name}

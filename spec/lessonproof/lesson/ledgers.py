@@ -2,11 +2,11 @@
 
 import contextlib
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..language.labels import folded
 from ..language.numerals import find_numerals
 from ..pack.course import NO_COURSE, Course
 from ..pack.course_errors import CourseError
@@ -30,7 +30,7 @@ class Source:
     pack: Pack
     course: Course = NO_COURSE  # Its rules may be cited too.
     text: str | None = None  # As it was read. None for one that is installed with its pack.
-    is_left_behind: bool = False  # It still has the name that its lesson had.
+    is_left_behind: bool = False  # Its lesson was renamed, and it still has the old name.
 
     def lint(self, lookup: Lookup | None) -> None:
         rules = self.pack.rules | self.course.rules
@@ -42,30 +42,25 @@ def beside(lesson: Path) -> Path:
     return lesson.with_suffix(LEDGER)
 
 
-def letters(title: str) -> str:
-    """Without case, accents or punctuation."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", title.replace("ı", "i")).lower())
-
-
 def in_packs(pack_name: str | None) -> Iterator[Source]:
     for pack in map(load_pack, [pack_name] if pack_name else installed()):
         yield from (Source(path, ledger, pack) for path, ledger in pack.ledgers.items())
 
 
 def stray_ledgers(lesson: Path) -> list[Path]:
-    """Those in its folder that belong to no file."""
+    """The ledgers in the lesson's folder that belong to no lesson."""
     ledgers = sorted(lesson.parent.glob(f"*{LEDGER}"))
     stems = {path.stem for path in (lesson, *lesson.parent.glob("*.*")) if path.suffix.lower() in SUFFIXES}
     return [path for path in ledgers if path.name.removesuffix(LEDGER) not in stems]
 
 
 def wording(text: str) -> str:
-    """Without its numerals and their suffixes, which a fix may have changed."""
-    return letters(re.sub(r"\d[\w'’]*", "", text))
+    """The letters of a text, without the numerals and their suffixes, which a fix may have changed."""
+    return folded(re.sub(r"\d[\w'’]*", "", text))
 
 
 def is_about(ledger: Ledger, lesson: Lesson) -> bool:
-    """Most of its sentences, and of its paragraphs that have several numerals, are in the lesson."""
+    """Whether most of the ledger's sentences and paragraphs are found in the lesson."""
     prose = wording(" ".join(region.visible for region in lesson.prose))
     numerals = {
         tuple(numeral.text for numeral in find_numerals(paragraph.readable, ledger.language or "en"))
@@ -100,12 +95,12 @@ def find_ledger(lesson: Lesson, given: Path | None, pack_name: str | None) -> So
         is_left_behind = not given and path != beside(lesson.path)
         return Source(path, ledger, pack, course, None if is_installed else text, is_left_behind)
     top = [region.text for region in lesson.prose[:TITLE_WITHIN]]
-    titles = {letters(title) for text in top for title in (text, *text.split("\n"))} - {""}
-    return next((source for source in in_packs(pack_name) if letters(source.ledger.title) in titles), None)
+    titles = {folded(title) for text in top for title in (text, *text.split("\n"))} - {""}
+    return next((source for source in in_packs(pack_name) if folded(source.ledger.title) in titles), None)
 
 
 def telling_numerals(ledger: Ledger) -> set[tuple[str, ...]]:
-    """Those of each paragraph that has several."""
+    """The numerals of each paragraph that has several. One alone could match by chance."""
     listed = set()
     for paragraph in ledger.paragraphs:
         numerals = tuple(entry.says for entry in paragraph.numbers if entry.says)

@@ -19,7 +19,7 @@ from .run.results import Run
 
 
 class Folder:
-    """Another lesson is never run for this. Unless it is being checked too, its stored output stands."""
+    """Another lesson is never run just to be quoted. Unless it is checked too, its stored output counts."""
 
     def __init__(self, revision: str | None) -> None:
         self.revision = revision
@@ -27,7 +27,7 @@ class Folder:
         self.histories: dict[tuple[Path, int, bool], History | None] = {}
 
     def note(self, lesson: Lesson, run: Run, output: Sequence[Found]) -> History:
-        """Takes down a lesson that has been run, and gives its own figures."""
+        """Remembers a lesson that has been run, and returns the history of its figures."""
         earlier, present = stages_of(lesson, run, output)
         path = lesson.path.resolve()
         if self.checked.get(path) != (lesson.content, earlier, present):

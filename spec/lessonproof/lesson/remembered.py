@@ -45,7 +45,7 @@ def leaks_key(runner: Runner, lesson: Lesson, request: Request) -> str:
 
 
 def leaks_proof(lesson: Lesson, conduct: Conduct) -> str:
-    """Durations and memory addresses differ in each run, and say nothing of the data."""
+    """Leaves out durations and memory addresses, which differ in each run whatever the data."""
     printed = [steady_tokens(lesson, index, result) for index, result in enumerate(conduct.run.results)]
     return digest_of(printed, conduct.inputs)
 
@@ -62,7 +62,7 @@ def exact_proof(conduct: Conduct) -> str:
 
 
 def as_json(figure: Any) -> Any:
-    """Raises TypeError for what would come back as something else."""
+    """Raises TypeError for a figure that JSON would not give back as it is."""
     if type(figure) is Fraction:
         return {"fraction": str(figure)}
     if type(figure) is list:

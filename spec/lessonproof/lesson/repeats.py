@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from ..language.messages import say
-from ..language.text import Text
+from ..language.text import Text, say
 from .document import Block, Lesson
 from .output.judge import has_stale_output
 from .output.steadiness import may_vary, with_unsteady
 from .run.results import Result, Run
 
-REPEATS = 4  # At most, as two tosses of a coin may well agree.
+REPEATS = 4  # The most. One is not enough, as two tosses of a coin may well agree.
 
 
 def seems_stale(lesson: Lesson, block: Block, result: Result) -> bool:
@@ -17,7 +16,7 @@ def seems_stale(lesson: Lesson, block: Block, result: Result) -> bool:
 
 
 def blocks_to_repeat(lesson: Lesson, run: Run) -> int:
-    """As far as the last one that still seems stale."""
+    """How many blocks a repeat must run: all up to the last one that still seems stale."""
     for index, block in reversed(list(enumerate(lesson.blocks[: len(run.results)]))):
         if seems_stale(lesson, block, run.results[index]):
             return index + 1

@@ -1,27 +1,15 @@
 """A lesson as git has it at another revision."""
 
-import os
 import re
-import subprocess
+import shutil
 from pathlib import Path
 
-from ..language.messages import say
+from ..language.text import say
 from ..pack.course import NO_COURSE, Course
 from ..system.errors import InputError
+from ..system.git import git
 from .document import Lesson
 from .read.files import read_lesson
-
-
-def git(folder: Path, *arguments: str) -> bytes | None:
-    # A hook is given the repository's place in a way that only holds at its top.
-    own = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_INDEX_FILE")}
-    try:
-        ran = subprocess.run(
-            ["git", *arguments], cwd=folder, env=own, capture_output=True, stdin=subprocess.DEVNULL
-        )
-    except FileNotFoundError:
-        raise InputError(say("--since needs git, which is not installed")) from None
-    return None if ran.returncode else ran.stdout
 
 
 def former_name(folder: Path, commit: str, name: str) -> str | None:
@@ -33,11 +21,13 @@ def former_name(folder: Path, commit: str, name: str) -> str | None:
 
 
 def lesson_at(revision: str, path: Path, course: Course = NO_COURSE) -> Lesson | None:
-    """None if the file was not there yet."""
+    """The lesson as it was at that revision, or None if it did not exist yet."""
     if not revision.strip():
         raise InputError(say("--since was given an empty revision"))
     if re.fullmatch("0{40}|0{64}", revision):
         return None  # How git and GitHub name what a new branch was before its first push.
+    if not shutil.which("git"):
+        raise InputError(say("--since needs git, which is not installed"))
     real = path.resolve()
     found = git(real.parent, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
     if found is None and revision == "HEAD" and git(real.parent, "rev-parse", "--git-dir"):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import tomlkit
 
-from ..language.messages import say
+from ..language.text import say
 from ..pack.loader import installed
 from ..pack.toml import toml_text
 from ..system.errors import InputError
@@ -31,7 +31,10 @@ def copy_of(source: Source) -> str:
 
 
 def needs_a_copy(source: Source, outcomes: Sequence[Outcome]) -> bool:
-    """Not for a question about one of its own sources, as the next check comes to that again."""
+    """Whether the outcomes change what an installed ledger says.
+
+    A question that would be asked again does not.
+    """
     for outcome in outcomes:
         home, entry = outcome.home, outcome.entry
         if home and home.key == "paragraph":
@@ -60,7 +63,7 @@ class Files:
         return copy_of(self.source) if self.source.text is None else self.source.text
 
     def ledger_text(self, outcomes: Sequence[Outcome]) -> str | None:
-        """None if there is to be no file."""
+        """The ledger's new text, or None if there is nothing to keep in a file."""
         if self.source and self.source.text is None and not needs_a_copy(self.source, outcomes):
             return None
         path = self.lesson.path
@@ -85,7 +88,7 @@ class Files:
         self.text = text
 
     def save(self, outcomes: Sequence[Outcome]) -> None:
-        """The ledger is written first, as the fix takes away the old output that its questions rest on."""
+        """Writes the ledger before the lesson, as the fix removes the old output that questions rest on."""
         fixed = fixed_lesson(replace(self.report, outcomes=tuple(outcomes)), self.lesson)
         self.require_unchanged(self.lesson.path, read_bytes(self.lesson.path, MAX_MEGABYTES) == self.content)
         before = self.text

@@ -9,8 +9,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal
 
-from ..language.messages import say
-from ..language.text import Text
+from ..language.text import Text, say
 from ..pack.course import Course
 from ..pack.course_errors import CourseError
 from ..pack.course_file import FILE_NAME, course_path, find_course
@@ -71,7 +70,7 @@ class Listed:
 
 
 class Finder:
-    """The files that may be lessons, by their place and name alone."""
+    """Finds the files that may be lessons, by their place and name alone."""
 
     def __init__(self, course: Path | None, root: Path) -> None:
         self.root = absolute(root)
@@ -87,7 +86,7 @@ class Finder:
         return self.listed_in(path.resolve().parent).standing(path)
 
     def offered(self, path: Path) -> Standing | None:
-        """Of a file that a tool hands on: it counts only if a walk would have found it."""
+        """For a file that a git hook names. It counts only if walking the folder would have found it."""
         return self.standing(path) if is_walked(absolute(path), self.root, self.ignored) else None
 
     def below(self, folder: Path) -> Iterator[tuple[Path, Standing]]:
@@ -98,7 +97,7 @@ class Finder:
 
 
 def course_folder(course: Path | None) -> str:
-    """What a bare `check` walks."""
+    """The folder that `check` walks when it is given no path."""
     path = course_path(course) if course else find_course(Path(FILE_NAME).absolute())
     if path is None:
         raise InputError(say("name the lessons, or say which they are under [lessons] in a course.toml"))
@@ -106,7 +105,7 @@ def course_folder(course: Path | None) -> str:
 
 
 def has_output(lesson: Lesson, surely: bool = False) -> bool:
-    """An unnamed fence after some prose is not surely output: it may hold a command."""
+    """With `surely`, an unnamed fence after some prose does not count: it may hold a command."""
     blocks = (one for one in lesson.blocks if not (surely and one.apart and "doubtful" in one.traits))
     return any(block.raises or block.stored or (block.shown and block.shown.text.strip()) for block in blocks)
 
@@ -166,14 +165,14 @@ def code_lines(lesson: Lesson) -> list[str]:
 
 
 def stands_for(lesson: Lesson, other: Lesson) -> bool:
-    """Whether checking it checks all that the other holds. A notebook with no output is only a copy."""
+    """Whether checking `lesson` also checks all that `other` holds, as in a jupytext pair."""
     if lesson.notebook == other.notebook or has_output(other) or (lesson.notebook and not has_output(lesson)):
         return False
     return code_lines(lesson) == code_lines(other) and numbers_in_prose(other) <= numbers_in_prose(lesson)
 
 
 def has_fence_flaw(lesson: Lesson) -> bool:
-    """Only its fences are its own: its includes start from the folder of the lesson that includes it."""
+    """Other flaws of a part do not count, as its includes start from the lesson that includes it."""
     return any(flaw.kind == "fence" for flaw in lesson.flaws)
 
 

@@ -115,12 +115,12 @@ class Mention:
 
     @property
     def end(self) -> int:
-        """With its suffix."""
+        """Where the number ends, after its suffix."""
         return self.ending.end(1) if self.ending else self.numeral.end
 
     @property
     def written(self) -> str:
-        """With its suffix."""
+        """The number as the lesson has it, with its suffix."""
         return self.region.text[self.numeral.start : self.end]
 
     @property
@@ -151,14 +151,14 @@ class Mention:
         return self.percent == other.percent and self.whole == other.whole
 
     def words(self, first: int, last: int) -> str:
-        """Those of its clause from `first` to `last` tokens away, where before it is negative."""
+        """The words of its clause, from `first` to `last` tokens away. Negative places are before it."""
         tokens = self.sentence.tokens
         near = tokens[max(self.place + first, 0) : max(self.place + last + 1, 0)]
         return " ".join(token.text for token in near if token.clause == tokens[self.place].clause)
 
 
 def find_tokens(region: Region, language: Language) -> Iterator[Token]:
-    """The words of inline code are among them, but its numbers are not."""
+    """The region's words and numbers. Inline code gives its words, but not its numbers."""
     text = region.visible
     pieces: list[tuple[int, int, Numeral | None, Word | None]] = []
     for numeral in find_numerals(region.readable, language):

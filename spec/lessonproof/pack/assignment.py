@@ -7,8 +7,7 @@ from typing import Annotated, Any
 
 import msgspec
 
-from ..language.messages import say
-from ..language.text import Text
+from ..language.text import Text, say
 from .course_errors import CourseError, converted
 from .schema import Name, Table, Words, as_text
 

@@ -1,6 +1,6 @@
 """Mistakes in an assignment that its schema cannot see."""
 
-from ..language.messages import say
+from ..language.text import say
 from ..system.syntax import parse
 from .assignment import SIGNATURE, Assignment, inside_path, leaves_folder
 from .course import Course

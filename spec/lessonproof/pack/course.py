@@ -7,8 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ..language.messages import say
-from ..language.text import Language, Text, shorten
+from ..language.text import Language, Text, say, shorten
 from .course_file import FORMAT, CourseTable, OwnRule, with_absolute_paths
 from .expressions import PLACEHOLDER, Lookup, fill, parsed
 from .holds import names_under, parameter_in
@@ -25,7 +24,7 @@ def opening(statement: str) -> str:
 
 
 def as_rule(own: OwnRule, parameters: dict[str, Any]) -> Rule:
-    """With the course's own parameters filled in, as one may have the name of one of the pack's."""
+    """Fills in the course's own parameters now, as the pack may have others of the same names."""
 
     def filled(words: Words) -> Text:
         text = as_text(words)
@@ -83,19 +82,19 @@ class Course:
 
     @cached_property
     def settings(self) -> dict[str, Any]:
-        """The pack's figures rest on its own parameters, so here those come first."""
+        """All parameters. Where the pack and the course have one name, the pack's figures need the pack's."""
         return self.table.parameters | (self.pack.settings if self.pack else {})
 
     @cached_property
     def own_settings(self) -> dict[str, Any]:
-        """As the course's own rules see them."""
+        """All parameters, as the course's own rules see them: the course's overrule the pack's."""
         return self.settings | self.table.parameters
 
     def settings_of(self, rule: Rule) -> dict[str, Any]:
         return self.settings if self.pack and rule.id in self.pack.rules else self.own_settings
 
     def parameters_of(self, rule: Rule, whole_tables: bool = True) -> dict[str, Any]:
-        """Those that it lists, states or checks. It may list a whole table of them."""
+        """The parameters that a rule lists, states or checks. It may list a whole table of them."""
         settings = self.settings_of(rule)
         read = [name for one in rule.expressions for name in names_under("spec", parsed(one))]
         cited = {

@@ -8,8 +8,7 @@ from typing import Any
 
 import msgspec
 
-from ..language.messages import say, translated
-from ..language.text import Message, Text
+from ..language.text import Message, Text, say, translated
 from ..system.errors import InputError
 
 Faults = Iterator[tuple[str, Message]]  # Each a key and a cause.

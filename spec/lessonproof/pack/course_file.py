@@ -2,20 +2,18 @@
 
 import difflib
 import re
-import tomllib
 from pathlib import Path
 from typing import Any, get_args
 
 import msgspec
 
-from ..language.messages import say
-from ..system.files import decode, read_bytes
+from ..language.text import say
 from .assignment import Assignment, check_assignments, inside_path
-from .course_errors import CourseError, converted, toml_cause
+from .course_errors import CourseError, converted
 from .finding_kinds import FINDING_KINDS
 from .lesson_settings import LessonSettings, Level
 from .schema import Name, Table, Words
-from .toml import MAX_MEGABYTES
+from .toml import parse_toml, toml_text
 
 FILE_NAME, FORMAT = "course.toml", 1
 
@@ -54,10 +52,7 @@ def check_severities(table: object, file: Path | str) -> None:
 
 
 def parse_course(text: str, file: Path | str) -> CourseTable:
-    try:
-        raw = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise CourseError(file, "", toml_cause(error)) from error
+    raw = parse_toml(text, file)
     if "format" not in raw:
         raise CourseError(
             file, "format", say("it is missing; open the file with `format = {ours}`", ours=FORMAT)
@@ -75,20 +70,16 @@ def parse_course(text: str, file: Path | str) -> CourseTable:
     return table
 
 
-def course_text(path: Path) -> str:
-    return decode(read_bytes(path, MAX_MEGABYTES), path)
-
-
 def course_path(given: Path) -> Path:
     return given / FILE_NAME if given.is_dir() else given
 
 
 def find_course(lesson: Path) -> Path | None:
-    """The nearest one, in the lesson's folder or above. Another tool's file of that name is passed over."""
+    """The nearest course file, in the lesson's folder or above. Another tool's is passed over."""
     for folder in lesson.resolve().parents:
         path = folder / FILE_NAME
         if path.is_file() and re.search(
-            r"(?m)^\s*(format *= *\d|extends *=|\[lessons[].]|\[\[rule]])", course_text(path)
+            r"(?m)^\s*(format *= *\d|extends *=|\[lessons[].]|\[\[rule]])", toml_text(path)
         ):
             return path
     return None

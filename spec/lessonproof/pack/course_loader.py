@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from ..language.messages import say
+from ..language.text import say
 from ..system.errors import InputError
 from .assignment_faults import assignment_faults
 from .course import NO_COURSE, Course
 from .course_errors import CourseError, Faults
-from .course_file import course_path, course_text, find_course, parse_course
+from .course_file import course_path, find_course, parse_course
 from .holds import holds_faults, parameter_faults
 from .lint import repeated, text_faults
 from .loader import load_pack
-from .toml import flatten
+from .toml import flatten, toml_text
 
 
 def course_faults(course: Course) -> Faults:
@@ -46,10 +46,10 @@ def read_course(text: str, file: Path | str) -> Course:
 
 def open_course(given: Path) -> Course:
     path = course_path(given)
-    return read_course(course_text(path), path)
+    return read_course(toml_text(path), path)
 
 
 def course_of(lesson: Path, given: Path | None) -> Course:
-    """That of `--course`, or else the nearest. A lesson's settings are looked up nowhere else."""
+    """The course of `--course`, or else the nearest. A lesson's settings are looked up nowhere else."""
     file = given or find_course(lesson)
     return open_course(file) if file else NO_COURSE

@@ -12,8 +12,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from ..language.messages import say
-from ..language.text import Language, Text
+from ..language.text import Language, Text, say
 from ..system.errors import InputError
 from ..system.magics import without_magics
 from ..system.notebook import Notebook, joined, parse_notebook

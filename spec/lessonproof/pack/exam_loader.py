@@ -5,16 +5,17 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..language.messages import say
+from ..language.text import say
 from ..system.errors import InputError
 from ..system.files import read_bytes
 from .assignment import inside_path
 from .course import Course
 from .course_errors import CourseError, not_among
-from .course_file import FILE_NAME, course_path, course_text
+from .course_file import FILE_NAME, course_path
 from .course_loader import read_course
 from .exam import CourseCopy, Exam
 from .loader import load_pack
+from .toml import toml_text
 
 MAX_MEGABYTES = 20  # Of each file that an assignment lists.
 STARTER_FILE, PYTEST_FILE, ANSWERS_FILE = "submission.py", "pytest.ini", "answers.json"
@@ -32,9 +33,9 @@ def is_kit(folder: Path) -> bool:
 
 
 def copy_course(given: Path, wanted: str | None) -> CourseCopy:
-    """For one assignment: the one that is wanted, or the only one."""
+    """Reads the course file and the files of one assignment: the one that is wanted, or the only one."""
     path = course_path(given)
-    text = course_text(path)
+    text = toml_text(path)
     course = read_course(text, path)
     assignments = course.table.assignments
     if wanted is None and not assignments and course.pack:
@@ -65,7 +66,10 @@ def require_one_spec(options: Mapping[str, Any]) -> None:
 
 
 def chosen_course(options: Mapping[str, Any]) -> CourseCopy | None:
-    """From `--course` and `--assignment`. None is looked for, as we may be in a student's folder."""
+    """The course of `--course` and `--assignment`.
+
+    None is searched for, as this may be a student's folder.
+    """
     require_one_spec(options)
     return copy_course(Path(options["course"]), options["assignment"]) if options["course"] else None
 

@@ -11,8 +11,8 @@ from typing import Any
 
 import simpleeval
 
-from ..language.messages import say
-from ..language.text import Text
+from ..language.text import Text, say
+from ..system.syntax import dotted
 
 Lookup = Callable[[str], Any]
 FUNCTIONS = {function.__name__: function for function in (abs, ceil, floor, len, max, min, round, sum)}
@@ -32,7 +32,7 @@ class Unfound(ExpressionError):
 
 
 class Blocked(Unfound):
-    """For a cause that is an error by itself, such as a crash."""
+    """The figure is missing for a reason that is already reported, such as a crash."""
 
 
 @dataclass(frozen=True)
@@ -75,16 +75,8 @@ def parsed(expression: str) -> ast.expr:
     return ast.parse(expression.strip(), mode="eval").body
 
 
-def dotted(node: ast.AST) -> str:
-    return (
-        f"{dotted(node.value)}.{node.attr}"
-        if isinstance(node, ast.Attribute)
-        else getattr(node, "id", "(...)")
-    )
-
-
 def cause_of(error: Exception) -> Text:
-    """The usual ones in our words, as Python's are English."""
+    """The usual errors in our own words, so that they can be translated."""
     if isinstance(error, SyntaxError):
         return say("it is not an expression")
     if isinstance(error, ZeroDivisionError):

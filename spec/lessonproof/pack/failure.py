@@ -5,8 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ..language.messages import say
-from ..language.text import Language, Message, Text, shorten
+from ..language.text import Language, Message, Text, say, shorten
 
 LABELS = {
     "call": say("input"),

@@ -5,9 +5,10 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..language.messages import say
+from ..language.text import say
+from ..system.syntax import dotted
 from .course_errors import Faults
-from .expressions import dotted, parsed
+from .expressions import parsed
 from .toml import flatten
 
 FACTS = ("seeds", "sizes", "leaks", "learns_from", "class_at", "has_course_sets")

@@ -1,18 +1,17 @@
 """What a lesson's ledger may hold."""
 
-import tomllib
 from collections.abc import Mapping, MutableMapping
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 
-from ..language.messages import say
-from ..language.text import Language, Text
-from .course_errors import CourseError, converted, toml_cause
+from ..language.text import Language, Text, say
+from .course_errors import converted
 from .expressions import ADDRESS
 from .observe import Observe
 from .schema import Name, Table
+from .toml import parse_toml
 
 FORMAT = 3
 # Among the suggestions for a number: that it should stay as it is, and that none of the others may be right.
@@ -104,7 +103,7 @@ class Ledger(Table, frozen=True):
 
 
 def migrate(raw: MutableMapping[str, Any]) -> None:
-    """In place, so that a parsed file keeps its comments. Format 2 only lacks the keys of a setting."""
+    """Brings an older ledger up to date in place, so that a parsed file keeps its comments."""
     version = raw.get("format", 1)
     if version in (1, 2):
         raw["format"] = FORMAT
@@ -124,16 +123,13 @@ def migrate_drafts(raw: MutableMapping[str, Any]) -> None:
 
 
 def tables_in(raw: Mapping[str, Any], key: str) -> list[Any]:
-    """What is of the wrong type is left for the schema to name."""
+    """The tables under a key. A value of the wrong type is left for the schema to report."""
     found = raw.get(key)
     return [one for one in found if isinstance(one, Mapping)] if isinstance(found, list) else []
 
 
 def parse_ledger(text: str, path: Path) -> Ledger:
-    try:
-        raw = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise CourseError(path, "", toml_cause(error)) from error
+    raw = parse_toml(text, path)
     migrate(raw)
     ledger: Ledger = converted(raw, Ledger, path, "")
     return ledger

@@ -6,9 +6,8 @@ from functools import reduce
 from pathlib import Path
 from typing import cast
 
-from ..language.messages import say
 from ..language.numerals import parse_numeral
-from ..language.text import Message, Text
+from ..language.text import Message, Text, say
 from ..system.errors import InputError
 from .course_errors import Faults
 from .expressions import ExpressionError, Lookup, Unfound, evaluate, evaluate_claim, evaluate_number, fill

@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from ..language.messages import say
+from ..language.text import say
 from ..system.errors import InputError
 from .expressions import Lookup
 from .ledger import Ledger, parse_ledger
@@ -71,7 +71,7 @@ class Pack:
 
     @cached_property
     def checks(self) -> list[tuple[Rule, Check]]:
-        """In the contract's order, and for each name in the order of the source."""
+        """The checks, in the order of the contract's names, and for one name in the order of the source."""
         names, order = list(self.subjects), list(self.check_files)
         pairs = [(rule, check) for rule in self.rules.values() for check in rule.checks]
         return sorted(pairs, key=lambda pair: (names.index(pair[1].subject), order.index(pair[1].id)))
@@ -127,7 +127,7 @@ def installed() -> dict[str, str]:
 
 @cache
 def load_pack(name: str | None = None) -> Pack:
-    """By entry point or by module name."""
+    """Loads a pack by the name of its entry point or of its module."""
     module = installed().get(name, name) if name else next(iter(installed().values()), "")
     found = importlib.util.find_spec(module) if module.isidentifier() else None
     if found is None or found.origin is None or not Path(found.origin).with_name("pack.toml").exists():

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from ..language.messages import say
-from ..language.text import Text
+from ..language.text import Text, say
 from ..system.magics import without_magics
 from ..system.syntax import parse
 from .solution import Definition, Outline

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from ..language.messages import say
+from ..language.text import say
 from .schema import LeakRules, Table
 
 
@@ -30,6 +30,10 @@ class Probe(Table, frozen=True):
     rule: str
     holds: str
     otherwise: str
+
+    @property
+    def question(self) -> str:
+        return f"bool({self.holds}\n)"
 
 
 class Record(Table, frozen=True):

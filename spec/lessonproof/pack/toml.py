@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from ..language.messages import say
+from ..language.text import say
 from ..system.files import decode, read_bytes, refuse_conflict
 from .course_errors import CourseError, converted, toml_cause
 
@@ -29,11 +29,15 @@ def toml_text(path: Path) -> str:
     return text
 
 
-def read_toml(path: Path, schema: type[T]) -> T:
+def parse_toml(text: str, path: Path | str) -> dict[str, Any]:
     try:
-        raw = tomllib.loads(toml_text(path))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise CourseError(path, "", toml_cause(error)) from error
+
+
+def read_toml(path: Path, schema: type[T]) -> T:
+    raw = parse_toml(toml_text(path), path)
     value: T = converted(raw, schema, path, "")
     # msgspec lets a dataclass ignore keys that it does not know.
     if not isinstance(value, msgspec.Struct):

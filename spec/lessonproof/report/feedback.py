@@ -3,8 +3,7 @@
 import textwrap
 
 from ..grading.exam.results import Grade, Mistake, Outcome
-from ..language.messages import say
-from ..language.text import Language, printable, shorten
+from ..language.text import Language, printable, say, shorten
 from ..pack.exam import Exam
 
 IN_FULL = 3  # Mistakes explained in full; more would not fit a screen.

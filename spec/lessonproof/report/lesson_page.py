@@ -9,8 +9,7 @@ from itertools import count, groupby
 
 from markupsafe import Markup
 
-from ..language.messages import say
-from ..language.text import Language, Text, in_language, printable
+from ..language.text import Language, Text, in_language, printable, say
 from ..language.words import guess_language
 from ..lesson.document import Region
 from ..lesson.findings import STATES, Finding, Mark, Report, State

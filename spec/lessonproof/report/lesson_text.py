@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from ..language.messages import say
-from ..language.text import Language, Message, Text, in_language, printable, shorten
+from ..language.text import Language, Message, Text, in_language, printable, say, shorten
 from ..lesson.findings import KINDS, Finding, Kind, Report, Severity, State, Task
 from ..lesson.numbers.spelling import says
 from ..lesson.questions import Question

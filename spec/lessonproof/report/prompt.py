@@ -9,8 +9,7 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout import FormattedTextControl, Layout, Window
 from prompt_toolkit.validation import ValidationError, Validator
 
-from ..language.messages import say
-from ..language.text import Language, Message, in_language, printable
+from ..language.text import Language, Message, in_language, printable, say
 from ..lesson.numbers.answers import by_value, forms_for, no_result, typed_choice
 from ..lesson.numbers.choices import described
 from ..lesson.questions import Choice, Outcome, Question

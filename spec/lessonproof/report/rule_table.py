@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..language.messages import say
-from ..language.text import Language, in_language, printable
+from ..language.text import Language, in_language, printable, say
 from ..lesson.findings import Report
 
 STATES = {

@@ -5,8 +5,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from ..language.messages import say
-from ..language.text import Language, Message, Text, in_language, printable
+from ..language.text import Language, Message, Text, in_language, printable, say
 from ..lesson.seeds.survey import MOSTLY, Owner, Share, Spread, Survey
 from .tables import print_table
 from .templating import render

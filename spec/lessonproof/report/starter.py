@@ -8,8 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from ..language.messages import say
-from ..language.text import Language
+from ..language.text import Language, say
 from ..pack.assignment import inside_path
 from ..pack.exam import Exam
 from ..pack.exam_loader import STARTER_FILE

@@ -10,8 +10,7 @@ from msgspec.structs import replace
 
 from ..grading.exam.answer_key import AnswerFile, expected_of, solution_session
 from ..grading.exam.terms import Terms
-from ..language.messages import say
-from ..language.text import Language, Text
+from ..language.text import Language, Text, say
 from ..pack.assignment import Asked, OwnCheck, inside_path
 from ..pack.course_errors import CourseError
 from ..pack.course_file import FILE_NAME, FORMAT

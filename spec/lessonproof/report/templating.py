@@ -9,8 +9,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
-from ..language.messages import say
-from ..language.text import Language
+from ..language.text import Language, say
 
 
 def with_code(text: str) -> Markup:

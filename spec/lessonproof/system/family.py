@@ -1,4 +1,4 @@
-"""Ends all that a child process started, even what has left its process group."""
+"""Ends all that a child process started, even a process that has left its group."""
 
 import contextlib
 import os

@@ -9,7 +9,7 @@ import uuid
 from pathlib import Path
 from typing import Literal
 
-from ..language.messages import say
+from ..language.text import say
 from .errors import InputError
 
 MEGABYTE = 2**20
@@ -86,7 +86,7 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         if path.exists() and not path.is_file():  # A device or a pipe cannot be replaced.
             path.write_bytes(data)
             return
-        # Replacing needs no leave to write, and root needs none at all.
+        # Replacing a file ignores its mode, and so does root, so we look at the mode.
         if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
             raise InputError(say("{path}: cannot be written: the file is read-only", path=path))
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -133,7 +133,7 @@ def write_json(path: Path, value: object) -> None:
 
 
 def refuse_conflict(text: str, path: Path) -> None:
-    """A merge that is not finished has left both sides in the file."""
+    """Raises if the text still has the markers of a merge conflict."""
     if found := CONFLICT.search(text):
         line = text.count("\n", 0, found.start()) + 1
         raise InputError(

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from ..language.messages import say
+from ..language.text import say
 from .errors import InputError
 from .files import decode
 

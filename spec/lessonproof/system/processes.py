@@ -11,7 +11,7 @@ from .orphan import exit_with_parent
 
 
 def kill(process: "subprocess.Popen[bytes]") -> None:
-    """The process must have been started with `start_new_session=True`."""
+    """Kills the process and its group. It must have been started with `start_new_session=True`."""
     if sys.platform != "win32":
         with contextlib.suppress(OSError):
             os.killpg(process.pid, signal.SIGKILL)

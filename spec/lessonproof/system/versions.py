@@ -35,7 +35,7 @@ def our_version() -> str:
 
 @cache
 def libraries_version(folders: tuple[str, ...]) -> str:
-    """An installer lists each package's files, with their hashes, in its `RECORD`."""
+    """A digest of the installed packages, from the hashes that each one's `RECORD` lists."""
     packages = (path for folder in folders for path in Path(folder).glob("*-info"))
     return digest_of_files(package / "RECORD" for package in packages)
 
@@ -51,7 +51,7 @@ def imports_of(path: Path) -> Iterator[str]:
 
 
 def files_of(package: str, libraries: tuple[str, ...]) -> list[Path]:
-    """None for an installed one, which `libraries_version` covers."""
+    """The files of a package that is edited in place. An installed one is left to `libraries_version`."""
     if package in (*sys.stdlib_module_names, OUR_FOLDER.name, "__main__") or not (spec := find_spec(package)):
         return []
     places = [

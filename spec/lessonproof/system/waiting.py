@@ -19,7 +19,7 @@ def result_of(future: Future[T]) -> Waiting[T]:
 
 
 def side_by_side(steps: Sequence[Waiting[Any]]) -> Waiting[list[Any]]:
-    """Their results, in the same order. Of those that can go on, the earliest does first."""
+    """Runs the steps in turns, and returns their results in order. An earlier step goes first."""
     results = {}
     waiting: dict[Waiting[Any], list[Future[Any]]] = {step: [] for step in steps}
     while True:

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Text, say
 from ..exam.results import Grade
 from .marks import Final, Marks, out_of
 from .record import Entry
@@ -79,7 +78,7 @@ def judged(
     marks: Marks | None = None,
     stale: Sequence[str] = (),
 ) -> Graded:
-    """`stale` has the items that were marked before the work changed."""
+    """Adds the marks to a grade, and says if it needs attention. `stale` items were marked on older work."""
     final = Final(result.grade, manual or {}, marks or {})
     attention = None if final.is_by_hand else mistrust(student, result)
     if stale and not attention:

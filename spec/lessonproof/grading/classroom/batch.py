@@ -10,8 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from ...kit import Cases
-from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Text, say
 from ..exam.examiner import Examiner, grader_fault
 from ..exam.grader import grade
 from ..exam.results import Grade, Outcome
@@ -84,7 +83,7 @@ class ClassRun:
 
     @cached_property
     def cases(self) -> bytes:
-        """Examining the reference builds every input and answer that the checks will ask for."""
+        """The inputs and answers that the checks will need, made once by examining the reference."""
         spec, cases = self.terms.spec, Cases(self.terms.seed)
         if pack := spec.pack:
             examiner = Examiner(spec, pack.code("implementation"), cases)
@@ -94,7 +93,7 @@ class ClassRun:
         return pickle.dumps(cases)
 
     def drain(self, waiting: deque[Student]) -> Generator[TaskResult, None, list[Lost]]:
-        """Until all are graded or a worker is lost; a process pool cannot go on after that."""
+        """Grades students until all are done or a worker is lost, after which a process pool cannot go on."""
         lost: list[Lost] = []
         flying: dict[Future[TaskResult], tuple[Student, str]] = {}
         with self.workers.executor() as executor:
@@ -123,7 +122,7 @@ class ClassRun:
         return lost
 
     def results(self, students: list[Student]) -> Iterator[TaskResult]:
-        """One for each student, as they finish."""
+        """A result for each student, in the order in which they finish."""
         waiting: deque[Student] = deque()
         for student in students:
             if stored := self.store.load(student.id, self.store.fingerprint(student.submission())):

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
 
 from msgspec.structs import replace
 
-from ...language.messages import say
-from ...language.text import Text, shorten
+from ...language.text import Text, joined, say, shorten
 from ..exam.terms import Terms
 from .attention import Graded
 from .marks import TOTAL, in_words, out_of, tidy
@@ -79,7 +77,7 @@ def reasons(old: Entry, new: Entry, conditions: Sequence[Text]) -> Iterator[Text
 def changes(
     record: Record, graded: Sequence[Graded], works: Mapping[str, str], conditions: Mapping[str, str]
 ) -> list[Change] | None:
-    """None on the first run."""
+    """The grades that differ from the last run's, or None on the first run."""
     if not record.entries:
         return None
     earlier = earlier_entries(record, [one.student for one in graded])
@@ -95,9 +93,6 @@ def changes(
             before = out_of(old.score, old.max_score)
             message = say("{who}: {before} → {after}", who=new.id, before=before, after=after)
             if why := list(reasons(old, new, causes)):
-                listed = reduce(
-                    lambda first, second: say("{first}; {second}", first=first, second=second), why
-                )
-                message = say("{first}: {second}", first=message, second=listed)
+                message = joined([message, joined(why, "; ")], ": ")
             found.append(Change(new.id, tidy(old.score), new.score, message))
     return found

@@ -72,7 +72,7 @@ def canvas_owner(found: re.Match[str]) -> Owner:
 
 
 def is_canvas(matches: list[re.Match[str]], entries: int) -> bool:
-    """Dates and student numbers give names of the same shape, but not ids that behave like Canvas's."""
+    """Whether the names are Canvas's. Dates and student numbers look alike, but their ids repeat."""
     owners = set(map(canvas_owner, matches))
     ids = [owner.lms_id for owner in owners if owner.lms_id]
     uploads = [found["upload"] for found in matches if found["upload"]]
@@ -86,7 +86,7 @@ def is_canvas(matches: list[re.Match[str]], entries: int) -> bool:
 
 
 def latest_uploads(uploads: list[Item], defines: Defines) -> list[Item]:
-    """One student's, given oldest first. Each gets its first name back, so that imports find it."""
+    """The latest version of each of one student's files, under its first name, so imports find it."""
     versions: dict[str, list[Item]] = defaultdict(list)
     for upload in uploads:
         versions[UPLOADED_AGAIN.sub("", upload.name)].append(upload)

@@ -9,7 +9,7 @@ from typing import Literal
 
 import msgspec
 
-from ...language.messages import say
+from ...language.text import say
 from ...system.errors import InputError
 from ...system.files import write_atomically
 from .record import Record, record_from

@@ -15,7 +15,7 @@ MAX_INNER_ZIP = 500 * MEGABYTE  # It is opened in memory.
 
 
 def is_class_clutter(path: str) -> bool:
-    """Moodle puts a dot for a missing first name, and that hides no folder."""
+    """Whether it is a hidden or system file. A Moodle folder is not, even if its name opens with a dot."""
     for part in PurePosixPath(path).parts:
         if MOODLE.match(part) and not part.startswith("._"):
             return False
@@ -75,7 +75,7 @@ def only_zip(items: list[Item]) -> list[Item] | None:
 
 
 def unwrapped(items: list[Item], defines: Defines) -> list[Item]:
-    """Without a zip or folders round the class. One that holds a single program is a class of one."""
+    """The items without a zip or folders round the whole class. One round a single program stays."""
     inner = only_zip(items) or items
     while folder := only_folder(inner):
         inner = inside(folder, inner)

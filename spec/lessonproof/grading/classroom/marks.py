@@ -12,8 +12,7 @@ from pathlib import Path
 
 import msgspec
 
-from ...language.messages import say
-from ...language.text import Text, shorten
+from ...language.text import Text, say, shorten
 from ...system.errors import InputError
 from ...system.files import MEGABYTE, decode, read_bytes
 from ..exam.results import Grade
@@ -35,7 +34,7 @@ Marks = dict[str, Mark]  # One student's, by item.
 
 
 def as_text(cell: str) -> str:
-    """A cell that a spreadsheet would not take for a formula."""
+    """The cell, with an apostrophe before it if a spreadsheet would take it for a formula."""
     if cell.startswith(("\t", "\r")) or cell.lstrip().startswith(FORMULA):
         return f"'{cell}"
     return cell
@@ -47,13 +46,13 @@ def from_text(cell: str) -> str:
 
 
 def tidy(points: float) -> float:
-    """To two decimals. A whole number is an int, so that it is written without any."""
+    """The points to two decimals. A whole number becomes an int, so that it is written without any."""
     rounded = round(points, 2)
     return int(rounded) if rounded == int(rounded) else rounded
 
 
 def in_words(points: float) -> Text:
-    """With each language's decimal mark."""
+    """The points, with each language's decimal mark."""
     whole, _, decimals = str(tidy(points)).partition(".")
     return say("{whole}.{decimals}", whole=whole, decimals=decimals) if decimals else Text.verbatim(whole)
 
@@ -121,7 +120,7 @@ class Final:
 
 
 def loosely(name: str) -> str:
-    """Without case, Turkish or English, and with single spaces. Accents count: Gül is not Gul."""
+    """The name without case or extra spaces. Accents still count: Gül is not Gul."""
     composed = unicodedata.normalize("NFKC", name)
     return " ".join(re.sub("[İIı]", "i", composed).casefold().split())
 
@@ -152,7 +151,7 @@ def at_line(path: Path, line: int, cause: Text) -> InputError:
 
 
 def find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
-    """Its line, the separator and its titles. A title may stand above it."""
+    """The header's line number, its separator and its titles. A title may stand above it."""
     for number, line in enumerate(lines[:50], start=1):
         for separator in ",;\t":
             titles = list(map(loosely, next(csv.reader([line], delimiter=separator, skipinitialspace=True))))

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...language.messages import say
+from ...language.text import say
 from ...system.errors import InputError
 from ..exam.terms import Terms
 from .folder import OutFolder

@@ -1,13 +1,8 @@
 """People's names, as an LMS, a spreadsheet and a file system each spell them."""
 
 import re
-import unicodedata
 
-
-def folded(name: str) -> str:
-    """Without case, accents, spaces or punctuation."""
-    bare = unicodedata.normalize("NFKD", name.replace("ı", "i")).casefold()
-    return "".join(char for char in bare if char.isalnum())
+from ...language.labels import folded
 
 
 def name_words(name: str) -> list[str]:

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import msgspec
 
-from ...language.messages import say
-from ...language.text import Text, shorten
+from ...language.text import Text, say, shorten
 from ..exam.results import Grade
 from ..exam.terms import Terms
 from .marks import Mark, Marks
@@ -29,7 +28,10 @@ class Entry(msgspec.Struct, frozen=True):
     marked_as: list[str] = []  # The ids that the marks were given under, before a namesake came or left.
 
     def work_marked_with(self, item: str, mark: Mark) -> str:
-        """Empty if this mark is new, or its work is not known."""
+        """The digest of the work that this mark was given to.
+
+        Empty if the mark is new, or that is unknown.
+        """
         return self.marked_work.get(item, self.work) if self.marks.get(item) == mark else ""
 
 
@@ -83,7 +85,7 @@ def points_of(grade: Grade) -> dict[str, int]:
 
 
 def record_from(grades: Sequence[Grade]) -> Record:
-    """For a folder whose state has grades and no record."""
+    """Makes a record for a folder of an earlier release, which stored only the grades."""
     if not grades:
         return Record()
     task = Task(None, sorted(grades[0].totals("part")), sorted(grades[0].totals("name")))
@@ -96,7 +98,7 @@ def work_digest(student: Student) -> str:
 
 
 def earlier_entries(record: Record, students: Iterable[Student]) -> dict[str, Entry]:
-    """By each student's present id, which changes when a namesake hands in."""
+    """Each student's entry from the last run, by their present id, which changes when a namesake joins."""
     by_key = {(entry.id, entry.lms_id): entry for entry in record.entries}
     found = {}
     for one in students:
@@ -115,7 +117,7 @@ def gone_entries(record: Record, students: Iterable[Student]) -> list[Entry]:
 def clash(
     record: Record, task: Task, source: str, students: Sequence[Student], works: Mapping[str, str]
 ) -> Text | None:
-    """What the record holds, if that is not an earlier state of this class and assignment."""
+    """Describes the recorded class or assignment if it is another one. None if this run continues it."""
     if not record.task or not record.entries:
         return None
     if not record.task.goes_on_as(task):

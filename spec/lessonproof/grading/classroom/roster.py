@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...language.messages import say
-from ...language.text import Text
+from ...language.labels import folded
+from ...language.text import Text, say
 from ...system.errors import InputError
 from ..submission.candidates import candidates
 from ..submission.unpack import (
@@ -22,7 +22,6 @@ from ..submission.unpack import (
 )
 from .downloads import OwnedFile, Owner
 from .layout import class_items, inside, is_class_clutter, only_folder, with_owners
-from .names import folded
 
 MAX_STUDENTS = 5000
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ...language.messages import say
+from ...language.text import say
 from ...system import confinement
 from ...system.errors import InputError
 from ...system.processes import process_pool

@@ -11,8 +11,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from ...kit import brief
-from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Text, say
 from ...pack.assignment import OwnCheck, inside_path
 from ...pack.exam import Exam
 from ...pack.failure import BrokenCheck, Failure, Fatal
@@ -39,7 +38,7 @@ class Change(msgspec.Struct, frozen=True):
 
 
 class Expected(msgspec.Struct, frozen=True, omit_defaults=True):
-    """Of one trial. The values are encoded."""
+    """What the solution did in one trial. The values are encoded."""
 
     returned: Any
     opening: list[str]
@@ -73,7 +72,7 @@ def as_submission(exam: Exam, source: bytes | None = None) -> Submission:
 
 
 def for_the_solution(bounds: Bounds) -> Bounds:
-    """It may import anything. It runs as the grader, so that a student's user cannot read its folder."""
+    """The solution may import anything. It runs as the grader, so a student's user cannot read it."""
     return replace(bounds, user=None, forbidden=(), deadline=None)
 
 
@@ -85,7 +84,8 @@ class SolutionFails(BrokenCheck):
     def __init__(self, failure: Failure, session: Session, seed: int, has_hung: bool = False) -> None:
         facts = {"seed": seed, "how": failure.text, "notes": [Text.verbatim(""), *session.notes][-1]}
         super().__init__(say("the solution fails it with --seed {seed}: {how} {notes}", **facts))
-        self.failure, self.has_hung = failure, has_hung  # If so, it must not be run in this process.
+        # A solution that hung must not be run in the grader's own process.
+        self.failure, self.has_hung = failure, has_hung
 
 
 def holds_object(value: Any) -> bool:
@@ -164,7 +164,7 @@ def require_faithful(check: OwnCheck, key: list[Expected] | BrokenCheck, session
 
 
 def for_students(effect: Effect) -> Effect:
-    """Without the line of the solution that raised, and without the arguments that stayed as they were."""
+    """The effect as a kit may hold it: with no line of the solution, and only the arguments that changed."""
     left = [value if place in effect.changed else None for place, value in enumerate(effect.left)]
     return effect._replace(where="", left=left)
 
@@ -189,7 +189,7 @@ class Solved(NamedTuple):
 
 
 def answer_key(exam: Exam, seed: int, bounds: Bounds) -> Mapping[str, list[Expected] | BrokenCheck]:
-    """For each `try_*` check, by its id."""
+    """What the solution gives in each `try_*` check, by the check's id."""
     if recorded := recorded_answers(exam):
         return recorded.checks
     return solved(exam, seed, for_the_solution(bounds)).key
@@ -197,7 +197,7 @@ def answer_key(exam: Exam, seed: int, bounds: Bounds) -> Mapping[str, list[Expec
 
 @lru_cache(maxsize=4)
 def solved(exam: Exam, seed: int, bounds: Bounds) -> Solved:
-    """It is made once, however many are graded."""
+    """Runs the solution in each `try_*` check. The result is kept, however many students are graded."""
     key: dict[str, list[Expected] | BrokenCheck] = {}
     with contextlib.closing(solution_session(exam, bounds)) as session:
         for name, check in exam.own_checks.items():

@@ -5,24 +5,13 @@ import traceback
 from pathlib import Path
 
 from ...pack.solution import names_in
-from ...system.syntax import parse
+from ...system.syntax import changed_in_place, parse, stored
 
 BINDERS = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.NamedExpr, ast.withitem, ast.comprehension, ast.Expr)
 
 
-def changed_by(node: ast.AST) -> set[str]:
-    """The names that it binds, stores into, or calls a method of."""
-    found = set()
-    for inner in ast.walk(node):
-        if isinstance(getattr(inner, "ctx", None), ast.Store):
-            found |= names_in(inner)
-    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-        found |= names_in(node.value.func)
-    return found
-
-
 def tainted_names(module: ast.Module, line: int) -> set[str]:
-    """At a line: each parameter, and whatever is made from one."""
+    """The names at a line that may hold something from the submission: parameters, and what they make."""
     outer = [node for node in module.body if node.lineno <= line <= (node.end_lineno or line)]
     nodes = [node for top in outer for node in ast.walk(top)]
     imported = {
@@ -30,7 +19,11 @@ def tainted_names(module: ast.Module, line: int) -> set[str]:
     }
     tainted = {node.arg for node in nodes if isinstance(node, ast.arg)}
     tainted |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
-    flows = [(names_in(node), changed_by(node)) for node in nodes if isinstance(node, BINDERS)]
+    flows = [
+        (names_in(node), {*stored(node), *changed_in_place(node)})
+        for node in nodes
+        if isinstance(node, BINDERS)
+    ]
     flows += [(names_in(node.iter), names_in(node.target)) for node in nodes if isinstance(node, ast.For)]
     while new := {name for read, bound in flows if read & tainted for name in bound} - tainted - imported:
         tainted |= new

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...kit import Cases
-from ...language.messages import say
-from ...language.text import Language, Text
+from ...language.text import Language, Text, say
 from ...pack.exam import Exam
 from ...pack.failure import Accident, BrokenCheck, Failure, Fatal, MachineFault, Unwritten
 from ...pack.schema import Check

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from msgspec.structs import replace
 
 from ...kit import Cases
-from ...language.messages import say
+from ...language.text import say
 from ...pack.assignment import OwnCheck
 from ...pack.failure import Accident, BrokenCheck, Failure, MachineFault, Thrown, Unwritten
 from ...pack.schema import Check
@@ -50,14 +50,14 @@ class Grader(Examiner):
         return self.kept(Session(self.submission, self.exam, self.bounds))
 
     def further_session(self) -> Session:
-        """It does not wait again for the top-level statements that hung."""
+        """A new session, which skips the top-level statements that have hung before."""
         session = self.open_session()
         session.skip = list(self.session.skip)
         return session
 
     @cached_property
     def hidden_session(self) -> Session:
-        """Another process and folder, so that nothing it prints or keeps shows a hidden check's inputs."""
+        """Hidden checks get their own process and folder, so the submission cannot show their inputs."""
         return self.further_session()
 
     @cached_property
@@ -95,7 +95,7 @@ class Grader(Examiner):
         return verdict
 
     def without_inputs(self, crash: Failure) -> Failure:
-        """An exception's words could give the inputs away, so only its class and its line are told."""
+        """The crash with only its class and line, as an exception's words could give the inputs away."""
         cause = say("It gave no result in a hidden check, whose inputs are not shown.")
         if isinstance(crash, Thrown):
             kind = next((name for name in crash.classes if name in vars(builtins)), "Exception")

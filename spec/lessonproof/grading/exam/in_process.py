@@ -10,8 +10,7 @@ from functools import lru_cache
 from typing import Any
 from unittest import mock
 
-from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Text, say
 from ...pack.failure import Failure
 from ..sandbox.session import Session
 from .check_files import forget_modules
@@ -29,7 +28,7 @@ def unserved(failure: Failure) -> Text:
 
 @lru_cache(maxsize=1)
 def loaded_solution(session: Session) -> types.ModuleType:
-    """As the child loads it, without the top-level statements that fail or that `session` has seen hang."""
+    """Loads it as the child does, leaving out top-level statements that fail or have hung."""
     module = sys.modules[MODULE] = types.ModuleType(MODULE)
     module.__file__ = str(session.scratch / "work" / session.program.file)
     vars(module)["display"] = lambda *_, **__: None
@@ -42,7 +41,7 @@ def loaded_solution(session: Session) -> types.ModuleType:
 
 @contextlib.contextmanager
 def solution_module(session: Session) -> Iterator[types.ModuleType]:
-    """It runs in its own folder, and can neither open a window nor wait for a key."""
+    """Yields the solution, in its own folder, where it can neither open a window nor wait for a key."""
     folder, known = (session.scratch / "work" / session.program.file).parent, set(sys.modules)
     with (
         contextlib.chdir(folder),

@@ -62,7 +62,7 @@ def miscalled(call: ast.Call) -> Iterator[ast.AST]:
 
 
 def slips(node: ast.AST) -> Iterator[ast.AST]:
-    """What may stand in its place."""
+    """The wrong versions that may take this node's place."""
     if isinstance(node, ast.BinOp | ast.BoolOp | ast.AugAssign):
         yield from (changed(node, op=other()) for other in OPERATORS.get(type(node.op), ()))
     if isinstance(node, ast.BoolOp):
@@ -93,7 +93,7 @@ class Swap(ast.NodeTransformer):
 
 
 def mutants(module: ast.Module, statement: ast.stmt) -> Iterator[Mutant]:
-    """Of one of its statements, if that is a function or a class; in the order of the source."""
+    """The module with one slip each, within a function or class of it, in the order of the source."""
     inside = ast.walk(statement) if isinstance(statement, ast.FunctionDef | ast.ClassDef) else ()
     nodes = [node for node in inside if isinstance(node, ast.expr | ast.stmt)]
     for node in sorted(nodes, key=lambda node: (node.lineno, node.col_offset)):

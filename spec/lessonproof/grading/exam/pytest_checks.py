@@ -8,8 +8,7 @@ from typing import Any
 import pytest
 
 from ...kit import Cases
-from ...language.messages import say
-from ...language.text import Message, Text
+from ...language.text import Message, Text, say
 from ...pack.assignment import OwnCheck, inside_path
 from ...pack.exam import Exam
 from ...pack.failure import BrokenCheck, Failure

@@ -9,8 +9,7 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
-from ...language.messages import reader_language, say
-from ...language.text import Language
+from ...language.text import Language, reader_language, say
 from ...pack.assignment import OwnCheck
 from ...pack.course_errors import CourseError
 from ...pack.course_file import course_path
@@ -55,7 +54,7 @@ class Terms:
 
 
 def require_packages(exam: Exam) -> None:
-    """Where a submission's process looks for them."""
+    """Raises unless the assignment's packages are where a submission's process looks for them."""
     for name in exam.assignment.needs:
         package = name.partition(".")[0]
         if package not in sys.stdlib_module_names and not PathFinder.find_spec(
@@ -91,7 +90,7 @@ def require_sound(name: str, check: OwnCheck, terms: Terms, solution: Session | 
 
 
 def require_runnable(terms: Terms) -> None:
-    """So that a slip in a check is the instructor's error at the start, and not a class of wrong grades."""
+    """Tries the checks first, so that a slip in one is an error and not a class of wrong grades."""
     require_packages(terms.spec)
     if not terms.spec.assignment.solution:
         require_sound_checks(terms, None)
@@ -114,7 +113,7 @@ def require_sound_checks(terms: Terms, solution: Session | None) -> None:
 
 
 def terms_from(options: Mapping[str, Any], paths: Iterable[Path]) -> Terms:
-    """From the shared options, by their names without dashes. One that is left out has its default."""
+    """Reads the shared options, by their names without dashes. One that is left out has its default."""
     course = chosen_course(options)
     seed = secrets.randbelow(10**9) if options.get("seed") is None else options["seed"]
     places = [path.resolve() for path in paths]

@@ -12,8 +12,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
-from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Text, say
 from ...pack.assignment import OwnCheck, inside_path
 from ...pack.exam import Exam
 from ...pack.failure import BrokenCheck, Failure, MachineFault
@@ -47,7 +46,10 @@ class Trial:
 
     @property
     def opening(self) -> list[str]:
-        """The calls up to the first that gave data. Nothing that the submission did can have shaped them."""
+        """Digests of the calls up to the first that gave data.
+
+        The submission cannot have influenced those.
+        """
         found = []
         for exchange in takewhile(lambda one: not one.call.is_indirect, self.exchanges):
             found.append(digest(exchange.call))
@@ -62,7 +64,7 @@ class Trial:
 
 
 def digest(call: Call) -> str:
-    """Floats count to six digits, as the last ones differ between machines; and a set has no order."""
+    """A digest of a call. Floats count to six digits, as the last ones differ between machines."""
 
     def spelled(value: Any) -> str:
         if isinstance(value, float):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
-from ...language.messages import say
+from ...language.text import say
 from ...pack.assignment import OwnCheck
 from ...pack.failure import BrokenCheck, Failure, Unwritten
 from ..reproduce.compare import at, difference
@@ -26,7 +26,8 @@ class Miss(NamedTuple):
     """A trial that went wrong."""
 
     failure: Failure
-    tried: list[tuple[Trial, Expected]]  # It is the last. The one before may have left state behind.
+    # The failed trial is last. The one before it may have left state behind.
+    tried: list[tuple[Trial, Expected]]
     seed: str  # Of the check's `rng`.
     parameters: list[str]  # Of the check.
 

@@ -27,7 +27,7 @@ LEAST_ROWS = 2
 
 
 def as_answer(effect: Effect, call: Call, exam: Exam, tolerance: float, is_compared: bool) -> Answer:
-    """Only what the check compares as it is may be asked for. Other results may differ and still be right."""
+    """The right answer to a call. Its value counts only if the check compares it as it is."""
     parameters = exam.parameter_names(str(call.root.name), call.name if call.on else None)
     if effect.raised is not None:
         return Answer(parameters=parameters, raises=effect.raised)
@@ -52,7 +52,7 @@ def lengths(calls: Calls) -> dict[tuple[str | None, int, int], int]:
 
 
 def keeps_shape(tried: Calls, calls: Calls) -> bool:
-    """Equal lengths stay equal, and no list gets shorter than a setting, such as k, that it reached."""
+    """Whether smaller calls keep equal lengths equal, and no list shorter than a setting such as k."""
     old, new = lengths(tried), lengths(calls)
     if not new.keys() <= old.keys():
         return False
@@ -63,7 +63,7 @@ def keeps_shape(tried: Calls, calls: Calls) -> bool:
 
 
 def solution_effects(solution: Callable[[], Session], trials: list[Calls], calls: Calls) -> list[Effect]:
-    """A shrunk input must stay one that the homework could mean, and that the solution does not refuse."""
+    """What the solution does on these calls. They must still be inputs that the homework could mean."""
     tried = tuple(chain(*trials))
     if not any(keeps_shape(whole, calls) for whole in (trials[-1], tried)):
         raise OutsideContract
@@ -82,7 +82,7 @@ def recorded_calls(trial: Trial, expected: Expected) -> dict[Call, Effect]:
 
 
 def recorded_effects(runs: list[dict[Call, Effect]], calls: Calls) -> list[Effect]:
-    """A kit knows only the calls that were recorded, each after all before it."""
+    """What a kit has recorded for these calls. It knows them only in their first order."""
     for run in runs:
         if calls == tuple(run)[: len(calls)]:
             return [run[call] for call in calls]

@@ -5,8 +5,7 @@ import importlib
 from typing import Any
 
 from ...kit import brief
-from ...language.messages import say
-from ...language.text import Text, shorten
+from ...language.text import Text, say, shorten
 from ...pack.failure import Failure
 from ..reproduce.compare import Difference, Key, WrongKeys, WrongLength, at
 from ..sandbox.calls import as_table
@@ -34,9 +33,9 @@ def tables_at(got: Any, right: Any, found: Difference) -> dict[str, str]:
 
 
 def calls_behind(trial: Trial, got: Any, found: Difference) -> list[Exchange]:
-    """Those that made the wrong value: the call that returned it and the earlier ones on its object.
+    """The call that returned the wrong value, with the earlier calls on its object.
 
-    Where the check has worked the value out, they are all of the trial's.
+    If the check has worked the value out, they are all the calls of the trial.
     """
     own = [one for one in trial.exchanges if not one.call.is_indirect]
     for depth in range(len(found.path) + 1):
@@ -50,7 +49,7 @@ def calls_behind(trial: Trial, got: Any, found: Difference) -> list[Exchange]:
 
 
 def as_input(exchanges: list[Exchange]) -> str:
-    """A call's label holds those of the calls that made its object."""
+    """The calls as one line of code. An object that several of them use is named `model`."""
     labels = list(dict.fromkeys(one.label for one in exchanges))
     labels = [one for one in labels if not any(other != one and other.startswith(one) for other in labels)]
     made = exchanges[0].label if exchanges else ""

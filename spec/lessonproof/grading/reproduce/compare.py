@@ -1,4 +1,4 @@
-"""Where a result parts from the right one."""
+"""Finds where a result differs from the right one."""
 
 import math
 from collections.abc import Iterator
@@ -14,7 +14,10 @@ SMALL = 1e-3  # Below this, a tolerance is no longer relative: a sum that should
 
 @dataclass(frozen=True)
 class Near:
-    """A value of an instructor's solution. Only a number has any room."""
+    """A value of the instructor's solution.
+
+    A number may be off by `room`, and anything else must be equal.
+    """
 
     value: Any
     room: float = 0
@@ -28,7 +31,7 @@ class Near:
 
 
 class WholeDict(dict[Any, Any]):
-    """A dict of an instructor's solution. A pack's answers let other keys pass; this does not."""
+    """A dict of the instructor's solution. The result must have just its keys, and no others."""
 
 
 class Indexed(WholeDict):
@@ -119,7 +122,7 @@ def differences(got: Any, expected: Any, path: Path = ()) -> Iterator[Difference
 
 
 def difference(got: Any, right: Any, tolerance: float) -> Difference | None:
-    """The first one between two plain values."""
+    """The first difference between two plain values, or None."""
     return next(differences(got, as_expected(right, tolerance)), None)
 
 

@@ -1,4 +1,4 @@
-"""Makes recorded calls on a submission, and finds where it parts from the right answers."""
+"""Makes recorded calls on a submission again, and finds the first that does not give the right answer."""
 
 import inspect
 from collections.abc import Callable, Iterator
@@ -97,7 +97,7 @@ def member(call: Call, module: Any, results: dict[Call, Any]) -> Any:
 
 
 def pack_answers(answers: Any, calls: Calls) -> list[Answer]:
-    """An oracle, from a pack's module of answers."""
+    """The right answers to these calls, from a pack's module of answers."""
     results: dict[Call, Any] = {}
     found = []
     for call in calls:
@@ -181,7 +181,7 @@ def symptoms(effect: Effect, answer: Answer, is_used: bool) -> Iterator[Symptom]
 
 
 def first_mismatch(oracle: Oracle, calls: Calls, link: Link, only_arguments: bool = False) -> Mismatch | None:
-    """A wrong result comes before bad manners, which a check of results would not have noticed."""
+    """The first wrong result. A changed argument or a missing `self` counts only if there is none."""
     right = oracle(calls)
     used = {earlier for call in calls for earlier in call.needs}
     manners: list[Mismatch] = []

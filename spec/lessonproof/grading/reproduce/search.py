@@ -35,7 +35,7 @@ class Trail(NamedTuple):
 
 
 def episodes(calls: Sequence[Call]) -> list[Calls]:
-    """Each call on the module, with the calls on what it returned."""
+    """Groups the calls: each call on the module, with the calls on what it returned."""
     found: dict[Call, list[Call]] = {}
     for call in calls:
         found.setdefault(call.root, []).append(call)
@@ -43,9 +43,10 @@ def episodes(calls: Sequence[Call]) -> list[Calls]:
 
 
 def suspects(own: Sequence[Call], earlier: Sequence[Call]) -> Iterator[Calls]:
-    """Of a pack's check, from its own calls on the subject and those of the checks before it.
+    """The groups of calls in which a pack's check may have met the mistake, the likeliest first.
 
-    A check stops at its failure, so its last calls come first. It may also have used an earlier result.
+    A check stops at its failure, so its last calls come first. It may also have used an earlier check's
+    result.
     """
     alone = episodes(own)
     yield from reversed(alone)
@@ -57,7 +58,7 @@ def suspects(own: Sequence[Call], earlier: Sequence[Call]) -> Iterator[Calls]:
 
 class Reproducer:
     def __init__(self, session: Session) -> None:
-        """The session is its own: nothing that happens here may reach the grade."""
+        """`session` must be used for nothing else, so that nothing here can affect the grade."""
         self.session = session
         self.tried: dict[Calls, str | None] = {}
         self.seconds_left: float = SECONDS_IN_ALL
@@ -73,25 +74,20 @@ class Reproducer:
         self.session.stop()
         return self.replay(trail, calls)
 
-    def raises_afresh(self, subject: str, source: str) -> bool:
+    def failure_of(self, subject: str, source: str) -> Failure | None:
+        """What the code raises when it is pasted under the submission, in a fresh process."""
         self.session.stop()
         try:
             self.session.request(subject, "", Paste(source))
-        except Failure:
-            return True
-        return False
+        except Failure as failure:
+            return failure
+        return None
 
     def shows_it(self, subject: str, source: str | None) -> bool:
         """Whether the code runs as far as the mistake. A check may need files that are not there."""
-        self.session.stop()
-        try:
-            if source:
-                self.session.request(subject, "", Paste(source))
-        except Thrown as thrown:
-            return not isinstance(thrown, ImportError | OSError | NameError) or bool(thrown.where)
-        except Failure:
-            return False
-        return False
+        failure = self.failure_of(subject, source) if source else None
+        lacks_a_file = isinstance(failure, ImportError | OSError | NameError)
+        return isinstance(failure, Thrown) and (not lacks_a_file or bool(failure.where))
 
     def smallest(self, subject: str, trail: Trail, calls: Calls) -> str | None:
         """Replays in one process are quick, but mislead when the submission keeps state between calls."""
@@ -105,7 +101,7 @@ class Reproducer:
                 shrinker.shrink(budget)
             self.session.hopeless.clear()
             source = snippet(shrinker.best)
-            if self.raises_afresh(subject, source):
+            if self.failure_of(subject, source):
                 return source
         return None
 

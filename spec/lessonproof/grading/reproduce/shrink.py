@@ -44,7 +44,7 @@ def with_arguments(calls: Calls, chosen: Call, values: dict[int, Any]) -> Calls:
 
 
 def fewer_calls(calls: Calls) -> Iterator[Calls]:
-    """Whole objects go first. The last call shows the symptom, so it stays."""
+    """The calls with one left out, whole objects first. The last shows the symptom, so it stays."""
     for dropped in sorted(calls[:-1], key=lambda call: call.on is not None):
         kept: list[Call] = []
         for call in calls:
@@ -88,7 +88,7 @@ def is_table(value: Any) -> bool:
 
 
 def fewer_rows(calls: Calls) -> Iterator[Calls]:
-    """Each table by itself; a call's other lists of one length go together, like scores and labels."""
+    """The calls with rows left out. Lists of one length lose the same rows, like scores and labels."""
     sources = []
     for call in reversed(calls):
         lists = {place: one for place, one in enumerate(call.arguments or ()) if is_rows(one)}

@@ -66,7 +66,7 @@ def literal(value: Any) -> str:
 
 
 def pandas_source(value: Any) -> str:
-    """It raises Unwritable unless the code gives the same table, with its index and its types."""
+    """Code that makes the same table, with its index and types. Raises Unwritable if none does."""
     arguments = [literal(value.tolist())] if value.ndim == 1 else []
     if value.ndim == 2:
         columns = (f"{literal(name)}: {list_source(column.tolist())}" for name, column in value.items())
@@ -101,7 +101,7 @@ def row_source(cells: dict[str, str]) -> str:
 
 
 def table_source(rows: list[dict[str, Any]]) -> str:
-    """One row as a pattern, and then only the values that vary."""
+    """Code for a list of rows: one row as a pattern, and then only the values that vary."""
     first = rows[0]
     if any(list(row) != list(first) for row in rows):
         return wrapped(map(literal, rows), "[", "]")
@@ -124,7 +124,7 @@ def list_source(items: list[Any]) -> str:
 
 
 def path_source(path: Path) -> str:
-    """A pandas Series is indexed by label, so a place is taken from a list of it."""
+    """Code that takes the item at the path. A place is taken from a list, as a Series goes by label."""
     source = "result"
     for step in path:
         source = f"{source}[{literal(step.key)}]" if isinstance(step, Key) else f"list({source})[{step}]"
@@ -229,7 +229,7 @@ def expecting(kind: str, call: str) -> list[str]:
 
 
 def snippet(mismatch: Mismatch) -> str:
-    """It is a function, so that its names cannot replace the student's own."""
+    """The code to paste. It is a function, so that its names cannot replace the student's own."""
     owners = [call for call in mismatch.calls if any(call in other.needs for other in mismatch.calls)]
     objects = {}
     for number, call in enumerate(owners, start=1):

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Sequence
 
-from ...language.messages import say
+from ...language.text import say
 from ...pack.failure import Accident
 from ...system.syntax import parse
 

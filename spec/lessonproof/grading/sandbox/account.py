@@ -28,7 +28,7 @@ def is_root() -> bool:
 
 
 def unprivileged_user(method: str) -> int | None:
-    """None if we are not root, or if no other user can run this Python and read its libraries."""
+    """The user to run submissions as. None if we are not root, or only root can run this Python."""
     if not is_root():
         return None
     trial = f"import os\nfor folder in {confinement.libraries()!r}: os.listdir(folder)"

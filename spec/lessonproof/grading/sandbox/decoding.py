@@ -25,7 +25,7 @@ class Labelled(list[Any]):
 
 
 class Columns(dict[Any, Any]):
-    """Those of a DataFrame."""
+    """A DataFrame as a dict of its columns."""
 
 
 def is_missing(value: Any) -> bool:
@@ -66,7 +66,7 @@ def key_of(value: Any) -> Any:
 
 
 def cell_of(value: Any) -> Any:
-    """A date, a duration, a period or an interval has its own class again."""
+    """Decodes a cell. A date, a duration, a period or an interval gets its own class again."""
     if not isinstance(value, dict):
         return value
     if "items" in value:
@@ -115,7 +115,10 @@ def array_of(items: list[Any], layout: dict[str, Any]) -> Any:
 
 
 def rebuilt(described: dict[str, Any]) -> Any:
-    """Of a value that has a layout. It may raise anything, if that is not of a kind that we can make."""
+    """The array or table that a value with a `layout` describes.
+
+    It may raise anything if that is malformed.
+    """
     layout = described["layout"]
     if layout["kind"] == "array":
         return array_of(described["items"], layout)

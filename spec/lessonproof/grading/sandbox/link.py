@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...language.messages import say
+from ...language.text import say
 from ...pack.failure import Accident, BrokenCheck, Failure, MachineFault, Thrown, Unwritten, Watched
 from ...system import confinement
 from .accidents import line_at, no_longer_callable, returned_nothing
@@ -21,11 +21,11 @@ from .stand_in import Fields, Items, Pairs, Remote, StandIn, plain_copy, stand_i
 
 
 class Missing(Unwritten, AttributeError):
-    """So that `hasattr` works on the submission."""
+    """It is an AttributeError too, so that `hasattr` works on the submission."""
 
 
 def require_importable(value: Any) -> None:
-    """The child could not unpickle what the check's own file defines."""
+    """Raises for a function or class that the check defines, as the child could not unpickle it."""
     owner = value if callable(value) and hasattr(value, "__qualname__") else type(value)
     file = getattr(sys.modules.get(getattr(owner, "__module__", "")), "__file__", None)
     if file and not any(Path(file).is_relative_to(root) for root in confinement.readable()):
@@ -36,7 +36,7 @@ def require_importable(value: Any) -> None:
 
 
 def write_back(argument: Any, changed: Any) -> None:
-    """So that a check can see that its input was changed."""
+    """Makes the same change to the check's own argument that the submission made to its copy."""
     if isinstance(argument, StandIn):
         return
     if isinstance(argument, dict | set):
@@ -204,7 +204,7 @@ class Link:
         return None
 
     def unchanged(self, value: Any) -> Remote | None:
-        """Its place in the child, if it came from there and the check has not changed it."""
+        """Where the value lies in the child, if it came from there and the check has not changed it."""
         if isinstance(value, StandIn):
             return value._remote
         if not (source := self.sources.get(id(value))):
@@ -234,7 +234,7 @@ class Link:
         return value
 
     def noted(self, argument: Any) -> Any:
-        """An argument as it is now, for the record."""
+        """A copy of an argument as it is now, for the record of calls."""
         if remote := self.unchanged(argument):
             return remote.origin
         return self.sent(argument) if self.plain else plain_copy(argument)
@@ -272,7 +272,7 @@ class Link:
 
 
 def as_received(described: Any) -> Any:
-    """A value that has no handles."""
+    """Decodes a value that holds no objects of the child."""
     if type(described) is dict and "layout" in described:
         with contextlib.suppress(Exception):
             return rebuilt(described)

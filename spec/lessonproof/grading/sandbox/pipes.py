@@ -14,8 +14,7 @@ from typing import IO, Any
 
 import msgspec
 
-from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Text, say
 from ...pack.failure import MachineFault
 from ...system import confinement, landlock, orphan
 from ...system.files import MEGABYTE

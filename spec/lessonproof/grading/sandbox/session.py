@@ -12,8 +12,7 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path, PurePosixPath
 
-from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Text, say
 from ...pack.exam import Exam
 from ...pack.failure import Failure, Fatal, ForbiddenImport, MachineFault, Thrown, Unwritten
 from ...system import confinement
@@ -155,7 +154,10 @@ class Session:
         return process
 
     def load(self) -> None:
-        """A top-level statement that hangs or ends the process is left out of the next attempt."""
+        """Starts the child and loads the code.
+
+        A top-level statement that hangs or ends it is skipped next time.
+        """
         process = self.launch()
         patience = max(self.timeout / 3, 5)
         left = 3 * patience
@@ -201,7 +203,7 @@ class Session:
             self.note(say("Top-level code raised {what}", what=f"{raised.what} ({raised.where})"))
 
     def require_room(self) -> None:
-        """On a full disk, code fails in many ways that name no cause."""
+        """Raises if the disk is full, as code then fails in many ways that name no cause."""
         if self.scratch.is_absolute() and shutil.disk_usage(self.scratch).free < NEARLY_FULL:
             raise MachineFault(say("its disk is full or failing ({error})", error=self.scratch.parent))
 
@@ -277,7 +279,7 @@ class Session:
         raise kind(reply.classes, say("It raised {what}", what=reply.what), label, reply.where)
 
     def give_up(self, subject: str, failure: Failure) -> Fatal:
-        """A name that hung or hogged once fails its other checks without the wait."""
+        """Notes that a name hung or ran out of memory, so that its other checks fail without the wait."""
         self.hopeless[subject] = failure
         return Fatal(failure)
 

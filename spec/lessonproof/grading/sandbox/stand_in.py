@@ -18,7 +18,7 @@ NO_LIBRARIES = ("submission", "__main__", "builtins", "lessonproof", "_pytest", 
 
 
 class Way(Protocol):
-    """To the child."""
+    """The link to the child, as far as a stand-in needs it."""
 
     def read(self, owner: "Remote", name: str) -> Any: ...
 
@@ -51,7 +51,7 @@ class Remote:
 
 
 def known_classes(ancestry: Iterable[str]) -> tuple[type, ...]:
-    """The nearest of those that this process has imported. A check cannot ask about any other."""
+    """The object's nearest classes that this process has imported. A check cannot ask about others."""
     found: list[type] = []
     for module, _, name in (one.partition(":") for one in ancestry):
         home = sys.modules.get(module) if not module.startswith(NO_LIBRARIES) else None

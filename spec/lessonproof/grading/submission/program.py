@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Text, say
 from ...pack.exam import Exam
 from ...pack.exam_loader import ANSWERS_FILE, STARTER_FILE
 from .candidates import MAX_SOURCE, TEST, CodeFile, candidates, ranked

@@ -4,8 +4,7 @@ import importlib.util
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Text, say
 from ...system.errors import InputError
 from ...system.magics import without_magics
 from ...system.notebook import joined, parse_notebook

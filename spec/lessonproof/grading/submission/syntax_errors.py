@@ -2,8 +2,7 @@
 
 import re
 
-from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Text, say
 
 # Python's own words, and ours. A group of the pattern fills `{0}`.
 CAUSES = {

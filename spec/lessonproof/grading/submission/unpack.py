@@ -13,8 +13,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import msgspec
 
-from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Text, say
 from ...system.errors import InputError
 from ...system.files import MEGABYTE
 

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass, field, replace
 
-from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Text, say
 from ..run.events import At, Seeding
 from .search import Search, Tracing
 
 
 @dataclass(frozen=True)
 class Chance:
+    """What the runs showed of a lesson's seeds."""
+
     seedings: list[Seeding] = field(default_factory=list)
     unseeded_at: At | None = None
     doubt: Text | None = None
@@ -29,7 +30,7 @@ def find_chance(search: Search) -> Tracing[Chance]:
     digests = {event.key: event.digest for event in run.watched.trace.events}
     moved = [one for one in search.graph.values if digests.get(one.event.key) != one.event.digest]
     if moved:
-        yield from search.run_control()  # What moves there too is a duration, or the like.
+        yield from search.run_control()  # What also differs in an unchanged run is no random draw.
     if first := next((one for one in moved if one.event.key not in search.unsteady), None):
         return replace(chance, unseeded_at=first.event.at)
     if run.watched.used_generators.get("numpy") != watched.used_generators.get("numpy"):

@@ -10,25 +10,26 @@ from .splits import Split, cuts_of, path_to
 
 
 def differences(one: "array[int]", other: "array[int]") -> "array[int]":
-    """Has 0 where the two agree. One XOR of two huge integers is far quicker than a loop."""
+    """An array that is 0 where the two agree. One XOR of two huge integers is far quicker than a loop."""
     bits = int.from_bytes(one.tobytes()) ^ int.from_bytes(other.tobytes())
     return array("I", bits.to_bytes(one.itemsize * len(one)))
 
 
 class Comparison:
-    """`unsteady` has the events that differ between unchanged runs too."""
+    """`unsteady` has the keys of the events that differ even between two unchanged runs."""
 
     def __init__(self, graph: Graph, split: Split, altered: Trace, unsteady: Collection[str] = ()) -> None:
         self.graph, self.split, self.altered, self.unsteady = graph, split, altered, unsteady
         self.others = {event.key: event for event in altered.events}
         self.cuts = cuts_of(graph, split)
         self.path = path_to([cut for cut in self.cuts if cut.index <= split.made.index])
-        # Of each table that has the same rows in both runs.
+        # For each table that holds the same rows in both runs: those whose cells differ.
         self.moved_rows: dict[Value, frozenset[Row]] = {}
         self.held: set[Value] = set()  # The tables of held-out rows alone.
         self.of_held_row: set[Value] = set()  # Made from one held-out row, as in the body of a loop.
         self.trained: set[Value] = set()  # Made from the training rows.
-        self.upset: Value | None = None  # Where other rows went to the sets. Nothing after it is compared.
+        # The first set, or table before it, that holds other rows. Nothing later is compared.
+        self.upset: Value | None = None
         self.values: list[Value] = []
         for value in graph.values:
             self.compare(value)
@@ -42,9 +43,10 @@ class Comparison:
 
     @property
     def witnesses_shield(self) -> bool:
-        """A step before the split reaches the unchanged held-out rows, so it may reach past them.
+        """Whether a step before the split carries the change into held-out rows that were left unchanged.
 
-        One row is let pass, as a label that is tomorrow's value moves that many.
+        Those rows may then stop it from reaching the training rows. One moved row does not count, as a label
+        that is tomorrow's value moves that many.
         """
         witnesses = self.split.held - self.split.changed
         tables = (one for one in self.path if self.is_whole(one))
@@ -52,9 +54,10 @@ class Comparison:
 
     @property
     def carries_a_model(self) -> bool:
-        """One that is older than the folds keeps what it learns, which their first round cannot show.
+        """Whether a model made before the loop keeps what it learns from one fold to the next.
 
-        That is fair when walking forward in time, where the first round leaves rows out.
+        Only the first fold is traced, so such a leak would not show. It is no leak when walking forward in
+        time, where the first fold leaves rows out.
         """
         split = self.split
         has_turns = any(one.has("looped") and one.has("numbers") for one in lineage(split.made))
@@ -68,7 +71,7 @@ class Comparison:
         return other.digest != value.event.digest and value.event.key not in self.unsteady
 
     def is_as_before(self, value: Value) -> bool:
-        """In both runs it is what its variable or object held already."""
+        """Whether the value is, in both runs, what its variable or object held already."""
         if not (value.has("again") and value.parents):
             return False
         pair = value.parents[0].event, value.event
@@ -76,12 +79,15 @@ class Comparison:
         return pair[0].digest == pair[1].digest and others[0] == others[1]
 
     def is_whole(self, value: Value) -> bool:
-        """It holds changed rows among others."""
+        """Whether it is a table that holds changed held-out rows together with other rows."""
         is_table = value in self.moved_rows and value not in self.held
         return is_table and not self.split.changed.isdisjoint(value.members)
 
     def rows_that_moved(self, value: Value) -> frozenset[Row] | None:
-        """None if it holds no rows of the split, or other ones in each run."""
+        """The rows that differ between the runs.
+
+        None if it has no rows of the split, or other ones in each.
+        """
         split, other = self.split, self.others.get(value.event.key)
         if value.members.isdisjoint(split.rows):
             return None

@@ -21,7 +21,12 @@ KINDS: tuple[Kind, ...] = ("applied", "learned", "chosen", "adjusted", "score") 
 
 @dataclass(frozen=True)
 class Taint:
-    """Held-out rows are `applied` if a leak was used on them, and `adjusted` if their own summary was."""
+    """How a value depends on the held-out rows.
+
+    Its kind is `score` if it sums up those rows alone, `learned` if it sums them up with others, and `chosen`
+    if a score picked it. Held-out rows are `applied` once a leak is used on them, and `adjusted` once their
+    own summary is.
+    """
 
     kind: Kind
     origin: Value  # The first value that summed them up.
@@ -30,7 +35,7 @@ class Taint:
 
 
 class Flow:
-    """What was made up to the event `since` is taken for given."""
+    """Finds the leaks in one altered run. Values up to the event `since` are the data, and are not judged."""
 
     def __init__(self, runs: Comparison, since: int, of_validation: Comparison | None = None) -> None:
         self.runs, self.split, self.since, self.of_validation = runs, runs.split, since, of_validation
@@ -64,7 +69,7 @@ class Flow:
         return any(map(self.runs.is_whole, [origin, *origin.parents]))
 
     def learned_for_the_test(self) -> At | None:
-        """Of a validation set: the line that learns from it something that is used on the test set."""
+        """For a validation set: the line that learns from it something that is used on the test set."""
         test = self.split.sets["test"].members - self.split.held
         users = (
             value
@@ -84,7 +89,7 @@ class Flow:
         return None
 
     def drops_outliers(self, value: Value) -> bool:
-        """It is a filter before the split, which keeps most rows."""
+        """Whether the value comes from a filter before the split that keeps most rows."""
         is_filter = value.has("filters") or (value.has("looks-up") and len(value.tables) > 1)
         if not (is_filter and value.sources and value in self.runs.path):
             return False
@@ -92,7 +97,7 @@ class Flow:
         return keeps_most and value.members >= self.split.rows
 
     def searches_all_rows(self, value: Value) -> bool:
-        """As when the neighbours of a held-out row are sought in the whole table."""
+        """Whether a held-out row is held against the whole table, as in a search for its neighbours."""
         runs = self.runs
         if runs.held.isdisjoint(value.tables) and runs.of_held_row.isdisjoint(value.parents):
             return False
@@ -113,7 +118,7 @@ class Flow:
         return self.of_held(value, inherited) if value in self.runs.held else self.of_table(value, inherited)
 
     def of_table(self, value: Value, inherited: Taint | None) -> Taint | None:
-        """One that has other rows than the held-out ones."""
+        """The taint of a table that holds other rows than the held-out ones."""
         moves_training = not self.runs.moved_rows[value].isdisjoint(self.split.train)
         if moves_training and not value.sources:
             return replace(inherited, kind="learned") if inherited else Taint("learned", value)
@@ -125,6 +130,7 @@ class Flow:
         return replace(inherited, kind="learned") if is_carried else None
 
     def of_held(self, value: Value, inherited: Taint | None) -> Taint | None:
+        """The taint of a table of held-out rows alone."""
         runs = self.runs
         if inherited is None or inherited.kind == "score":
             moves_witness = runs.moved_rows[value] - self.split.changed and not value.sources
@@ -141,7 +147,7 @@ class Flow:
         return replace(inherited, kind="applied")
 
     def blame_if_scored(self, value: Value, inherited: Taint | None) -> None:
-        """A loop's variables read all that the loop does, so there only its first round counts."""
+        """Blames a leak that is used to score held-out rows. In a loop only the first round counts."""
         runs = self.runs
         is_measured = runs.has_moved(value) or (value.has("single") and len(value.parents) > 1)
         if inherited is None or value.has("ends") or not is_measured:
@@ -160,6 +166,7 @@ class Flow:
             self.blame(inherited)
 
     def of_summary(self, value: Value, inherited: Taint | None) -> Taint | None:
+        """The taint of a value that is no table of the split's rows: a number, a model or a choice."""
         runs, is_moved = self.runs, self.runs.has_moved(value)
         is_model = is_moved and value.has("estimator")
         may_stay = value.has("picks") or value.has("ranks")
@@ -184,7 +191,7 @@ class Flow:
         return None
 
     def choice(self, value: Value, origin: Value) -> Taint | None:
-        """A pick among models, and not among rows. Folds and a validation set are there to choose by."""
+        """The taint of a choice among models by their test scores. Other sets are there to choose by."""
         runs, split = self.runs, self.split
         if (
             not value.has("picks")
@@ -201,7 +208,7 @@ class Flow:
         return Taint("chosen", origin, is_firm=not has_others, chooses=True)
 
     def has_other_scores(self, pick: Value) -> bool:
-        """Whether it reads validation scores beside the test's. What tuned a scored model does not count."""
+        """Whether the choice also reads validation scores, apart from those that tuned a scored model."""
         held = self.runs.held
 
         def step(value: Value) -> list[Value]:
@@ -220,7 +227,7 @@ class Flow:
         return self.of_validation is None or any(map(self.of_validation.has_moved, scores))
 
     def line_of(self, taint: Taint) -> At:
-        """The line that lets the rows in: it names their table, outside any helper that is given it."""
+        """The line to blame: the one that names the whole table, outside any helper that it is passed to."""
         runs, made, value = self.runs, self.split.made, taint.origin
         by_number = [
             one for one in runs.of_held_row if runs.held.isdisjoint(one.tables) and runs.held & {*one.parents}

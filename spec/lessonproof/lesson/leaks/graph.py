@@ -38,6 +38,8 @@ class Rows(tuple[Row, ...]):
 
 @dataclass(eq=False)
 class Value:
+    """One event of the trace, linked to the values that it was made from."""
+
     index: int
     event: Event
     reads: list[tuple["Value", At, bool]]  # Each with its line, and whether it was an argument there.
@@ -45,7 +47,7 @@ class Value:
     labels: "array[int]"
     rows: Rows = Rows()
     sources: list["Value"] = field(default_factory=list)  # The tables that it only takes rows from.
-    is_of_a_row: bool = False  # It read one item of a table, as the body of a loop does.
+    is_of_a_row: bool = False  # It read one row of a table, as the body of a loop does.
     is_root: bool = False  # Its rows are new.
 
     def has(self, trait: str) -> bool:
@@ -73,7 +75,7 @@ class Value:
 
     @cached_property
     def greatest(self) -> int:
-        """Of a list of row numbers."""
+        """The greatest number, in a list of row numbers."""
         return max(self.sums)
 
     @cached_property
@@ -89,7 +91,7 @@ Taken = tuple[Rows, list[Value]]  # The rows that a table takes, and the tables 
 
 
 def ancestors(values: Iterable[Value], step: Callable[[Value], list[Value]]) -> set[Value]:
-    """The values themselves too."""
+    """The values, and all that `step` leads to from them."""
     found, pending = set(), list(values)
     while pending:
         if (value := pending.pop()) not in found:
@@ -118,7 +120,7 @@ def rows_by_key(keys: Sequence[int], rows: Rows) -> dict[int, Row]:
 
 
 def looked_up(value: Value, keys: Callable[[Value], Sequence[int]]) -> Taken | None:
-    """Its rows, if each has the key of a row that it read; and the tables which gave them."""
+    """Finds each of its rows, by its key, in the tables that it read. None if one is not there."""
     wanted = keys(value)
     rows: list[Row | None] = [None] * len(wanted)
     sources: list[Value] = []
@@ -134,21 +136,21 @@ def looked_up(value: Value, keys: Callable[[Value], Sequence[int]]) -> Taken | N
 
 
 def has_new_rows(value: Value) -> bool:
-    """A quick test: its first or its last row stands in no table that it read."""
+    """A quick test of whether its first or last row stands in none of the tables that it read."""
     tables = [table.sums.tobytes() for table in value.tables]
     ends = value.sums[:1].tobytes(), value.sums[-1:].tobytes()
     return any(all(row not in table for table in tables) for row in ends)
 
 
 def joined(value: Value) -> Taken | None:
-    """Its rows, if it is the tables that it read, one after another."""
+    """Its rows, if it is just the tables that it read, one after another."""
     if sum((table.sums for table in value.tables), array("I")) != value.sums:
         return None
     return Rows(chain.from_iterable(table.rows for table in value.tables)), value.tables
 
 
 def selection(value: Value, alike: Value | None, cuts: list[Value]) -> Taken | None:
-    """Its rows and their sources, if it only takes rows from what it read."""
+    """Its rows and their sources, if it only takes rows from what it read and computes no new ones."""
     if any(table.sums == value.sums for table in value.tables):
         return None
     if found := joined(value):
@@ -168,7 +170,7 @@ def selection(value: Value, alike: Value | None, cuts: list[Value]) -> Taken | N
         if is_cut_alike(value, sources[0], cut.rows):
             return cut.rows, sources[:1]
     if is_shuffle and not rows.members:
-        return None  # Labels that are dealt out at random.
+        return None  # These are labels that were dealt out at random.
     if alike and not is_shuffle and not (is_labelled and (len(sources) == 1 or alike not in sources)):
         # Gaps that are filled and cells that are mapped take values from a table too, but keep their rows.
         kept = sum(map(eq, value.sums, alike.sums))
@@ -195,7 +197,7 @@ def numbered(value: Value) -> tuple[Value, Value] | None:
 
 
 def other_names(numbers: Value) -> list[Value]:
-    """For a loop's variable that holds row numbers: the set's own variable, which holds them too."""
+    """For a loop's variable that holds row numbers: the earlier variable that holds the same list."""
     earlier = numbers.parents[:1] if numbers.has("again") and numbers.has("looped") else []
     return [one for one in earlier if one.sums is numbers.sums and not one.rows]
 
@@ -245,7 +247,10 @@ class Graph:
         return self.known.setdefault(rows, rows)
 
     def new_rows(self, value: Value) -> Rows:
-        """A table of no one set has the rows of the first table of its size, and so has the first set."""
+        """Identities for the rows of a new table.
+
+        Tables of one size share them, unless named as different sets.
+        """
         size, roles = len(value.sums), self.roles[value.index]
         is_a_set = len(roles) == 1 and all(len(one.rows) <= size for one in lineage(value))
         role = min(roles) if is_a_set else None
@@ -268,19 +273,19 @@ class Graph:
         return tables[0].members if len(tables) == 1 else frozenset().union(*tables)
 
     def same_size(self, value: Value) -> Value | None:
-        """The table that it was computed from, row by row."""
+        """The table of the same size that it was computed from, row by row."""
         size, roles = len(value.sums), self.roles[value.index]
         fresh = [id(rows) for rows in self.sets_of_size[size].values()]
 
         def distance(table: Value) -> tuple[bool, bool, bool]:
-            """A reordered table outranks a new one."""
+            """Prefers a table with the same cells, then one of the same set, then one that is not new."""
             is_another_set = len(roles) == 1 and roles.isdisjoint(self.roles[table.index])
             return table.sums != value.sums, is_another_set, id(table.rows) in fresh
 
         return min((table for table in value.tables if len(table.rows) == size), key=distance, default=None)
 
     def is_assembled(self, rows: Rows, sources: list[Value]) -> bool:
-        """Rows that are generated in groups and then stacked are a new table. Copies and sets are not."""
+        """Whether groups of rows were generated and then stacked, which makes a new table."""
         if len(sources) < 2 or any(role_in(source.event.name) for source in sources):
             return False
         if any(one in lineage(other) for one in sources for other in sources if one is not other):
@@ -289,7 +294,10 @@ class Graph:
         return len(self.first_tables_of(rows)) > 1 or len(content) > len({row for row, _ in content})
 
     def reads_of(self, event: Event) -> Iterator[tuple[Value, At, bool]]:
-        """What could not be looked at stands for what it read."""
+        """The values that an event read.
+
+        One that has no digest, as a generator, stands for those that it read.
+        """
         for index, at, is_argument in event.reads:
             parent = self.values[index]
             if parent.event.digest:

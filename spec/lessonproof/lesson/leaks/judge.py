@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ...language.messages import say
-from ...language.text import Message, Text
+from ...language.text import Message, Text, say
 from ...pack.observe import Record
 from ..document import Lesson
 from .overlaps import copies_in, held_out_overlap_in, overlap_in
@@ -50,7 +49,7 @@ def obstacles_of(lesson: Lesson, search: Search) -> Iterator[Text]:
 
 
 def leaks_of(search: Search) -> Iterator[Leak]:
-    """What leaks from all rows leaks from the validation rows too, and is named once."""
+    """The leaks of each trial. One that the test set's trial has shown is not named again for validation."""
     has_leaked = False
     for trial in search.trials:
         split = trial.split
@@ -64,7 +63,7 @@ def leaks_of(search: Search) -> Iterator[Leak]:
 
 
 def check_leaks(lesson: Lesson, search: Search) -> LeakCheck:
-    """Once its splits have been tried."""
+    """Collects the leaks and the obstacles, once the splits have been tried."""
     found: dict[object, Leak] = {}
     for leak in leaks_of(search):
         found.setdefault(leak.at, leak)
@@ -109,7 +108,7 @@ def rule_for(leak: Leak, record: Record) -> str | None:
 
 
 def leak_remark(leak: Leak, rule: str | None = None, is_error: bool = False) -> Remark:
-    """It is an error where a rule says so."""
+    """A leak is a warning, unless a rule or a ledger forbids it."""
     return Remark("error" if rule or is_error else "warning", message_for(leak), leak.at, rule, "leak")
 
 

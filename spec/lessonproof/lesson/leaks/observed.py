@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ...language.messages import say
-from ...language.text import Message, Text
+from ...language.text import Message, Text, joined, say
 from ...pack.loader import Pack
 from ...pack.observe import Learned, Observe, Record
 from ..document import Lesson
@@ -14,11 +13,11 @@ from .flow import Flow, Taint
 from .graph import Value
 from .judge import LeakCheck, is_on_purpose, leak_remark, rule_for, unchecked
 from .search import Leak, Search, Trial
-from .wording import Remark, all_of, any_of, set_name
+from .wording import Remark, set_name
 
 
 def unlike_the_course(part: str, found: list[dict[str, Any]], pack: Pack) -> Text | None:
-    """Only the columns that the lesson and the course both have are compared."""
+    """How a lesson's set differs from the course's, in the columns that both have. None if it does not."""
     expected = pack.code("figures").sets(pack.parameters["seed"]).get(part)
     if expected is None:
         return say("the course has no set named {part}", part=part)
@@ -79,7 +78,7 @@ def moved_learned(own: Watched, other: Watched | None) -> set[str]:
 
 
 def learned_faults(search: Search, observe: Observe) -> Iterator[tuple[Learned, Text]]:
-    """What is built on a leak moves too, so only the first rule that a set leaks into is named."""
+    """Each learned value that moved when it should not. What is built on a leak is not named beside it."""
     moved = {one.split.part: moved_learned(search.watched, one.seen) for one in search.trials if one.seen}
     unsteady = moved_learned(search.watched, search.control.watched if search.control else None)
     first_rule: dict[str, str] = {}
@@ -89,8 +88,8 @@ def learned_faults(search: Search, observe: Observe) -> Iterator[tuple[Learned, 
         if strays and learned.key in unsteady:
             yield learned, unchecked(say("{name} differs from run to run; give it a seed", name=name))
         elif own := [part for part in strays if first_rule.setdefault(part, learned.rule) == learned.rule]:
-            allowed = all_of(learned.sources) if learned.sources else say("code")
-            facts = {"name": name, "parts": any_of(own), "allowed": allowed}
+            allowed = joined(map(set_name, learned.sources), say(" and ")) if learned.sources else say("code")
+            facts = {"name": name, "parts": joined(map(set_name, own), say(" or ")), "allowed": allowed}
             yield (
                 learned,
                 say("{name} moved when the {parts} changed; it may learn from the {allowed} only", **facts),
@@ -116,7 +115,7 @@ def variables_of(flow: Flow) -> list[Value]:
 
 
 def strays_of(trial: Trial, allowed: list[str]) -> list[Value]:
-    """The variables that moved and are not to, but for the tables that the sets are cut from."""
+    """The variables that moved though the ledger does not allow it, apart from the sets and their tables."""
     flow = trial.flow
     if flow is None:
         return []
@@ -129,7 +128,7 @@ def strays_of(trial: Trial, allowed: list[str]) -> list[Value]:
 
 
 def recorded_leaks(search: Search, record: Record) -> Iterator[Leak]:
-    """A name that is used anew, as for a last fit on all rows, is left to the check of what meets the set."""
+    """The leaks that only the ledger's record shows. A name that is reused for a last fit is none."""
     for trial in search.trials:
         flow, part = trial.flow, trial.split.part
         strays = strays_of(trial, record.depends[part]) if part in record.depends else []
@@ -162,7 +161,7 @@ def recorded_leaks(search: Search, record: Record) -> Iterator[Leak]:
 
 
 def leaks_by_record(lesson: Lesson, check: LeakCheck, record: Record) -> list[Leak]:
-    """Those of the general check that the record does not allow; or else those that it alone shows."""
+    """The leaks found that the record does not allow. If there are none, those that only it shows."""
     own = [
         leak
         for leak in check.leaks
@@ -173,7 +172,7 @@ def leaks_by_record(lesson: Lesson, check: LeakCheck, record: Record) -> list[Le
 
 
 def judge_unrecorded(search: Search, record: Record) -> Iterator[Remark]:
-    """A new result looks just like a new leak, so these are left to the author."""
+    """Notes new names that depend on a held-out set. A new result looks like a leak, so we only ask."""
     for trial in search.trials:
         strays = strays_of(trial, record.depends.get(trial.split.part, []))
         unsteady = [one for one in strays if one.event.key in search.unsteady]

@@ -42,7 +42,7 @@ def held_out_overlap_in(split: Split) -> Leak | None:
 
 
 def tables_by_role(graph: Graph, splits: list[Split]) -> Iterator[tuple[str, Value]]:
-    """Equal rows may keep a split from being followed, so names count too."""
+    """Each set's tables, found by the split or else by their names: equal rows may hide the split."""
     for split in splits:
         for part, own in split.sets.items():
             yield from ((part, cut) for cut in cuts_of(graph, split) if cut.members == own.members)

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import msgspec
 import tomlkit
 
-from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Text, say
 from ...pack.observe import Observe, Record
 from ...pack.schema import LeakRules
 from ..document import Lesson
@@ -36,7 +35,7 @@ class Recorded:
 
 
 def dependents(flow: Flow) -> set[Value]:
-    """With what is made from a score, since a choice may come out the same by luck."""
+    """The values that depend on the held-out rows, with choices that stayed the same only by luck."""
     made: set[Value] = set()
     for value in flow.runs.graph.values:
         if value in flow.taints or not made.isdisjoint(value.parents):
@@ -45,7 +44,7 @@ def dependents(flow: Flow) -> set[Value]:
 
 
 def record_of(check: LeakCheck, rules: LeakRules | None) -> Record:
-    """In the order of the lesson. What differs from run to run is left out, and so is a leak."""
+    """The names that depend on each set, in the lesson's order. Leaks and unsteady names are left out."""
     search, depends = check.search, {}
     flows = [trial.flow for trial in search.trials if trial.flow]
     variables = variables_of(flows[0])
@@ -61,7 +60,7 @@ def record_of(check: LeakCheck, rules: LeakRules | None) -> Record:
 
 
 def updated(old: Record, new: Record) -> Record:
-    """New names are added, and a name that no longer depends on a set is held to that. None gains a set."""
+    """Adds the new names. An old name may stop depending on a set, but never start to."""
     depends = {}
     for part, names in new.depends.items():
         kept = [name for name in old.depends.get(part, names) if name in names or name not in new.names]
@@ -80,7 +79,7 @@ def as_toml(value: object) -> object:
 
 
 def with_observe(text: str, observe: Observe, record: Record) -> str:
-    """What a person wrote under `[observe]` stays."""
+    """Writes the sets and the record into the ledger's text. What a person wrote under `[observe]` stays."""
     document = tomlkit.parse(text)
     table = document.setdefault("observe", tomlkit.table())
     if not observe.table:
@@ -119,7 +118,7 @@ def summary_of(observe: Observe, record: Record, check: LeakCheck) -> Iterator[T
 
 
 def sets_in(graph: Graph, old: Observe | None) -> dict[str, str | list[str]]:
-    """The ledger's own while the lesson has them; else the top-level variables of its first split."""
+    """The sets that the ledger names, if the lesson still has them. Else the variables of its first split."""
     if old and named_sets(graph, old.variables).keys() == old.splits.keys():
         return old.splits
     variables = [one for one in graph.values if one.event.name.isidentifier() and not one.event.callers]
@@ -137,13 +136,13 @@ def sets_in(graph: Graph, old: Observe | None) -> dict[str, str | list[str]]:
 
 
 def rules_of(lesson: Lesson, source: Source) -> LeakRules | None:
-    """The pack's, unless the lesson is in a course that does not extend it."""
+    """The pack's rules on leaks, unless the lesson's course does not extend that pack."""
     pack = lesson.course.pack if lesson.course.file else source.pack
     return pack.manifest.leaks if pack else None
 
 
 def record_dependence(lesson: Lesson, source: Source, text: str) -> Tracing[Recorded]:
-    """`text` is the ledger's. One that has `learned` or probes, and no record, is left alone."""
+    """`text` is the ledger's. A ledger with a handwritten `[observe]` and no record is left alone."""
     old, plan = source.ledger.observe, TracePlan()
     if old and not old.record and (old.learned or old.probes):
         return Recorded(text)

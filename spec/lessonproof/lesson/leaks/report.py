@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Text, say
 from ...pack.loader import Pack
 from ..document import Lesson
 from ..ledgers import Source
@@ -26,7 +25,7 @@ class Request:
 
     plan: TracePlan
     is_demanded: bool  # If not, the lesson is traced only if it shows a sign of a split.
-    pack: Pack | None = None  # Whose sets a rule holds the lesson's against.
+    pack: Pack | None = None  # The pack whose sets a rule compares with the lesson's.
     source: Source | None = None  # A ledger that has `[observe]`.
 
 
@@ -48,7 +47,7 @@ class LeakReport:
     has_other_sets: bool = False  # The ledger wants the course's sets, and the lesson's are not those.
     is_lost: bool = False  # The watched run did not reach its end.
     learns_from_validation_at: At | None = None
-    cuts: list[Cut] = field(default_factory=list)  # But for those that only make the data.
+    cuts: list[Cut] = field(default_factory=list)  # Its comparisons with a threshold, after the split.
     chance: Chance = field(default_factory=Chance)
 
 
@@ -57,7 +56,7 @@ def why_lost(run: Run) -> Text:
 
 
 def has_course_sets(split: Split, first_rows: dict[str, Answer], pack: Pack | None) -> bool | Text:
-    """A lesson may transform a column, so one that agrees in every row is enough."""
+    """Whether the sets are the course's. One equal column is enough, as others may be transformed."""
     if not (pack and hasattr(pack.code("figures"), "sets")):
         return say("the course has no sets of its own")
     for part, right in pack.code("figures").sets(pack.parameters["seed"]).items():
@@ -84,7 +83,7 @@ def first_split(search: Search, pack: Pack | None) -> FirstSplit | None:
 
 
 def cuts_after_the_split(search: Search) -> list[Cut]:
-    """A comparison that is last made before the sets are, makes up the data or its labels."""
+    """The comparisons with a threshold, except those before the split, which make the labels."""
     start = min((split.made.index for split in search.splits if split.part != "folds"), default=0)
     return [cut for cut in search.watched.cuts if cut.last_event is None or cut.last_event >= start]
 

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import compress, takewhile
 from typing import Literal, TypeVar
 
-from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Text, say
 from ...pack.observe import Observe
 from ..run.events import Alteration, At, Trace
 from ..run.results import Run
@@ -31,7 +30,7 @@ WITNESSES = 4  # One held-out row in so many stays as it is.
 class Leak:
     at: At
     part: str
-    name: str  # The first variable that it moves, if any.
+    name: str  # The first variable that changes because of it, if any.
     kind: Literal["learning", "choosing", "overlap", "held-out overlap", "copies"]
     near: tuple[At, ...] = ()  # Other lines of the same step, where it may be marked as meant.
 
@@ -42,7 +41,7 @@ class Trial:
 
     split: Split
     flows: list[Flow] = field(default_factory=list)  # One for each attempt.
-    seen: Watched | None = None  # Of the attempt that kept the sets as they were.
+    seen: Watched | None = None  # The altered run in which the sets held the same rows as before.
     obstacle: Text | None = None  # Why nothing, or not all, could be seen.
     has_failed: bool = False  # Its last run was refused, or did not reach its end.
 
@@ -61,7 +60,7 @@ class Trial:
 
 
 def makes_data(value: Value) -> bool:
-    """It reads or draws data, or defines the labels. Rows are changed after the last such step."""
+    """Whether the step reads or draws data, or defines labels. Rows are changed after the last such step."""
     if value.sources or value.has("numbers") or value.sums == value.sums[:1] * len(value.sums):
         return False
     scores = [table for table in value.tables if table.variable and table.has("column")]
@@ -86,7 +85,7 @@ class Search:
         self.unsteady: set[str] = set()
 
     def try_splits(self) -> Tracing[None]:
-        """The first attempts go side by side."""
+        """Tries each split. Their first altered runs go side by side."""
         splits = self.splits[:MOST_SPLITS]
         if not self.observe:
             splits += [inner for split in splits if (inner := validation_split(self.graph, split))]
@@ -103,7 +102,7 @@ class Search:
         return Flow(Comparison(self.graph, split, altered, unsteady), after.index, of_validation)
 
     def ledger_splits(self, observe: Observe) -> list[Split]:
-        """The test set, and each other one that something may not learn from, or must."""
+        """The sets to alter: the test set, and each other one that the ledger says something about."""
         parts = []
         for part in self.sets:
             is_watched = any(part not in one.sources or one.needs == part for one in observe.learned)
@@ -114,7 +113,7 @@ class Search:
         ]
 
     def may_blame(self, split: Split) -> bool:
-        """Beside a ledger's test set, the ledger says what may learn from the other sets."""
+        """Whether learning from this set is a leak by itself. Beside a test set, the ledger decides that."""
         return split.part == "test" or "test" not in self.sets
 
     def run_control(self) -> Tracing[None]:
@@ -131,8 +130,11 @@ class Search:
         self.unsteady = {value.event.key for value in found}
 
     def free_to_change(self, split: Split, witnesses: int) -> frozenset[Row]:
-        """The witnesses come first, so that what looks back in time does not move them. Nor does the first
-        row of any table change, as the first round of a loop is the one that is traced."""
+        """The held-out rows to change.
+
+        The first `witnesses` stay as they are, so that a step that looks back in time does not move them. So
+        does the first row of any table, as only a loop's first round is traced.
+        """
         firsts = {
             value.rows[0] for value in self.graph.values if value.rows and len(value.rows) > len(split.order)
         }
@@ -154,7 +156,7 @@ class Search:
     def alteration(
         self, after: Value, changed: frozenset[Row], is_gentle: bool, first: int = 0
     ) -> Alteration:
-        """Every table that holds those rows and is still in use, but for the masks that pick rows."""
+        """Changes the rows in each table that holds them and is still used, but not in a mask."""
         values, end = self.graph.values, self.graph.values.index(after) + 1
         while end < len(values) and values[end].event.at == after.event.at:
             if not (values[end].variable or values[end].event.key.endswith("]")):
@@ -174,7 +176,7 @@ class Search:
         return Alteration(values[end - 1].event.key, places, is_gentle)
 
     def repeats(self, after: Value) -> Iterator[tuple[Value, int]]:
-        """Where a later section makes it anew, with the event at which that section's rows begin.
+        """The places where a later section makes the same table again, each with its first event.
 
         A ledger speaks of what its names hold in the end, so those rows are changed too.
         """
@@ -233,7 +235,7 @@ class Search:
         return trial
 
     def past(self, upset: Value, split: Split) -> Value:
-        """The end of the statement that the change upset, or of the split if that is part of it."""
+        """The last value of the statement that upset the sets, or the split if that is part of it."""
         if not upset.members >= split.rows:
             return split.made
         following = self.graph.values[self.graph.values.index(upset) :]

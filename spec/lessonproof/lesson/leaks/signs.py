@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations_with_replacement
 
+from ...system.syntax import called, owner
 from ..document import Lesson
-from ..run.observer.syntax import called, owner
 from ..run.results import Run
 from ..run.sources import sources_of, trees_of, words_of
 from .roles import role_in
@@ -42,14 +42,14 @@ def parts_taken(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
 
 
 def unpacks_parts(node: ast.AST) -> bool:
-    """As `early, late = divide(rows)` does."""
+    """Whether it unpacks a call's results, as `early, late = divide(rows)` does."""
     if not (isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Tuple | ast.List)):
         return False
     return isinstance(node.value, ast.Call) and called(node.value) != "subplots"
 
 
 def splits_an_array(node: ast.AST) -> bool:
-    """As `np.split(rows, [80])` does, and `text.split(",")` does not."""
+    """True of `np.split(rows, [80])`, and false of `text.split(",")`."""
     return (
         isinstance(node, ast.Call)
         and called(node) == "split"
@@ -58,7 +58,7 @@ def splits_an_array(node: ast.AST) -> bool:
 
 
 def has_parts_of_a_table(run: Run) -> bool:
-    """The sizes of two or three top-level variables add up to that of another, however they were made."""
+    """Whether the lengths of two or three top-level variables add up to that of another."""
     sizes = {size for result in run.results for name, size in result.variables if name.startswith("len(")}
     sizes = {size for size in sizes if size >= SMALLEST_PART}
     pairs = {one + other for one, other in combinations_with_replacement(sizes, 2)}
@@ -70,19 +70,19 @@ def has_parts_of_a_table(run: Run) -> bool:
 
 
 def shows_a_split(lesson: Lesson, has_folds: bool) -> bool:
-    """It calls a function that splits, or has names or labels both for training and for held-out rows."""
+    """Whether the code calls a function that splits, or names both training and held-out rows."""
     nodes = [node for _, tree in trees_of(sources_of(lesson), keep_timed=True) for node in ast.walk(tree)]
     roles = {role_in(getattr(node, "id", None) or getattr(node, "attr", "")) for node in nodes}
     texts = (node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str))
     roles |= {role_in(text) for text in texts if text.isalpha()}
-    if has_folds:  # Their scores have such names too.
+    if has_folds:  # The scores of folds are named "train" and "test" too.
         return roles >= {"train", "validation", "test"}
     names_sets = "train" in roles and not roles.isdisjoint(("validation", "test"))
     return names_sets or any(called(node) in ("train_test_split", "random_split") for node in nodes)
 
 
 def may_hold_rows_out(lesson: Lesson) -> bool:
-    """It names a set, fits or splits, or takes two parts of one table."""
+    """Whether the code names a set, fits or splits, or takes two parts of one table."""
     words = words_of(lesson)
     if any(role_in(word) in ("test", "validation") or FITS_OR_SPLITS.search(word) for word in words):
         return True

@@ -22,7 +22,7 @@ class Split:
     """One held-out set, with the rows that may be learned from."""
 
     part: str  # The set's role, or "folds".
-    sets: dict[str, Value]  # As each first appears.
+    sets: dict[str, Value]  # By role, each as it first appears.
     order: list[Row]  # The held-out rows.
     train: frozenset[Row]
     inputs: list[Value] = field(default_factory=list)  # Tables that are handed to a cross-validation.
@@ -38,12 +38,12 @@ class Split:
 
     @property
     def is_of_folds(self) -> bool:
-        """A library's, or the first of those that a loop makes."""
+        """Whether it is a fold of a library's cross-validation, or the first fold of a loop."""
         return self.part == "folds" or self.made.has("looped")
 
     @property
     def is_beside_a_test(self) -> bool:
-        """Such a validation set is there to choose by, and to fit a last step on."""
+        """Whether it is a validation set beside a test set. Choosing by it is then no leak."""
         return self.part == "validation" and "test" in self.sets
 
     @property
@@ -52,11 +52,11 @@ class Split:
 
     @property
     def made(self) -> Value:
-        """The last of its sets to appear."""
+        """The set that was made last. The split is complete from there on."""
         return max(self.sets.values(), key=lambda value: value.index)
 
     def sizes(self, graph: Graph) -> list[int]:
-        """A set that is divided again counts without its validation rows."""
+        """The rows of each set. A set that is divided again counts without its validation rows."""
         sets = {part: as_it_is_left(graph, part, value) for part, value in self.sets.items()}
         validation = sets["validation"].members if "validation" in sets else frozenset()
         sizes = {part: len(value.rows) for part, value in sets.items()}
@@ -96,7 +96,7 @@ def path_to(values: Collection[Value]) -> set[Value]:
 
 
 def cuts_of(graph: Graph, split: Split) -> list[Value]:
-    """Its sets, and whatever else first takes just their rows from a table, as the labels do."""
+    """The split's sets, and each other table that is cut to just their rows, such as their labels."""
     wanted = [one.members for one in split.sets.values()]
     first: dict[tuple[Value, frozenset[Row]], Value] = {}
     for value in graph.values:
@@ -146,7 +146,7 @@ def is_doubtful_set(value: Value) -> bool:
 
 
 def is_larger_part(value: Value) -> bool:
-    """Of the table that it was cut from, as the rows that a model is developed on are."""
+    """Whether it has over half the rows of the table that it was cut from."""
     sizes = [len(one.members) for one in path_to([value]) if one.members > value.members]
     return bool(sizes) and 2 * len(value.members) > min(sizes)
 
@@ -185,7 +185,7 @@ def by_names(graph: Graph) -> Iterator[Split]:
 
 
 def is_by_value(part: Value, whole: Value) -> bool:
-    """As the sick and the healthy are. The latest rows, or rows drawn by lot, are a set."""
+    """Whether rows were picked by a value, such as the sick. Picking the latest or by lot makes a set."""
     masks = [table for table in part.tables if table is not whole and len(table.rows) == len(whole.rows)]
     if not (part.has("filters") or (part.has("looks-up") and masks)):
         return False
@@ -205,14 +205,14 @@ def divides(group: Sequence[Value], whole: Value) -> bool:
 
 
 def is_plain_cut(part: Value, whole: Value) -> bool:
-    """By place or by lot, and each row once. A call that keeps the order, as `dropna` does, is a filter."""
+    """Whether rows were taken by place or by lot, each once. A call such as `dropna` is a filter."""
     is_in_order = part.rows == tuple(filter(part.members.__contains__, whole.rows))
     is_filtered = is_by_value(part, whole) or (is_in_order and not part.has("looks-up"))
     return not (is_filtered or part.has_copies)
 
 
 def is_miscut(graph: Graph, train: Value, held: Value, whole: Value) -> bool:
-    """They share some rows, but have the sizes of a split, and a model of the one is used on the other."""
+    """Whether two parts that share rows were meant as a split, going by their sizes and their use."""
     if not frozenset() < train.members & held.members < held.members or held.has("looped"):
         return False
     has_the_sizes = len(train.rows) + len(held.rows) >= NEARLY_ALL * len(whole.rows)
@@ -231,10 +231,7 @@ def is_miscut(graph: Graph, train: Value, held: Value, whole: Value) -> bool:
 
 
 def by_parts(graph: Graph) -> Iterator[Split]:
-    """Two or three tables that divide another, or were meant to.
-
-    The largest is for training, and the last is the test.
-    """
+    """Splits found as two or three tables that divide another. The largest trains, and the last tests."""
     parts: dict[Value, list[Value]] = defaultdict(list)
     for value in graph.values:
         is_by_number = any(parent.has("numbers") for parent in value.parents)
@@ -256,7 +253,10 @@ def by_parts(graph: Graph) -> Iterator[Split]:
 
 
 def add_folds(graph: Graph, splits: list[Split]) -> None:
-    """Any rows will do for a fold. A cross-validation within a training set holds out none of its own."""
+    """Adds a split for each cross-validation, with any fifth of its rows held out.
+
+    One that runs within a training set needs no split of its own.
+    """
     for value in graph.values:
         tables = [table for table in value.tables if len(table.members) >= FEWEST_ROWS]
         is_as_before = any(parent.event.digest == value.event.digest for parent in value.parents)
@@ -274,7 +274,7 @@ def add_folds(graph: Graph, splits: list[Split]) -> None:
 
 
 def find_splits(graph: Graph) -> list[Split]:
-    """The outermost ones. A table that has named sets is searched no further."""
+    """The outermost splits. A table that has named sets is not searched for unnamed ones."""
     splits: list[Split] = []
     for split in by_names(graph):
         is_inner = any(split.held <= one.held or split.rows <= one.train for one in splits)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from msgspec.structs import replace as changed
 
-from ...language.messages import say
+from ...language.text import say
 from ...pack.expressions import ExpressionError
 from ...pack.ledger import NO_RESULT, Ledger
 from ...system.errors import InputError
@@ -14,7 +14,7 @@ from .figures.addresses import ONE_FIGURE
 from .ledger.entries import saying, with_sources
 from .spelling import forms_of, says, spell, value_of
 
-TELLING_DIGITS = 3  # Some figure or sum gives almost any shorter number.
+TELLING_DIGITS = 3  # A shorter number is given by some figure or sum by chance.
 SUFFIXED = re.compile(r"(.*[0-9])(?:['’ʼ][^\W\d_]+|st|nd|rd|th)")
 
 
@@ -49,7 +49,7 @@ def by_value(question: Question, typed: str) -> Choice | None:
 
 
 def typed_choice(question: Question, typed: str) -> Choice:
-    """From a number, or from an expression of the ledger."""
+    """The choice for what the author typed: a number, or an expression as a ledger has them."""
     try:
         return by_value(question, typed) or question.choice_for(typed.strip())
     except ExpressionError as error:
@@ -57,7 +57,7 @@ def typed_choice(question: Question, typed: str) -> Choice:
 
 
 def answered(question: Question, outcome: Outcome, choice: Choice) -> Outcome:
-    """The number is written, and the ledger holds what it means."""
+    """The outcome of an answer: the number is rewritten, and the ledger records its source."""
     mention, forms = question.mention, forms_for(question, choice)
     if len(forms) != 1:
         raise InputError(
@@ -82,7 +82,7 @@ def answered(question: Question, outcome: Outcome, choice: Choice) -> Outcome:
 
 
 def taken_on_trust(question: Question, outcome: Outcome) -> Outcome:
-    """The first choice is written. The ledger learns nothing, and keeps a source whose setting stands."""
+    """For `--yes`: writes the first choice and confirms nothing. A source whose setting holds stays."""
     choice = question.choices[0] if question.choices else None
     forms = forms_for(question, choice) if choice else []
     if not choice or not forms:

@@ -9,9 +9,8 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from ...language.messages import say
 from ...language.numerals import parse_numeral
-from ...language.text import Language, Message, Text
+from ...language.text import Language, Message, Text, joined, say
 from ...pack.expressions import ADDRESS, Blocked, Derivation, ExpressionError, Lookup, evaluate_number, parsed
 from ...pack.ledger import NO_RESULT, UNKNOWN
 from ..questions import Choice, Excerpt
@@ -61,11 +60,8 @@ def in_short(source: str) -> Text:
 
 
 def described(choice: Choice) -> Message:
-    """Its sources."""
-    first, *others = [in_short(source) for source in choice.sources] or [say("no source")]
-    for other in others:
-        first = say("{first} or {second}", first=first, second=other)
-    return first
+    """The choice's sources, in words for the author."""
+    return joined(map(in_short, choice.sources), say(" or ")) if choice.sources else say("no source")
 
 
 class Chooser:
@@ -73,18 +69,21 @@ class Chooser:
         self.figures, self.lookup = figures, lookup
 
     def is_a_tie(self, one: str, other: str) -> bool:
-        """Both are one printed figure, and the two are equal, as the sizes of two sets may be."""
+        """Whether both sources are single printed figures of equal value, as the sizes of two sets may be."""
         pair = [ONE_FIGURE.fullmatch(source) for source in (one, other)]
         figures = [self.figures.at(found["address"]) for found in pair if found]
         return [one.origin for one in figures] == ["printed"] * 2 and figures[0].value == figures[1].value
 
     def choice(self, text: str, sources: Sequence[str]) -> Choice:
-        """Of the sources that give one text, the first is meant. But for a tie, the rest agree by chance."""
+        """Of several sources for one text, the first is meant.
+
+        The others agree by chance, unless they tie.
+        """
         own = [one for one in sources if one == sources[0] or self.is_a_tie(sources[0], one)]
         return Choice(text, tuple(own), tuple(one for one in sources if one not in own))
 
     def text_of(self, mention: Mention, source: str, in_full: bool) -> str:
-        """A number that had all the digits of its figure has all those that it shows now."""
+        """What the number should read. With `in_full` it gets all the digits that its figure now shows."""
         value, numeral = evaluate_number(source, self.lookup).value, mention.numeral
         shown = self.figures.as_shown(source) if in_full and not mention.word else None
         if shown is None or (numeral.places >= shown.places and numeral.fits(value)):
@@ -139,7 +138,7 @@ class Chooser:
         return spell(mention, derivation.value - reach) != spell(mention, derivation.value + reach)
 
     def of_expression(self, mention: Mention, typed: str) -> Choice:
-        """A bare name may be a label: `errors / 400`. `or` parts sources, as in the JSON."""
+        """The choice for a typed expression. A bare name is looked up as a label, and `or` lists several."""
 
         def address(name: re.Match[str]) -> str:
             for origin in ("printed", "variable", "constant"):
@@ -156,7 +155,7 @@ class Chooser:
         return Choice(text, (source,))
 
     def of_ledger(self, mention: Mention, sources: Sequence[str], in_full: bool = False) -> list[Choice]:
-        """Those that can be computed, in their order."""
+        """A choice for each text that the sources give, in order. One that cannot be computed is left out."""
         groups: dict[tuple[str, bool], list[str]] = defaultdict(list)
         for source in dict.fromkeys(one for one in sources if one != UNKNOWN):
             if source == NO_RESULT:
@@ -169,7 +168,7 @@ class Chooser:
         ]
 
     def of_guess(self, guess: Guess) -> list[Choice]:
-        """Sources that give the same text are one choice."""
+        """The ranker's guesses as choices. Sources that give the same text are one choice."""
         mention = guess.mention
         groups: dict[tuple[str, bool], list[tuple[float, str | None]]] = defaultdict(list)
         for chance, candidate in guess.candidates:

@@ -6,8 +6,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from ...language.labels import words
-from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Text, say
 from ..sentences import Mention, Sentence
 
 UP = words(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, partial
 
-from ...language.messages import say
+from ...language.text import say
 from ...pack.ledger import Entry, Ledger
 from ..document import Lesson, Region
 from ..findings import Finding, Kind, Mark, Step, finding_at
@@ -52,7 +52,7 @@ class Evidence:
 
 
 def guesser(sentences: Sequence[Sentence], evidence: Evidence) -> Callable[[Mention], Guess]:
-    """With `--since`, a number that has been changed since then is held against today's figures alone."""
+    """The function that guesses at a number. With `--since` it uses the old figures for unchanged numbers."""
     today, past = Ranker(sentences, evidence.history, evidence.neighbours), evidence.past
     if past is None:
         return cache(today.guess)
@@ -73,7 +73,7 @@ def guesser(sentences: Sequence[Sentence], evidence: Evidence) -> Callable[[Ment
 
 
 def is_meant(listed: Listed) -> bool:
-    """A sentence lists some words only to tell them from others."""
+    """Whether the entry says something. A sentence lists some number words only to tell them from others."""
     return listed.home.key == "paragraph" or not listed.entry.is_bare
 
 
@@ -148,7 +148,7 @@ def entry_of(verdict: Verdict, settings: Settings, is_lesson_true: bool) -> Entr
 
 
 def changes_in(verdicts: Sequence[Verdict], entries: Mapping[Mention, Listed]) -> Iterator[Change]:
-    """One that is asked about will be seen with its sentence, and a key is compared with nothing."""
+    """The old and new value of each number, except open questions and keys of rows."""
     for verdict in verdicts:
         mention, language = verdict.mention, verdict.mention.sentence.language
         is_a_key = any(source.startswith("key(") for source in verdict.entry.sources)
@@ -160,7 +160,7 @@ def changes_in(verdicts: Sequence[Verdict], entries: Mapping[Mention, Listed]) -
 
 
 def question_ids(lesson: Lesson, sentences: Sequence[Sentence]) -> dict[Mention, str]:
-    """The same in each check and in any folder. Two equal sentences are told apart by their order."""
+    """Ids that are the same in each check and any folder. Equal sentences are told apart by their order."""
     name, ids, seen = f"{lesson.path.name} {lesson.title}", {}, Counter[str]()
     for mention in (one for sentence in sentences for one in sentence.mentions):
         sign = f"{name} {mention.sentence.wording} {mention.place} {mention.numeral.text}"
@@ -186,7 +186,7 @@ def question_of(verdict: Verdict, judge: Judge, name: str) -> Question:
 
 
 def shown(verdict: Verdict, is_listed: bool) -> Step:
-    """A number word counts only where something is said of it."""
+    """The mark and the finding for a number. A number word is marked only if something is known of it."""
     mention = verdict.mention
     if not mention.word or is_listed or verdict.finding:
         kind: Kind = "words" if mention.word else "numerals"
@@ -199,7 +199,7 @@ def shown(verdict: Verdict, is_listed: bool) -> Step:
 
 
 def remarks_on(sentence: Sentence, verdicts: Sequence[Verdict]) -> Step:
-    """A number that is about to change is left out, as its remark may go with it."""
+    """Warnings on suffixes and direction words. A number that is about to change gets none yet."""
     settled = {one.mention for one in verdicts if not one.right and one.question != "open"}
     remarks = [(one, misfit_suffix(one), "suffix") for one in sentence.mentions if one in settled]
     if len(settled) == len(verdicts):
@@ -230,7 +230,7 @@ def spare_entries(ledger: Ledger, listing: Listing) -> Iterator[Finding]:
 
 
 def judge_numbers(lesson: Lesson, sentences: Sequence[Sentence], ledger: Ledger, evidence: Evidence) -> Step:
-    """A lesson with no ledger has an empty one."""
+    """Yields a verdict's marks, questions and outcomes for each number. With no ledger, pass an empty one."""
     figures, lookup = evidence.history.present, evidence.values.lookup
     labels = (
         {label for one in figures.all if one.is_shown for label in one.labels} if ledger.sentences else set()

@@ -50,14 +50,14 @@ def addresses_in(sources: Sequence[str]) -> list[str]:
 
 
 def rank_among(figure: Figure, others: Sequence[Figure]) -> str:
-    """From the greatest down, as in `2 of 5`, or `2-3 of 5` for a tie."""
+    """The figure's rank from the greatest down, as in `2 of 5`, or `2-3 of 5` for a tie."""
     first = 1 + sum(one.value > figure.value for one in others)
     last = 1 + sum(one.value >= figure.value for one in others)
     return f"{first}-{last} of {len(others) + 1}" if last > first else f"{first} of {len(others) + 1}"
 
 
 def ends_held(ranks: str) -> set[tuple[int, str]]:
-    """In which of its rankings a figure is the greatest, and in which the least."""
+    """The rankings in which a figure is the greatest or the least, each with that word."""
     held = set()
     for ranking, (first, last, count) in enumerate(re.findall(r"(\d+)(?:-(\d+))? of (\d+)", ranks)):
         held |= {(ranking, "greatest")} if first == "1" else set()
@@ -111,7 +111,7 @@ class Settings:
         ]
 
     def digest(self, mention: Mention, sources: Sequence[str]) -> str | None:
-        """None if no source is a figure of the lesson."""
+        """A digest of the code and words behind the sources. None if none is a figure of the lesson."""
         if not (addresses := addresses_in(sources)):
             return None
         of_figures = [self.of_figure(address, mention) for address in addresses]
@@ -151,7 +151,7 @@ class Settings:
         )
 
     def names_its_row(self, mention: Mention, address: str, moving: Collection[Mention]) -> bool:
-        """A number of the sentence that is itself about to change names no row."""
+        """Whether the sentence names the figure's row. A number that is about to change names nothing."""
         figure = self.figures.at(address)
         others = [one for _, own in self.rankings(mention, address) for one in own]
         wording, lost = (
@@ -164,9 +164,10 @@ class Settings:
     def has_another_rank(
         self, mention: Mention, entry: Entry, is_stale: bool, moving: Collection[Mention]
     ) -> bool:
-        """It matters where the sentence speaks of a rank, or knows the row by nothing else.
+        """Whether the figure's rank has changed in a way that may make its sentence false.
 
-        In the second case, a number that is still right is asked about only if it has been overtaken.
+        That is so if the sentence speaks of a rank, or does not name the figure's row. In the second case, a
+        number that is still right is asked about only if it has been overtaken.
         """
         addresses = addresses_in(entry.sources) if entry.setting else []
         for address, old in zip(addresses, entry.rank or [""] * len(addresses)):
@@ -193,7 +194,7 @@ class Settings:
         return sum(wording.repeats(label) / max(self.label_counts[label], 1) for label in labels)
 
     def may_mean_another(self, mention: Mention, entry: Entry) -> bool:
-        """It has changed places with another number, as under swapped headers, or its words name another."""
+        """Whether it swapped places with another number, or its words now name another figure."""
         is_swapped = old_place(entry) != self.place(mention) and old_place(entry) in self.newly_taken
         return is_swapped or self.names_another(mention, entry.sources)
 

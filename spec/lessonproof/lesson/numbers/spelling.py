@@ -5,10 +5,9 @@ import unicodedata
 from dataclasses import replace
 from fractions import Fraction
 
-from ...language.messages import say
 from ...language.numerals import LARGEST, parse_numeral
 from ...language.suffixes import attach, english_ordinal, patterns_of, readings, resuffix, said_last
-from ...language.text import Language, Text
+from ...language.text import Language, Text, say
 from ...language.words import find_words, fold, in_words
 from ..sentences import Mention
 
@@ -36,12 +35,12 @@ def suffixes(mention: Mention, suffix: str, old_word: str, new_word: str) -> lis
 
 
 def is_in_a_fraction(mention: Mention) -> bool:
-    """2/9 is said with either number last, so no suffix is sure. 756/252/252 is no fraction."""
+    """Whether it ends a fraction, as in 2/9. That is said in either order, so no suffix is sure."""
     return re.search(r"(?<![0-9/])[0-9]+/\Z", mention.text_before) is not None
 
 
 def value_of(text: str, language: Language) -> Fraction | None:
-    """Of a number in digits or in words, with no suffix."""
+    """The value of a number in digits or in words, with no suffix. None if the text is no number."""
     if numeral := parse_numeral(text, language):
         return numeral.value if abs(numeral.value) < LARGEST else None
     words = find_words(text, language)
@@ -77,7 +76,7 @@ def spell(mention: Mention, value: Fraction | float) -> str:
 
 
 def respell(mention: Mention, value: Fraction | float, places: int) -> str:
-    """In digits, with the marks that the lesson uses."""
+    """The value in digits, with the decimal and thousands marks that the lesson uses."""
     numeral = mention.numeral
     if not numeral.places and not numeral.grouped:
         numeral = replace(numeral, mark="," if mention.sentence.language == "tr" else ".")
@@ -106,7 +105,7 @@ def forms_of(mention: Mention, text: str) -> list[str]:
 
 
 def misfit_suffix(mention: Mention) -> Text | None:
-    """A Turkish suffix that belongs to another number."""
+    """A message if the number has a Turkish suffix that does not fit how it is said."""
     if mention.sentence.language != "tr" or not mention.ending or is_in_a_fraction(mention):
         return None
     suffix, word = fold(mention.ending[1], "tr"), said_last(mention.numeral.text)

@@ -1,4 +1,4 @@
-"""Whether new values may make a sentence's words untrue. It is told without reading the words."""
+"""Whether new values may make a sentence untrue: a sign, a size or an order has changed."""
 
 from collections.abc import Sequence
 from fractions import Fraction

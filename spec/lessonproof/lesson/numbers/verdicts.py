@@ -10,8 +10,7 @@ from typing import Literal
 
 from msgspec.structs import replace as changed
 
-from ...language.messages import say
-from ...language.text import Message, Text
+from ...language.text import Message, Text, joined, say
 from ...pack.expressions import Blocked, ExpressionError, evaluate_number, exact
 from ...pack.ledger import NO_RESULT, UNKNOWN, Entry
 from ..findings import Severity, State
@@ -44,15 +43,13 @@ class Verdict:
 
     @property
     def follows_its_source(self) -> bool:
-        """It is confirmed, and is right or about to be put right."""
+        """Whether it is confirmed, and is right or about to be rewritten."""
         return bool(self.entry.sources) and self.state != "unchecked" and not self.question
 
 
 def listed_as_text(choices: Sequence[Choice]) -> Message:
-    first, *others = [say("{text} [{source}]", text=one.text, source=described(one)) for one in choices[:3]]
-    for other in others:
-        first = say("{first}; or {second}", first=first, second=other)
-    return first
+    shown = (say("{text} [{source}]", text=one.text, source=described(one)) for one in choices[:3])
+    return joined(shown, say("; or "))
 
 
 def asked(mention: Mention, entry: Entry, why: Message, choices: Sequence[Choice]) -> Verdict:
@@ -90,7 +87,7 @@ class Judge:
 
     @cached_property
     def digests(self) -> list[int]:
-        """For each count of blocks, one of the figures that they print. A sum ignores their order."""
+        """For each count of blocks, a digest of the figures that they print, whatever their order."""
         sums = [0] * len(self.chooser.figures.stages)
         for figure in self.chooser.figures.all:
             if figure.origin == "printed":
@@ -98,11 +95,11 @@ class Judge:
         return list(accumulate(sums, initial=0))
 
     def output_above(self, mention: Mention) -> str:
-        """For an opening paragraph, it is that of the whole lesson."""
+        """A digest of the output above the number. Before any code, it is that of the whole lesson."""
         return f"{self.digests[mention.sentence.blocks_before or -1] % 2**32:08x}"
 
     def choices(self, mention: Mention, sources: Sequence[str] = (), in_full: bool = False) -> list[Choice]:
-        """The ledger's own first, then what the ranker adds. One of another size altogether comes last."""
+        """The ledger's sources first, then the ranker's guesses. A value of quite another size comes last."""
         own = self.chooser.of_ledger(mention, sources, in_full)
         known = {(choice.text, choice.sources == (NO_RESULT,)) for choice in own}
         guessed = self.chooser.of_guess(self.guess(mention))
@@ -139,7 +136,7 @@ class Judge:
         return Verdict(mention, "traced", detail, entry, None, "offered", tuple(choices))
 
     def with_suggestions(self, mention: Mention, entry: Entry) -> Verdict:
-        """Suggestions rewrite nothing, but they are a past: each of them once gave the number."""
+        """For a number with unconfirmed sources. It may be stale if one of them no longer gives it."""
         fitting = self.fitting(mention, entry.maybe)
         if set(fitting) == set(entry.maybe) or (fitting and is_edited(mention, entry)):
             entry = changed(saying(entry, mention, says(mention)), maybe=fitting)
@@ -156,7 +153,7 @@ class Judge:
         ]
 
     def still_open(self, mention: Mention, entry: Entry) -> Verdict:
-        """A hand edit answers a question if it gives a choice, or if there was nothing to choose from."""
+        """For a number with an open question. Editing it by hand to one of its choices answers that."""
         sources = [source for source in (*entry.sources, *entry.maybe) if source not in (NO_RESULT, UNKNOWN)]
         fitting = self.fitting(mention, sources)
         if not is_edited(mention, entry) and (lost := self.lost(mention, entry)):
@@ -174,7 +171,7 @@ class Judge:
         return self.unconfirmed(mention, closed)
 
     def lost(self, mention: Mention, entry: Entry) -> Verdict | None:
-        """The question about a confirmed source that cannot be computed."""
+        """A question if a confirmed source cannot be computed any more, and otherwise None."""
         try:
             for source in entry.sources:
                 evaluate_number(source, self.chooser.lookup)
@@ -197,14 +194,17 @@ class Judge:
             return None
 
     def is_in_full(self, mention: Mention, entry: Entry) -> bool:
-        """An entry that has no setting yet does not say, but the stored output may."""
+        """Whether it was confirmed with all its figure's digits. For an old entry the stored output tells."""
         if entry.setting or entry.in_full or not (found := ONE_FIGURE.fullmatch(entry.sources[0])):
             return entry.in_full
         figure = self.chooser.figures.at(found["address"])
         return self.history.has_moved(figure) and self.earlier(found[0]) == mention.numeral.value
 
     def choices_for(self, mention: Mention, entry: Entry) -> list[Choice]:
-        """Its confirmed sources come first, and of those the one that the sentence names best."""
+        """The choices for an entry.
+
+        Its confirmed sources come first, the best named of them before the rest.
+        """
         if not entry.sources:
             return self.choices(mention, entry.maybe)
         ties = [one for one in entry.sources if ONE_FIGURE.fullmatch(one)]
@@ -213,7 +213,7 @@ class Judge:
         return self.choices(mention, [*sources, *entry.maybe], self.is_in_full(mention, entry))
 
     def doubt_about_setting(self, mention: Mention, entry: Entry, has_moved: bool) -> Text | None:
-        """`has_moved` if its source no longer gives what was confirmed."""
+        """Why the confirmation may no longer hold. `has_moved` if the source gives another value now."""
         today = self.settings.digest(mention, entry.sources)
         if today is None or (entry.setting is None and not has_moved):
             return None
@@ -224,7 +224,10 @@ class Judge:
         return None
 
     def confirmed(self, mention: Mention, entry: Entry, doubt: Text | None) -> Verdict:
-        """`doubt` is why it may not be rewritten."""
+        """Judges a number that has a confirmed source.
+
+        With a `doubt`, it is asked about and not rewritten.
+        """
         language, written = mention.sentence.language, mention.numeral
         if lost := self.lost(mention, entry):
             return lost
@@ -279,7 +282,7 @@ class Judge:
         return replace(asked(mention, in_full, why, self.choices_for(mention, entry)), doubt=doubt)
 
     def was_interrupted(self, mention: Mention, entry: Entry) -> bool:
-        """A fix writes the ledger first. The ledger then has the new number, and the lesson the old one."""
+        """Whether a fix was cut short: the ledger has the new number, and the lesson the old one."""
         if self.lost(mention, entry):
             return False
         old, new = (
@@ -299,7 +302,7 @@ class Judge:
         return edited == 1 and not is_a_figure and not is_alone
 
     def listed(self, mention: Mention, listed: Listed, edited: int, complete: bool) -> Verdict:
-        """`edited` is how many numbers of its sentence are not as the ledger has them."""
+        """Judges a number that has an entry. `edited` counts the numbers of its sentence changed by hand."""
         entry = listed.entry
         if not entry.result:
             return Verdict(mention, "unchecked", say("it is no result"), as_written(mention, entry))

@@ -11,7 +11,7 @@ FIELD = re.compile(r"[^\s\[\](){},;|=/]+")
 
 
 def look_alike(one: str, other: str) -> bool:
-    """But for their digits. A whole number is not like a decimal."""
+    """Whether they differ only in their digits. A whole number is not like a decimal."""
     return shape(one) == shape(other) and one.count(".") == other.count(".")
 
 

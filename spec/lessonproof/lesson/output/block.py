@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ...language.messages import say
 from ...language.numerals import find_numerals
-from ...language.text import Text
+from ...language.text import Text, say
 from ..displays import display_text, is_picture, is_widget, rich_text, stream_text
 from ..document import Block, Lesson, Refresh, Region
 from ..findings import Finding, Found, Mark, Step, Task, finding_at
@@ -29,7 +28,7 @@ class Recurring:
 
 
 def logged_lines(lesson: Lesson, shown: Region, result: Result) -> list[Line]:
-    """A text lesson shows stderr among its output, as a terminal does."""
+    """The shown lines that the code printed to stderr. A text lesson shows those as a terminal does."""
     if lesson.notebook:
         return []
     stderr = stream_text(result.outputs, "stderr")
@@ -92,7 +91,7 @@ def compare_block(lesson: Lesson, block: Block, shown: Region, result: Result) -
 
 
 def is_compared(lesson: Lesson, block: Block, result: Result) -> bool:
-    """What follows silent code after some prose is likelier a formula than output."""
+    """A block that follows silent code and some prose is not: it is likelier a formula than output."""
     if block.shown is None or block.traits & {"skip", "volatile"}:
         return False
     if "exercise" in block.traits and not block.raises:
@@ -161,7 +160,7 @@ def mend(lesson: Lesson, block: Block, shown: Region, result: Result) -> Step:
 
 
 def abridged(differences: tuple[Difference, ...]) -> list[Difference]:
-    """An output that reads quite otherwise is one fault, however many lines it has."""
+    """Keeps the first few differing lines, and counts the rest."""
     lines = [one for one in differences if one.is_stale and not one.is_numeral]
     if len(lines) <= MAX_LINES + 1:
         return list(differences)

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Text, say
 from ...system.magics import without_magics
-from ...system.syntax import parse
+from ...system.syntax import changed_in_place, dotted, names_set_by, parse
 from ..document import as_typed
 
 CLOCK = re.compile(
@@ -35,7 +34,7 @@ LIKELIEST_FIRST = (NO_SEED, THE_CLOCK, PAST_THE_SEED, THE_ORDER)
 
 @dataclass(frozen=True, order=True)
 class Cause:
-    """The least of several is the likeliest."""
+    """A call that may make output vary. Causes sort with the likeliest first."""
 
     rank: int
     block: int
@@ -46,33 +45,16 @@ class Cause:
         return LIKELIEST_FIRST[self.rank]
 
 
-def dotted(node: ast.expr) -> str:
-    """`a.b` of `a.b`, and `.c` of `a.b().c`."""
-    if isinstance(node, ast.Attribute):
-        return f"{dotted(node.value)}.{node.attr}"
-    return node.id if isinstance(node, ast.Name) else ""
-
-
 def keyword(call: ast.Call, *names: str) -> object:
-    """Its value if that is a literal, and None if it is not given."""
+    """The value of a call's keyword argument if it is a literal, else its node. None if it is not given."""
     values = (one.value for one in call.keywords if one.arg in names)
     return next((value.value if isinstance(value, ast.Constant) else value for value in values), None)
 
 
-def changed_by(statement: ast.stmt) -> Iterator[str]:
-    """The names that it binds, and those whose object it may change: `rows.append(x)`, `shuffle(rows)`."""
-    for node in ast.walk(statement):
-        match node:
-            case ast.Name(ctx=ast.Store()):
-                yield node.id
-            case ast.FunctionDef() | ast.ClassDef():
-                yield node.name
-            case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
-                yield dotted(node.value).partition(".")[0]
-            case ast.Call(func=function, args=[ast.Name(id=name)]) if dotted(function).endswith("shuffle"):
-                yield name
-            case ast.Expr(value=ast.Call(func=ast.Attribute(value=owner))):
-                yield dotted(owner).partition(".")[0]
+def changed_by(statement: ast.stmt) -> set[str]:
+    """The names that the statement, or one within it, sets or changes in place."""
+    inner = [one for one in ast.walk(statement) if isinstance(one, ast.stmt)]
+    return {name for one in inner for name in (*names_set_by(one), *changed_in_place(one))}
 
 
 @dataclass
@@ -123,7 +105,7 @@ class Tracer:
                 if GENERATOR.search(dotted(call.func)) and (call.args or call.keywords):
                     self.seeded_generators.add(name)
         cause = min(self.causes_in(statement, block), default=None)
-        for name in set(changed_by(statement)) - self.modules:
+        for name in changed_by(statement) - self.modules:
             if cause:
                 self.reached[name] = cause
             else:

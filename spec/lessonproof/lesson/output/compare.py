@@ -10,9 +10,8 @@ from fractions import Fraction
 from itertools import takewhile, zip_longest
 from typing import Literal
 
-from ...language.messages import say
 from ...language.numerals import Numeral
-from ...language.text import Text, shorten
+from ...language.text import Text, say, shorten
 from ...system.syntax import parse
 from ..findings import Severity
 from .lines import Line, split_lines, tidy, tokens
@@ -84,7 +83,7 @@ def same_values(first: str, second: str) -> bool:
 
 
 def drifted(written: Numeral, printed: Numeral) -> bool:
-    """The same number but for the last digits of a float, or for how its exponent is spelled."""
+    """Whether they are the same number but for a float's last digits, or the spelling of its exponent."""
     pair = (written, printed)
     has_exponent = any("e" in number.text.lower() for number in pair)
     if has_exponent and written.value == printed.value:
@@ -165,7 +164,7 @@ def changes(old: list[tuple[str, ...]], new: list[tuple[str, ...]]) -> list[tupl
 
 
 def compare_lines(written: list[Line], printed: list[Line]) -> Iterator[Difference]:
-    """Spacing and blank lines do not count."""
+    """Compares line by line. Spacing and blank lines do not count."""
     old, new = [line.tokens for line in written], [line.tokens for line in printed]
     if old == new:
         return
@@ -184,7 +183,7 @@ def starts_of(lines: list[Line]) -> frozenset[int]:
 
 
 def compare_respelled(written: list[Line], printed: list[Line]) -> list[Difference]:
-    """A library also chooses where a long value wraps."""
+    """Compares a value by its numerals alone, as a library also chooses where its lines wrap."""
     is_value = any(re.search(r"[\[({]", line.raw) for line in written)
     if is_value and numerals_pair_up(written, printed):
         return list(compare_numerals(written, printed))
@@ -210,7 +209,7 @@ def one_of_each_drift(differences: list[Difference]) -> tuple[Difference, ...]:
 
 
 def is_same_listing(written: str, printed: str, code: str) -> bool:
-    """A folder's files come in the disk's order, unless the code sorts them."""
+    """Whether both list the same files. They come in the disk's order unless the code sorts them."""
     if not LISTS_A_FOLDER.search(code) or "sort" in code:
         return False
     return Counter(re.findall(r"[^\s,\[\]]+", written)) == Counter(re.findall(r"[^\s,\[\]]+", printed))

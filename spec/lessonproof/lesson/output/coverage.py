@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...language.messages import say
+from ...language.text import say
 from ..document import Lesson, Region
 from ..findings import Finding, Found, Mark, Step
 from ..run.results import Run
@@ -10,7 +10,7 @@ from .block import is_compared, unchecked
 
 
 def shown_output(lesson: Lesson) -> list[Region]:
-    """All that a reader sees, but for what its author marked as varying."""
+    """All the output that the lesson shows, except what its author marked as varying."""
     of_blocks = [block.shown for block in lesson.blocks if block.shown and "volatile" not in block.traits]
     orphans = [one for one in lesson.regions if "orphan" in one.traits and "volatile" not in one.traits]
     return [region for region in of_blocks + orphans if region.text.strip()]

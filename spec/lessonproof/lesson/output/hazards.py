@@ -3,8 +3,7 @@
 import re
 from difflib import SequenceMatcher
 
-from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Text, say
 from ..document import Block, Lesson, Region
 from ..read.plaintext import OPENS_LIKE_CODE, is_sentence
 from .lines import Line, split_lines
@@ -42,7 +41,7 @@ def may_be_the_authors(line: Line, is_extra: bool) -> bool:
 
 
 def hazard(lesson: Lesson, block: Block, shown: Region, printed: str) -> Text | None:
-    """`printed` is what would take its place."""
+    """Why `printed` must not take the place of the shown output, or None if that is safe."""
     if lesson.notebook:
         return None
     if shown.included:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ...language.messages import say
+from ...language.text import say
 from ..document import Block, Lesson
 from ..findings import Finding, Found, Step, Task, finding_at, finding_on_line
 from ..run.interpreter import Python

@@ -5,9 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
-from ...language.messages import say
 from ...language.numerals import IN_OUTPUT, Numeral, find_numerals
-from ...language.text import Text, shorten
+from ...language.text import Text, say, shorten
 from ..document import STRAIGHT
 
 ADDRESS = re.compile(r"(?<=\bat )0x[0-9a-fA-F]{4,}")
@@ -24,7 +23,7 @@ def tokens(text: str) -> tuple[str, ...]:
 
 
 def shape(text: str) -> tuple[str, ...]:
-    """The tokens with every numeral alike."""
+    """The tokens, with `#` for each numeral."""
     return tokens(IN_OUTPUT.sub(lambda found: "#" if found["numeral"] else found[0], tidy(text)))
 
 
@@ -52,7 +51,7 @@ class Line:
         return list(find_numerals(self.raw, "code"))
 
     def describe(self, numeral: Numeral) -> Text:
-        """The table's row and column. Outside a table, the words before the number name it."""
+        """Names a numeral by its table's row and column, or else by the words before it."""
         cells = list(CELL.finditer(self.raw))
         own = next(cell for cell in cells if cell.end() >= numeral.end)
         label = re.split(r"\s[-+]?[0-9.]+(?:\s|$)", self.raw[own.start() : numeral.start])[-1].strip(" :=->")
@@ -71,7 +70,7 @@ class Line:
 
 
 def split_lines(text: str) -> list[Line]:
-    """Those that are not blank."""
+    """The lines of an output that are not blank."""
     lines: list[Line] = []
     position, header = 0, None
     for number, raw in enumerate(text.split("\n")):

@@ -7,8 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Text, say
 
 SETTING = re.compile(r"""\b(\w+)=(?:'[^']*'|<[^<>]*>|\([^()]*\)|[-+\w.]+)(?=\s*[,)])""")
 ESTIMATOR = re.compile(r"\s*[A-Z]\w*\((?:\s*\w+=|\))")
@@ -23,7 +22,7 @@ BARE_POINT = re.compile(r"\d\.\s*[,\])]|\d\.e[-+]")
 
 @dataclass(frozen=True)
 class Respelling:
-    """Every group of the pattern is blanked."""
+    """A change in a library's spelling. Every group of the pattern is blanked before comparing."""
 
     cause: Text
     pattern: str
@@ -85,7 +84,7 @@ def without_count_labels(written: str, printed: str) -> tuple[str, str]:
 
 
 def without_sparse_matrices(written: str, printed: str) -> tuple[str, str]:
-    """The size and the count of elements have changed places."""
+    """SciPy now prints a matrix's size after its count of elements, and once did before."""
     pairs = zip(OLD_SPARSE.finditer(written), NEW_SPARSE.finditer(printed))
     same = [(old, new) for old, new in pairs if old.group(3, 1, 2) == new.groups()]
     return blanked(written, [old.span() for old, _ in same]), blanked(

@@ -33,7 +33,7 @@ def may_vary(lesson: Lesson) -> bool:
 
 
 def likely_cause(lesson: Lesson, index: int) -> Cause | None:
-    """The likeliest that reaches the block; or else a random step above it, by a way that we do not see."""
+    """The likeliest cause that reaches the block, or else a random step in any block above it."""
     causes = causes_of(lesson)
     above = (cause for own in causes[:index] for cause in own if cause.what in (NO_SEED, PAST_THE_SEED))
     return min(causes[index] or above, default=None)
@@ -55,7 +55,7 @@ def without_timings(block: Block, text: str) -> str:
 
 
 def dates_in(text: str) -> Iterator[Span]:
-    """Today's. Two runs on one day agree on it, and tomorrow's will not."""
+    """Where the text has today's date. Two runs on one day agree on it, and tomorrow's will not."""
     today = datetime.date.today()
     numbers = {today.year, today.month, today.day}
     names = re.compile(f"{today:%a|%b}", re.IGNORECASE)
@@ -89,7 +89,7 @@ def mask_of(text: str, spans: Iterable[Span]) -> bytearray:
 
 
 def with_peers(text: str, spans: set[Span]) -> set[Span]:
-    """Among many random figures a few agree by chance. So a list varies as a whole, and so does a column."""
+    """Widens the varying spans to whole lists and columns, as a few random figures agree by chance."""
     varies = mask_of(text, spans)
     lists = (found.span() for found in BRACKETED.finditer(text) if any(varies[found.start() : found.end()]))
     columns = defaultdict(list)
@@ -124,7 +124,7 @@ def steady_tokens(lesson: Lesson, index: int, result: Result) -> tuple[str, ...]
 
 
 def with_unsteady(lesson: Lesson, run: Run, repeats: list[Run]) -> Run:
-    """A repeat that crashed in a block says nothing about it."""
+    """Marks what varies in each block's output. A repeat that crashed in a block is not counted there."""
     results = []
     for index, result in enumerate(run.results):
         reached = [repeat.results[index] for repeat in repeats if index < len(repeat.results)]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...language.messages import say
+from ...language.text import say
 from ...pack.course import NO_COURSE, Course
 from ...system.errors import InputError
 from ...system.files import MEGABYTE, decode, read_bytes, refuse_conflict
@@ -35,7 +35,7 @@ SIGN_OF_CODE = re.compile(rb"print\s*\(|^import \w|```|>>> |\"cells\"", re.MULTI
 
 
 def may_hold_code(path: Path) -> bool:
-    """Tells a lesson that cannot be read from a data file, in any encoding."""
+    """Whether the bytes look like code, in any encoding. It tells an unreadable lesson from data."""
     try:
         with path.open("rb") as file:
             start = file.read(2 * MEGABYTE).replace(b"\0", b"")

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ...language.messages import say
-from ...language.text import Message
+from ...language.text import Message, say
 from ...system.errors import InputError
 from ...system.files import decode, read_bytes
 from ..document import Flaw, Region
@@ -28,7 +27,7 @@ def options_in(text: str) -> dict[str, str]:
 
 
 def chosen_rows(rows: list[str], options: dict[str, str]) -> range:
-    """Those that the options of `{include}` choose. A ValueError names what is not there."""
+    """The rows that the options of `{include}` choose. A ValueError names a marker that is missing."""
     if "lines" in options:
         low, dash, high = options["lines"].partition("-")
         return range(len(rows))[int(low) - 1 : int(high or len(rows)) if dash else int(low)]
@@ -101,7 +100,7 @@ class Includes:
         yield from self.expanded(read_parts(lines, chosen, rows.start), (*within, path.resolve()))
 
     def expanded(self, parts: Iterable[Part], within: tuple[Path, ...]) -> Iterator[Region | Listing]:
-        """With each include in its place. `within` are the files that are being read."""
+        """The parts, with each include replaced by its file. `within` are the files now being read."""
         for part in parts:
             if isinstance(part, Flaw):
                 self.flaws.append(part)
@@ -117,7 +116,7 @@ class Includes:
                     self.complain(part.region, error.args[0])
 
     def as_built(self, listing: Listing, within: tuple[Path, ...]) -> Listing:
-        """With the code that it takes from other files, and idle if its builder would not run it."""
+        """Fills in the code that a listing takes from other files, and marks a cell that is never run."""
         if listing.language not in PYTHON:
             return listing
         opening = listing.lines.region("prose", listing.first - 1, listing.first)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ...language.messages import say
+from ...language.text import say
 from ...system.errors import InputError
 from ..document import Block, Lesson, Refresh, Region, RegionKind, Rewrite, Trait, as_typed
 from .marks import traits_of_code
@@ -46,7 +46,7 @@ class Lines:
         traits: Iterable[Trait] = (),
         indent: str = "",
     ) -> Region:
-        """Rows `first` up to `end`, from 0. `text` is given where the rows have a margin."""
+        """Makes a region of the rows from `first` up to `end`. Give `text` if the rows have a margin."""
         if text is None:
             text = "\n".join(self.rows[first:end])
         if kind == "code":
@@ -73,7 +73,7 @@ def require_python(path: Path, language: object) -> None:
 
 
 def with_output(block: Block, shown: Region, apart: bool) -> tuple[Block, Region]:
-    """A traceback at the end is a stored exception, and no part of the output."""
+    """Attaches output to a block. A traceback at its end becomes the block's stored exception."""
     raises = None
     openings = list(TRACEBACK.finditer(shown.text))
     if openings and (stored := EXCEPTION.search(shown.text, openings[-1].end())):
@@ -87,7 +87,7 @@ def with_output(block: Block, shown: Region, apart: bool) -> tuple[Block, Region
 
 
 def assemble(lesson: Lesson, found: Iterable[Region]) -> Lesson:
-    """Output belongs to the code before it."""
+    """Pairs each output with the code before it, and puts the regions and blocks into the lesson."""
     regions: list[Region] = []
     blocks: list[Block] = []
     apart, last = False, 0

@@ -25,7 +25,7 @@ COMMENT = re.compile("<!--(.*?)-->", re.DOTALL)
 
 
 def expressions_in(paragraph: Region) -> Iterator[Region]:
-    """They are run, so that one that fails is found. The page shows their value, which cannot be stale."""
+    """Inline expressions are run to find one that fails. The page shows a value that is never stale."""
     text = COMMENT.sub(lambda found: " " * len(found[0]), paragraph.text)
     for found in EXPRESSION.finditer(text):
         if expression := found[1] or found[2]:
@@ -35,7 +35,7 @@ def expressions_in(paragraph: Region) -> Iterator[Region]:
 
 
 def is_note(listing: Listing, code: Listing, following: Listing | None) -> bool:
-    """An indented block is no output if a fence for it follows, or if it is level with the code's fence."""
+    """Whether an indented block is a note: a fence for the output follows, or it is level with the code."""
     if listing.fenced:
         return False
     is_level = code.fenced and len(listing.margin) <= len(code.margin)
@@ -43,12 +43,12 @@ def is_note(listing: Listing, code: Listing, following: Listing | None) -> bool:
 
 
 def is_command(part: Region | Listing | None) -> bool:
-    """One that starts Python may well run the code above it."""
+    """Whether it is a shell command. One that starts Python is not, as it may run the code above it."""
     return isinstance(part, Listing) and part.language in SHELLS and "python" not in part.body
 
 
 def is_outline(listing: Listing) -> bool:
-    """It shows a statement's form: a comment stands for its body, or it is a later branch of an `if`."""
+    """Whether it only shows a statement's form: a comment stands for its body, or it opens with `elif`."""
     filled = re.sub(r"(?m)^([ \t]+)#.*", r"\1pass", listing.body)
     filled = re.sub(r"\A(?=elif\b|else *:)", "if ...: pass\n", filled)
     if listing.is_cell or filled == listing.body:
@@ -139,7 +139,7 @@ def is_code_sample(body: str) -> bool:
 
 
 def read_cell(lines: Lines, text: str, first: int = 0) -> Iterator[Region]:
-    """A text cell of a notebook or a script. Code in it is an illustration, and is not run."""
+    """Reads a text cell of a notebook or a script. Code in it is an illustration, and is not run."""
     for part in read_parts(lines, text, first):
         if isinstance(part, Region) and part.kind != "code":
             yield part

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING
 
-from ...language.messages import say
+from ...language.text import say
 from ..document import Flaw, Region
 from .lines import Lines
 from .marks import OPTION_LINES
@@ -89,7 +89,7 @@ def parser() -> "MarkdownIt":
 
 
 def split_front_matter(text: str) -> tuple[str, str]:
-    """Its YAML, and the text with empty lines in its place."""
+    """Returns the YAML at the top, and the text with empty lines in its place."""
     found = FRONT_MATTER.match(text)
     if not found:
         return "", text
@@ -103,7 +103,7 @@ def margin_of(row: str, body_row: str) -> str:
 
 
 def language_below(lines: Lines, row: int) -> str | None:
-    """As the Carpentries name it: `{: .language-python}`, `{: .output}`."""
+    """The language that the Carpentries name below a block: `{: .language-python}`, `{: .output}`."""
     attributes = ATTRIBUTES.fullmatch(lines.rows[row]) if row < len(lines.rows) else None
     found = re.search(r"\.(?:language-)?([\w-]+)", attributes[1]) if attributes else None
     return found[1].lower() if found else None
@@ -168,7 +168,7 @@ def read_fence(lines: Lines, token: "Token", first: int, end: int, depth: int) -
 
 
 def read_paragraph(lines: Lines, first: int, end: int) -> Iterator[Region | Include]:
-    """Without the rows that are no text: kramdown's attributes and Quarto's includes."""
+    """Splits a paragraph at the rows that are no text: kramdown's attributes and Quarto's includes."""
     start = first
     for row in range(first, end):
         shortcode = SHORTCODE.fullmatch(lines.rows[row])

@@ -38,7 +38,7 @@ def traits_of_tags(tags: object) -> set[Trait]:
 
 
 def traits_of_options(options: str) -> set[Trait]:
-    """Of a fence's opening line, and of MyST's `:name: value` lines."""
+    """The marks on a fence's opening line, or in MyST's `:name: value` lines."""
     return traits_of_tags(TAG_LIST.findall(options)) | found_in(options, DIRECTIVES)
 
 
@@ -55,5 +55,5 @@ def traits_of_code(code: str) -> set[Trait]:
 
 
 def traits_of_comment(comment: str) -> set[Trait]:
-    """Of the text of an HTML comment above a fence."""
+    """The marks in the text of an HTML comment above a fence."""
     return traits_of_code("# " + comment.strip().lstrip("#"))

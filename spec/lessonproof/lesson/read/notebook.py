@@ -93,7 +93,7 @@ class Node:
 
     @cached_property
     def items(self) -> list["Node"]:
-        """Of an object: keys and values in turn."""
+        """The items of an array, or the keys and values of an object in turn."""
         items, position = [], self.start + 1
         while (gap := BETWEEN.match(self.text, position)) and gap.end() < self.end - 1:
             _, position = DECODER.raw_decode(self.text, gap.end())
@@ -142,7 +142,7 @@ def kind_of(output: Output) -> str:
 
 
 def stretches(outputs: Sequence[Output]) -> list[tuple[str, list[int]]]:
-    """Each output's kind and place. The chunks of a stream count as one."""
+    """The kind of each output, with its places in the list. The chunks of one stream count as one."""
     found = []
     for kind, group in groupby(range(len(outputs)), key=lambda place: kind_of(outputs[place])):
         if kind in ("stdout", "stderr"):
@@ -153,6 +153,7 @@ def stretches(outputs: Sequence[Output]) -> list[tuple[str, list[int]]]:
 
 
 def as_stored(outputs: list[Output], execution_count: int | None) -> dict[str, Any]:
+    """The outputs as one entry of a notebook's JSON."""
     first = outputs[0]
     if first.name:
         text = "".join("".join(output.text) for output in outputs).replace("\r\n", "\n")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from ...language.messages import say
+from ...language.text import say
 from ...system.errors import InputError
 from ...system.magics import MAGIC
 from ..document import Lesson, Region
@@ -49,7 +49,7 @@ def uncomment(lines: Lines, first: int, end: int) -> None:
 
 
 def code_in(cell: Any, rows: list[str], runs_commands: bool) -> str:
-    """jupytext keeps magics in comments, and would also take `# rm old rows` for one. We do not."""
+    """Uncomments magics as jupytext does, but not shell words: `# rm old rows` stays a comment."""
     from jupytext.cell_metadata import is_active
 
     is_frozen = "run_control" in cell.metadata

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import groupby
 
-from ...language.messages import say
+from ...language.text import say
 from ...system.errors import InputError
 from ...system.syntax import parse
 from ..document import Lesson, Region, RegionKind, as_typed

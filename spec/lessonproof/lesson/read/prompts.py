@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ...language.messages import say
+from ...language.text import say
 from ...system.syntax import parse
 from ..document import Flaw, Region, Trait, as_typed
 from .lines import BLANK

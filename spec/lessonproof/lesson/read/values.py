@@ -12,7 +12,7 @@ CONSTRUCTOR = re.compile(
 
 
 def names_a_value(call: ast.Call, code_above: str) -> bool:
-    """A class does. So does a name that the code has never heard of, as it could not be called."""
+    """Whether the call is how a value prints: it names a class, or something that the code never defines."""
     name = ast.unparse(call.func)
     if CONSTRUCTOR.fullmatch(name) and f"def {name}" not in code_above:
         return True

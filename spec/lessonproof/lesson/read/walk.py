@@ -1,9 +1,10 @@
 """The files of a folder that are its author's own: no environment, built copy or what git ignores."""
 
 import os
-import subprocess
 from collections import deque
 from pathlib import Path
+
+from ...system.git import git
 
 BUILT = {"_build", "_site", "_book", "_freeze", "_extensions", "jupyter_execute", "build", "dist"}
 INSTALLED = {"site-packages", "node_modules"}
@@ -16,7 +17,7 @@ def is_hidden(name: str) -> bool:
 
 
 def is_foreign(folder: Path) -> bool:
-    """Whether a tool has made it."""
+    """Whether a tool has made the folder, as with a built site or an environment."""
     return (
         is_hidden(folder.name)
         or folder.name in BUILT | INSTALLED
@@ -25,12 +26,10 @@ def is_foreign(folder: Path) -> bool:
 
 
 def ignored_by_git(folder: Path) -> set[Path]:
-    """Files and whole folders. With no git or no repository there are none."""
-    command = ["git", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]
-    try:
-        listed = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True).stdout
-    except OSError:
-        return set()
+    """The files and folders that git ignores. Outside a repository there are none."""
+    listed = (
+        git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory") or b""
+    )
     return {folder / os.fsdecode(name) for name in listed.split(b"\0") if name} - {folder}
 
 

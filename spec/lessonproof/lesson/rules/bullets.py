@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ...language.messages import say
 from ...language.numerals import Numeral, find_numerals
-from ...language.text import Language
+from ...language.text import Language, say
 from ...pack.course import Course
 from ...pack.expressions import exact, show
 from ...pack.schema import Rule
@@ -48,7 +47,7 @@ class Wanted:
 
     values: list[Fraction]
     words: set[str]
-    is_seed: bool = False  # A wrong one may be of any size.
+    is_seed: bool = False  # A wrong seed need not be near the right one.
 
 
 def letters_of(rule: str) -> str:
@@ -88,7 +87,7 @@ def wanted_as(values: list[Fraction], words: set[str]) -> Wanted:
 
 
 def wanted_by(rule: Rule, course: Course) -> list[Wanted]:
-    """Its parameters, and any other number of its statement."""
+    """The numbers that a bullet may state: the rule's parameters, and any other number of its statement."""
     beside: dict[Fraction, set[str]] = {}
     for language in ("en", "tr"):
         text = course.words(rule.statement, language)
@@ -105,7 +104,7 @@ def wanted_by(rule: Rule, course: Course) -> list[Wanted]:
 
 
 def in_its_unit(text: str, numeral: Numeral, value: Fraction) -> Fraction:
-    """A share as a percentage, if the numeral is one."""
+    """The spec's value, as a percentage if the numeral is written as one."""
     before, after = text[: numeral.start].rstrip().lower(), text[numeral.end :].lstrip()
     is_percent = before.endswith(("%", "yüzde")) or after.startswith(("%", "percent"))
     return 100 * value if is_percent and 0 < value <= 1 and numeral.value != value else value
@@ -123,7 +122,7 @@ def runs_in(text: str, numerals: list[Numeral]) -> list[list[Numeral]]:
 
 
 def is_spelled_like(numeral: Numeral, value: Fraction) -> bool:
-    """A small whole number may be anything, so only its neighbours can say what it stands for."""
+    """Whether it has the value's digits and decimals. A small whole number could be anything."""
     if value.denominator > 1:
         return numeral.places == len(show(value, 12).partition(".")[2]) and int(numeral.value) == int(value)
     return numeral.places == 0 and value >= 100 and len(str(numeral.value)) == len(str(value))
@@ -134,7 +133,7 @@ def is_near(numeral: Numeral, value: Fraction) -> bool:
 
 
 def paired_list(text: str, numerals: list[Numeral], values: list[Fraction]) -> dict[Numeral, Fraction]:
-    """The first run that is like it, unless one is right. Shares of a whole are other numbers."""
+    """Pairs a list of the spec with the first run of numerals that resembles it, unless a run is right."""
     runs = [run for run in runs_in(text, numerals) if len(run) == len(values)]
     if any([one.value for one in run] == values for run in runs):
         return {}
@@ -147,7 +146,7 @@ def paired_list(text: str, numerals: list[Numeral], values: list[Fraction]) -> d
 
 
 def paired_number(text: str, free: list[Numeral], wanted: Wanted) -> dict[Numeral, Fraction]:
-    """The numeral beside one of its words, or else the only one that is spelled like it."""
+    """Pairs a value with the numeral beside one of its words, or else the only one that resembles it."""
     (value,) = wanted.values
     meant = {numeral: in_its_unit(text, numeral, value) for numeral in free}
     named = [one for one in free if wanted.words & words_beside(text, one)]
@@ -157,7 +156,7 @@ def paired_number(text: str, free: list[Numeral], wanted: Wanted) -> dict[Numera
 
 
 def pairs_in(text: str, numerals: list[Numeral], wanted: list[Wanted]) -> dict[Numeral, Fraction]:
-    """First the numerals that are right. A value that none gives is then sought among the others."""
+    """The spec's value for each numeral that states one. Right ones are paired first, then wrong ones."""
     right = {
         (one, v)
         for one in numerals

@@ -6,11 +6,10 @@ from typing import Any
 
 import simpleeval
 
-from ...language.messages import say
-from ...language.text import Text, shorten
+from ...language.text import Text, say, shorten
 from ...pack.expressions import parsed
+from ...system.syntax import COMPREHENSIONS, free_names
 from ..run.answers import FUNCTIONS, Settings
-from ..run.observer.syntax import COMPREHENSIONS, free_names
 from ..run.sources import where_set
 from ..run.wire import Answer
 from .facts import Facts
@@ -21,12 +20,12 @@ TURNED = str.maketrans("<>≤≥", "><≥≤")
 
 
 def names_in(node: ast.AST) -> set[str]:
-    """Those that depend on the lesson: its own, and `lesson`."""
+    """The names whose values come from the lesson: its own variables, and `lesson`."""
     return {name.id for name in free_names(node)} - {"spec", *FUNCTIONS}
 
 
 def questions_in(node: ast.AST) -> Iterator[str]:
-    """The parts that only the lesson's run can answer; and those of a test, to say why it fails."""
+    """The parts that the lesson's run must evaluate, with the sides of each test, to say why it fails."""
     names = names_in(node)
     if names and "lesson" not in names and isinstance(node, ast.expr):
         yield ast.unparse(node)

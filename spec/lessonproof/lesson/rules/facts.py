@@ -2,7 +2,7 @@
 
 import re
 
-from ...language.messages import say
+from ...language.text import say
 from ..document import Lesson
 from ..leaks.report import FirstSplit, LeakReport
 from ..leaks.search import Leak
@@ -29,7 +29,7 @@ class Leaks(list[Leak]):
 
 
 class Seeds(list[int]):
-    """A seed such as `SEED + 1` is not listed. Whether it counts as the course's is for the author to say."""
+    """The seeds that are written in the code. One that it works out, as `SEED + 1`, puts `==` in doubt."""
 
     def __init__(self, seeds: list[int], doubts: list[NotJudged], facts: "Facts") -> None:
         super().__init__(dict.fromkeys(seeds))
@@ -43,9 +43,11 @@ class Seeds(list[int]):
 class Facts:
     def __init__(self, lesson: Lesson, report: LeakReport) -> None:
         self.sources, self.lesson, self.report = sources_of(lesson), lesson, report
-        self.places: list[tuple[At, object]] = []  # Of what was read, each with the value there.
+        # The place of each fact that the rule has read, with its value.
+        self.places: list[tuple[At, object]] = []
         self.leaks_read: list[Leak] | None = None
-        self.doubts: list[NotJudged] = []  # What was read may be enough to break a rule, but not to keep it.
+        # With a doubt, a rule can still be broken, but it cannot be said to hold.
+        self.doubts: list[NotJudged] = []
 
     def note_obstacles(self) -> None:
         self.doubts += map(NotJudged, self.report.obstacles)

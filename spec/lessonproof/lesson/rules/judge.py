@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from ...language.messages import say
-from ...language.text import Language, Message, Text
+from ...language.text import Language, Message, Text, say
 from ...pack.expressions import parsed
 from ...pack.observe import Observe
 from ...pack.schema import Rule
@@ -33,13 +32,13 @@ def rules_named_by(observe: Observe) -> list[str]:
 
 def judge_probes(lesson: Lesson, seen: Observation, observe: Observe) -> Iterator[Remark]:
     for probe in observe.probes:
-        answer = seen.probes[probe.holds]
+        answer = seen.asked[probe.question]
         fault = None if answer.value else probe.otherwise
         yield from judge_answer(lesson, probe.rule, probe.holds, answer, fault, "broken-rule")
 
 
 def findings_for(lesson: Lesson, rule: Rule, fault: Message, evaluator: Evaluator) -> list[Finding]:
-    """At each leak that the false expression read, or else at the first value that is not the course's."""
+    """One finding at each leak that the rule read, or else at the first value that is not the course's."""
     facts = evaluator.facts
     if facts.leaks_read:
         return [leak_remark(leak, rule.id).finding_in(lesson) for leak in facts.leaks_read]
@@ -49,7 +48,7 @@ def findings_for(lesson: Lesson, rule: Rule, fault: Message, evaluator: Evaluato
 
 
 def judge_rule(lesson: Lesson, rule: Rule, evaluator: Evaluator) -> Iterator[Finding | Verdict]:
-    """It holds if none of its expressions is false or in doubt, and at least one applies."""
+    """A rule holds if none of its expressions is false or in doubt, and at least one of them applies."""
     facts = evaluator.facts
     absent: list[NotThere] = []
     for text in rule.expressions:

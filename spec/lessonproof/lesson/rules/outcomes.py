@@ -1,4 +1,4 @@
-"""How a fact of a lesson ends the evaluation of a rule, where it has no value to give."""
+"""The exceptions by which a fact ends the evaluation of a rule, when it has no value to give."""
 
 from ...language.text import Message
 from ..run.events import At
@@ -14,7 +14,7 @@ class NotThere(NoValue):
 
 
 class NotJudged(NoValue):
-    """The lesson may have it, but it was not seen."""
+    """The lesson may have such a thing, but the check could not see it."""
 
 
 class Broken(NoValue):

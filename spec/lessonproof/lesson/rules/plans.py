@@ -27,10 +27,11 @@ def questions_for(rules: Rules) -> dict[str, dict[str, Any]]:
 def plan_for(rules: Rules | None, source: Source | None) -> Plan:
     """The expressions that the lesson's own run is to answer."""
     asked = questions_for(rules) if rules else {}
-    variables = source.ledger.variables if source else {}
-    observe = source.ledger.observe if source else None
-    probes = [probe.holds for probe in observe.probes] if observe else []
-    return Plan(variables, probes, source.pack.settings if source and (variables or probes) else {}, asked)
+    if source is None:
+        return Plan(asked=asked)
+    for probe in source.ledger.observe.probes if source.ledger.observe else ():
+        asked[probe.question] = source.pack.settings
+    return Plan(source.ledger.variables, source.pack.settings if source.ledger.variables else {}, asked)
 
 
 def leak_request(lesson: Lesson, rules: Rules, source: Source | None) -> Request:

@@ -3,8 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Text, say
 from ...pack.course import Course
 from ...pack.loader import load_pack
 from ...pack.schema import Rule

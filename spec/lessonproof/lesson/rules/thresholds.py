@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from ...language.messages import say
+from ...language.text import say
 from ..run.events import At, Cut
 from .outcomes import Broken, NotJudged, NotThere
 
 
 def class_at(threshold: float, cuts: Sequence[Cut], calls_predict: bool) -> tuple[int, At]:
-    """With the line that decides so. `calls_predict` if a library's model may decide at 0.5 by itself."""
+    """That class, and the line that decides it. With `calls_predict`, a library may decide at 0.5 unseen."""
 
     def others_of(cut: Cut) -> list[float]:
         shares = [one for one in cut.numbers if one is not None and 0 < one < 1]

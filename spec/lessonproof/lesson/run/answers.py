@@ -48,7 +48,7 @@ def as_number(value: Any) -> int | float:
 
 
 def as_plain(value: Any) -> Any:
-    """As JSON can carry it. What it cannot becomes its text."""
+    """The value in a form that JSON can carry. Anything else becomes its `repr`."""
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, list | tuple | range):
         return list(map(as_plain, value))
@@ -96,14 +96,14 @@ class Answerer:
                 self.variables_by_word.setdefault(word, []).append(name)
 
     def variables_in_reach(self, block: int) -> Iterable[str]:
-        """Those that the block names, so that a long lesson does not ask for all after each block."""
+        """The ledger's variables that the block may have set. Asking for all after each is slow."""
         if block == len(self.job.blocks) - 1:
             return self.plan.variables
         words = words_in(self.job.blocks[block].source) - FUNCTIONS.keys()
         return {name for word in words for name in self.variables_by_word.get(word, ())}
 
     def end_block(self, block: int) -> None:
-        """A figure keeps the first value that a block leaves it, as later blocks often reuse a name."""
+        """A variable keeps the first value that a block leaves in it, as later blocks often reuse a name."""
         for name in self.variables_in_reach(block):
             first = self.variables.get(name)
             now = answer(self.plan.variables[name], as_number, self.namespace, self.plan.spec)
@@ -113,9 +113,7 @@ class Answerer:
                 self.variables[name] = replace(first, changes_in=block)
 
     def finish(self) -> Observation:
-        plan, namespace = self.plan, self.namespace
-        return Observation(
-            self.variables,
-            asked={source: answer(source, as_plain, namespace, spec) for source, spec in plan.asked.items()},
-            probes={source: answer(source, bool, namespace, plan.spec) for source in plan.probes},
-        )
+        asked = {
+            source: answer(source, as_plain, self.namespace, spec) for source, spec in self.plan.asked.items()
+        }
+        return Observation(self.variables, asked)

@@ -17,8 +17,7 @@ from typing import get_args
 import msgspec
 import psutil
 
-from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Text, say
 from ...system.errors import InputError
 from ...system.family import MARK, kill_family
 from ...system.notebook import Output
@@ -47,7 +46,7 @@ CLEAN_UP = "import sys; from lessonproof.system.family import kill_family; kill_
 
 @dataclass(frozen=True)
 class Setting:
-    """What a job runs on, and for a further run what it runs in."""
+    """The Python and the time limit of a run, and for a further run its scratch copy and confinement."""
 
     python: Python
     timeout: float
@@ -70,7 +69,7 @@ def environment(job: Job, setting: Setting, mark: str) -> dict[str, str]:
 
 
 class Child:
-    """Its output goes to files, so what a subprocess or a C library prints is caught too, in order."""
+    """The process of one run. Its output goes to files, so a subprocess's and a C library's is caught too."""
 
     def __init__(self, job: Job, setting: Setting, scratch: Path) -> None:
         self.job, self.setting, self.scratch = job, setting, scratch
@@ -78,7 +77,7 @@ class Child:
         self.stopped: Text | None = None
         self.refusal: Refusal | None = None
         self.received: list[Ending | Observation] = []
-        self.cells: list[list[Output]] = []  # What a kernel has shown.
+        self.cells: list[list[Output]] = []  # The outputs of each cell, if it runs in a kernel.
         self.unread = b""
         checker = None if setting.wrapper else os.getpid()
         launch = Launch(job, setting.copy, checker, [sys.executable, "-P", "-c", CLEAN_UP, self.mark])
@@ -103,7 +102,7 @@ class Child:
         return self.process.poll() is None
 
     def run(self) -> Run:
-        """Until now the process has only got ready."""
+        """Lets the process, which has been waiting since it started, run the lesson to its end."""
         (self.scratch / "go").touch()
         self.watcher.start()
         if self.job.kernel:
@@ -125,7 +124,7 @@ class Child:
         return 0, False
 
     def hold_to_limits(self) -> None:
-        """The time in which it waits for a core that further runs have taken is not counted."""
+        """Stops a run that takes too long or prints too much. Waiting for a busy core is not counted."""
         timeout, spent = self.setting.timeout, 0.0
         clock, (cpu, _) = time.monotonic(), self.activity()
         while not self.closed.wait(0.1):

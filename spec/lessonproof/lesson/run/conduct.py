@@ -31,7 +31,7 @@ def code_with_helpers(job: Job, run: Run) -> str:
 class Conduct:
     job: Job
     run: Run
-    code: str  # With that of its helper modules.
+    code: str  # The lesson's code, and that of its helper modules.
     snapshot: Snapshot
     stamps: dict[Path, Stamp | None]  # Of the files around it and those that it read, as it found them.
     changed: set[Path]  # Of the files in its folder, and at the paths that its code names.
@@ -47,7 +47,7 @@ class Conduct:
 
     @property
     def wrote_beyond_the_copy(self) -> bool:
-        """A further run that was made beside it may have found those files half written."""
+        """If so, a further run that went on at the same time may have read half-written files."""
         written = {*self.changed, *map(Path, self.run.effects.written)}
         return not all(map(self.snapshot.is_copied, written))
 
@@ -66,7 +66,7 @@ class Conduct:
         return effects.starts_programs or (path.suffix or path.name) in self.words or is_in_named_folder
 
     def content_of(self, path: Path, stamp: Stamp) -> str:
-        """A digest of the file as the run found it. If that can no longer be had, its stamp."""
+        """A digest of the file as the run found it, or its size and time if it has changed since."""
         if saved := self.snapshot.files.get(path):
             return hashlib.sha256(saved.content).hexdigest()
         try:
@@ -77,7 +77,7 @@ class Conduct:
 
     @cached_property
     def inputs(self) -> dict[str, str]:
-        """What stood in each file that the run may have read, apart from those that it made itself."""
+        """A digest of each file that the run may have read, apart from those that it made itself."""
         return {
             str(path): self.content_of(path, stamp)
             for path, stamp in sorted(self.stamps.items())

@@ -37,14 +37,14 @@ STARTS = {
 # These start a process with no event, and are imported only to do so.
 SPAWNERS = {f"multiprocessing.popen_{way}" for way in ("spawn_posix", "spawn_win32", "forkserver")}
 PLUMBING = ("lessonproof.", "subprocess.", "os.", "importlib", "_frozen_importlib", "multiprocessing")
-# What they start only asks about the machine. With no confinement, joblib is told to start no worker.
+# These libraries start programs only to ask about the machine, which changes nothing.
 ASKERS = ("joblib", "matplotlib.font_manager", "platform", "ctypes", "numpy", "uuid")
 EVENTS = {"open", "import", "sqlite3.connect", "os.chdir", "os.scandir", "socket.connect", "http.client.send"}
 EVENTS |= {"socket.bind", *CHANGES_TARGET, *CHANGES_NAME, *STARTS}
 
 
 def callers() -> Iterator[str]:
-    """Each as `module.function`, the nearest first."""
+    """The functions on the stack, each as `module.function`, the nearest first."""
     frame: Any = sys._getframe()
     while frame:
         yield f"{frame.f_globals.get('__name__')}.{frame.f_code.co_name}"
@@ -56,7 +56,7 @@ def is_asking_about_the_machine() -> bool:
 
 
 def path_of(name: object) -> Path | None:
-    """None for a descriptor."""
+    """The absolute path, or None for a file descriptor."""
     if not isinstance(name, str | bytes | os.PathLike):
         return None
     return Path(os.fsdecode(name)).absolute()
@@ -71,7 +71,7 @@ def database_of(name: object) -> Path | None:
 
 
 class Listener(ABC):
-    """Sorts the events. Its own work on files raises none."""
+    """Hears Python's audit events, and calls a method for each kind. Its own use of files is not heard."""
 
     def __init__(self) -> None:
         self.busy = threading.local()
@@ -121,7 +121,7 @@ class Listener(ABC):
     def starts_a_program(self) -> None: ...
 
     def makes(self, path: Path) -> None:
-        """It is about to write the file from nothing."""
+        """The code is about to create the file, or to empty it."""
         return
 
     def other(self, event: str, arguments: tuple[Any, ...]) -> None:
@@ -149,7 +149,8 @@ class Witness(Listener):
             paths.add(name)
 
     def reads(self, path: Path) -> None:
-        if path.parent.name == "__pycache__":  # With it, the module itself is not opened.
+        # If the cached file is used, the module's source is not opened.
+        if path.parent.name == "__pycache__":
             path = path.parent.with_name(path.name.partition(".")[0] + ".py")
         self.opened.add(path)
         self.note(self.effects.read, path)

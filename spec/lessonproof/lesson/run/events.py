@@ -13,14 +13,14 @@ Trait = Literal[
     "draws",  # It makes random numbers.
     "ends",  # A variable as a loop or branch left it.
     "estimator",  # Of scikit-learn.
-    "filters",  # It has a condition on its rows.
+    "filters",  # It keeps only the rows that meet a condition.
     "item",  # One row, in a loop or a call. It stands for its table.
     "labels",  # A comparison made it, under a name like `y`.
     "looks-up",  # A subscript, or a test of equality.
     "looped",  # It was made in a loop.
     "numbers",  # Distinct whole numbers, which may count rows. Its `rows` are those numbers.
-    "picks",  # It takes the best of several.
-    "ranks",  # Its result may stay the same when its input changes.
+    "picks",  # It takes the best of several, as `argmax` does.
+    "ranks",  # Its result may stay the same when its input changes, as a median's may.
     "repeats",  # A table with more equal rows than chance gives.
     "resumes",  # A fit that keeps what the model had learned.
     "single",  # One number or word.
@@ -56,7 +56,7 @@ class Noted:
 
 @dataclass
 class Cut(Noted):
-    """The threshold of a comparison."""
+    """A comparison with a threshold. Its `numbers` are the thresholds that it took."""
 
     includes_tie: bool = False  # A score that equals it gets class 1.
     is_of_a_score: bool = False  # Its names say that a model's score is compared.
@@ -69,7 +69,7 @@ class Cut(Noted):
 class Seeding(Noted):
     """A seed that is given to a call."""
 
-    is_of_a_generator: bool = False  # With None, that takes its seed from the system.
+    is_of_a_generator: bool = False  # A generator that is given None takes its seed from the system.
 
 
 @dataclass
@@ -83,7 +83,7 @@ class Trace:
 
 @dataclass(frozen=True)
 class Alteration:
-    """After the event `since`, the rows at these places of each event's table are changed."""
+    """After the event `since`, change the rows at these places in each of these events' tables."""
 
     since: str
     places: dict[str, list[int]]

@@ -11,8 +11,7 @@ from pathlib import Path
 
 import msgspec
 
-from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Text, say
 from ...system.notebook import Output
 from .child import Child, Setting
 from .conduct import Conduct
@@ -30,7 +29,7 @@ DENIED = re.compile(
 
 
 def hazard(own: Conduct | None, job: Job, snapshot: Snapshot) -> Text | None:
-    """Why the author's own run does not show that the job is safe with no confinement."""
+    """Why the job may not be run with no confinement. None if the own run shows that it is safe."""
     if own is None or own.run.stopped:
         return unconfined(say("the lesson's own run was not made to its end"))
     if own.run.effects.starts_programs:
@@ -66,7 +65,7 @@ def refusal_text(refusal: Refusal) -> Text:
 
 
 def bubblewrap(root: Path, scratch: Path) -> list[str]:
-    """The mirror is the run's `/`, so even an absolute path leads into it. Downloads still work."""
+    """The command that makes the mirror the run's `/`, so that even an absolute path leads into it."""
     for name in (ORIGINALS.name, SCRATCH.name, "dev", "proc", "sys"):
         (root / name).mkdir(parents=True)
     command = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--share-net", "--die-with-parent"]
@@ -108,14 +107,14 @@ def moved_to_copy(
 
 
 def with_true_paths(result: Result, root: Path) -> Result:
-    """Output that tells where the code runs must not seem to vary."""
+    """Takes the scratch folder out of printed paths, or they would seem to vary from run to run."""
     prefix = json.dumps(str(root), ensure_ascii=False)[1:-1].encode()
     encoded = msgspec.json.encode(result.outputs).replace(prefix, b"")
     return replace(result, outputs=msgspec.json.decode(encoded, type=tuple[Output, ...]))
 
 
 def vetted(run: Run, child: Child, written: bytes) -> Run:
-    """A run that was kept from writing did not do what the lesson does, even if it went on.
+    """Refuses a run that was kept from writing, as it did not do what the lesson does.
 
     `written` is the lesson's file, which may itself show such an error.
     """

@@ -19,7 +19,7 @@ EAGER_COPY = 64 * 2**20
 
 
 def may_connect() -> bool:
-    """These clients raise an event for each request. On Windows, asyncio connects to itself."""
+    """Whether an HTTP client connects, whose requests we see, or asyncio, which connects to itself."""
     return any(
         name.startswith(("http.client.", "urllib3.")) or name.endswith("socketpair") for name in callers()
     )
@@ -41,13 +41,13 @@ class Guard(Listener):
         super().listen()
 
     def prepare(self, path: Path) -> None:
-        """A C library or another program raises no event, so what the code names is copied beforehand."""
+        """Copies a path that the code names beforehand, as a C library or a program raises no audit event."""
         with contextlib.suppress(OSError):
             is_costly = path.is_file() and (path.stat().st_size > EAGER_COPY or os.access(path, os.X_OK))
             self.mirror.bring_in(path.parent if is_costly else path)
 
     def hide_links(self) -> None:
-        """`Path("../data").resolve()` must not lead out of the mirror."""
+        """Patches `realpath`, so that `Path("../data").resolve()` does not lead out of the mirror."""
         realpath = os.path.realpath
 
         def within_mirror(name: Any, **options: Any) -> Any:
@@ -105,7 +105,7 @@ class Guard(Listener):
             self.refuse(Refusal("sends", arguments[0].host))
 
     def open_inner_folders(self, folder: Path) -> None:
-        """`os.walk` and `rglob` pass over a link to a folder."""
+        """Makes the folder's subfolders real, as `os.walk` and `rglob` pass over links to folders."""
         if self.mirror.holds(folder) and "site-packages" not in folder.parts:
             with contextlib.suppress(OSError):
                 for name in os.listdir(folder):

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from ...language.messages import say
+from ...language.text import say
 from ...system.errors import InputError
 from .wire import LIBRARY_FOLDERS
 
@@ -53,7 +53,10 @@ OURS = Python(sys.executable, platform.python_version(), True, sys.path)
 
 
 def active_environment() -> str | None:
-    """None for our own. Conda's base is active in every shell, so it counts only beside a tool install."""
+    """The active environment, unless it is our own.
+
+    Conda's base is active in every shell, so it counts only if we were installed apart, as a tool.
+    """
     is_apart = any(Path(sys.prefix, name).exists() for name in RECEIPTS)
     is_default = os.environ.get("CONDA_DEFAULT_ENV") == "base" and not is_apart
     active = os.environ.get("VIRTUAL_ENV") or (None if is_default else os.environ.get("CONDA_PREFIX"))
@@ -61,7 +64,10 @@ def active_environment() -> str | None:
 
 
 def program_of(name: str) -> str:
-    """The name is that of a program, a command or an environment. Links stay: they select the environment."""
+    """The Python that a path, a command or an environment names.
+
+    A link is kept: it selects the environment.
+    """
     path = Path(os.path.expanduser(name))
     within = [path / program for program in ("bin/python", "Scripts/python.exe", "python.exe")]
     found = next(filter(None, (shutil.which(str(one)) for one in (*within, os.path.expanduser(name)))), None)
@@ -92,6 +98,6 @@ def asked(program: str) -> Python:
 
 
 def find_python(name: str | None) -> Python:
-    """The one that is named, or else that of the active environment."""
+    """The Python that is named, or else that of the active environment, or else ours."""
     name = name or active_environment()
     return asked(program_of(name)) if name else OURS

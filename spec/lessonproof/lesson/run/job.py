@@ -19,7 +19,7 @@ def shows_value(lesson: Lesson, block: Block) -> ShowsValue:
 
 
 def job_for(lesson: Lesson, sources: Sequence[str] | None = None) -> Job:
-    """`sources` stands for the blocks' code, and may end early."""
+    """`sources` replaces the blocks' code. If it is shorter, the later blocks are not run."""
     blocks = [
         Code(source, block.raises is not None or "raises" in block.traits, shows_value(lesson, block))
         for block, source in zip(lesson.blocks, sources_of(lesson) if sources is None else sources)

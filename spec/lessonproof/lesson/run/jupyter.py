@@ -85,7 +85,7 @@ async def run_cells(child: Child, job: Job, cells: list[Any]) -> None:
 
 
 def outputs_of_cells(child: Child, job: Job) -> list[list[Output]]:
-    """A later cell may update an earlier one's display, so they are all read at the end."""
+    """Runs the cells. Outputs are read at the end, as a later cell may update an earlier display."""
     cells = [
         nbformat.from_dict(
             {"cell_type": "code", "source": block.source or "pass", "metadata": {}, "outputs": []}

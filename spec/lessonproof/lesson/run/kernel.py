@@ -15,7 +15,7 @@ from .wire import Ending, Launch, Raised
 
 
 class Stream(OutStream):
-    """ipykernel reads the descriptor in a thread, which on a busy machine can miss the cell's end."""
+    """Takes in what subprocesses print before each write. ipykernel's own thread for that can be too late."""
 
     descriptor: Tail
 

@@ -1,7 +1,6 @@
 """How much a run may print."""
 
-from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Text, say
 from .wire import MAX_OUTPUT
 
 MAX_STREAM = 10 * MAX_OUTPUT  # A progress bar prints far more than it shows.

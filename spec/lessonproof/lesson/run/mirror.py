@@ -22,7 +22,7 @@ def below(top: Path, path: Path) -> Path:
 
 @dataclass(frozen=True)
 class Mirror:
-    """As the run sees it. Under bubblewrap it is the run's `/`, and the true `/` is at `originals`."""
+    """Its paths are as the run sees them. Under bubblewrap `root` is `/`, and the true `/` is `originals`."""
 
     root: Path
     originals: Path | None = None
@@ -37,7 +37,7 @@ class Mirror:
         return path.is_relative_to(self.root) and not (self.originals and path.is_relative_to(self.originals))
 
     def link(self, place: Path, source: Path, original: Path) -> None:
-        """`source` and `original` are one file, as this process and as the run reach it."""
+        """This process reaches the file at `source`, and the run reaches the same file at `original`."""
         # Windows allows links to some users only.
         with contextlib.suppress(OSError):
             target = source.readlink() if source.is_symlink() else None
@@ -51,7 +51,7 @@ class Mirror:
                 self.link(place / name, source / name, original / name)
 
     def original_behind(self, place: Path) -> Path | None:
-        """What the place stands for, unless it is a copy by now or one of the author's links."""
+        """The true file that a link of the mirror stands for. None for a copy, or an author's own link."""
         target = place.readlink() if os.path.islink(place) else None
         return target if target and target.is_absolute() and not self.holds(target) else None
 
@@ -67,7 +67,7 @@ class Mirror:
             shutil.copy2(original, place)
 
     def bring_in(self, path: Path, follow: bool = True, links: int = 0) -> Path:
-        """Makes the path and the folders on the way to it the run's own, and gives where it really is."""
+        """Replaces the links on the way to the path with copies, and returns where the path then leads."""
         if path.parent == path:
             return path
         parent = self.bring_in(path.parent, links=links)

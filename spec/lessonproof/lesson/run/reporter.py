@@ -53,7 +53,7 @@ def lines_of(error: BaseException, namespace: dict[str, Any]) -> list[int]:
 
 
 def describe(error: BaseException, namespace: dict[str, Any], lines_above: int = 0) -> Raised:
-    """The exception, and its line in the block that was running. Its file has `lines_above` the block."""
+    """The exception, with its line in the running block. `lines_above` the block are in the same file."""
     line, message = 1, str(error)
     if isinstance(error, SyntaxError):
         line, message = error.lineno or 1, error.msg
@@ -81,7 +81,7 @@ class Reporter:
         self.listener = Guard(launch.copy, scratch, self.refuse) if launch.copy else Witness(scratch)
 
     def attach(self, namespace: dict[str, Any]) -> ast.NodeTransformer:
-        """Gives what each block is to pass through before it is compiled."""
+        """Returns the transformer that each block must pass through before it is compiled."""
         self.answerer, self.values = Answerer(namespace, self.job), Values(namespace)
         self.observer: Observer | None = None
         if self.job.tracing:
@@ -110,7 +110,7 @@ class Reporter:
             self.observer.enter(index)
 
     def end_block(self, index: int, ending: Ending) -> bool:
-        """Whether the run goes on."""
+        """Reports how the block ended, and returns whether the run goes on."""
         if os.getpid() != self.process:
             os._exit(0)  # A fork of the lesson's has nothing to report.
         unrounded, variables = self.values.take()

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from ...language.messages import say
-from ...language.text import Text
+from ...language.text import Text, say
 from ...system.notebook import Output
 from ..displays import text_of
 from ..document import Block, Lesson
@@ -16,7 +15,7 @@ from .wire import Effects, Observation, Raised, Watched
 
 @dataclass(frozen=True)
 class Result:
-    """Of one block."""
+    """What one block of code gave."""
 
     outputs: tuple[Output, ...]
     raised: Raised | None = None
@@ -41,7 +40,7 @@ class Run:
 
     @property
     def watched(self) -> Watched | None:
-        """What a traced run saw, if it reached its end."""
+        """What a traced run saw, or None if it did not reach its end."""
         return self.observation.watched if self.observation else None
 
     @property
@@ -62,7 +61,7 @@ def refused_run(cause: Text) -> Run:
 
 
 def shown_result(lesson: Lesson, block: Block, result: Result) -> Result:
-    """A kernel gives each cell's last value, even where the lesson's format would not show it."""
+    """Drops the cell's last value where the lesson's format would not show it. A kernel always gives it."""
     when = shows_value(lesson, block)
     without_value = tuple(output for output in result.outputs if output.output_type != "execute_result")
     if when == "always" or (when == "if silent" and not text_of(without_value).strip()):

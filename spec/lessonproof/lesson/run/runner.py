@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ...language.messages import say
+from ...language.text import say
 from ...system.confinement import choose
 from ..document import Lesson
 from .child import Child, Setting
@@ -28,7 +28,7 @@ NO_PLAN = Plan()
 
 @dataclass
 class OwnRun:
-    """A lesson's own run, from when it is asked for."""
+    """A lesson's own run, which may still be waiting or running."""
 
     lesson: Lesson
     job: Job
@@ -42,7 +42,7 @@ class OwnRun:
 
     @property
     def conduct(self) -> Conduct | None:
-        """None until it has ended well."""
+        """What the run did, or None if it has not ended yet or could not be made."""
         has_ended = self.ended.done() and not self.ended.cancelled() and not self.ended.exception()
         return self.ended.result() if has_ended else None
 
@@ -74,7 +74,7 @@ class Runner:
         self.own_runs: dict[str, OwnRun] = {}  # By job.
         self.latest: dict[Path, OwnRun] = {}  # By the lesson's file.
         self.last_in_lane: dict[str | None, OwnRun] = {}
-        self.earlier: dict[str, OwnRun] = {}  # Of the round before, while no file has changed.
+        self.earlier: dict[str, OwnRun] = {}  # The last check's runs, while no file has changed.
         self.asked = 0
         self.unended: dict[Future[Run] | Future[Conduct], Path] = {}
         self.children: dict[Child, bool] = {}  # Each with whether it is a further run's.
@@ -102,7 +102,7 @@ class Runner:
         return self.further(lesson, replace(job_for(lesson, sources), hash_seed=hash_seed))
 
     def quick(self, lesson: Lesson, sources: Sequence[str], plan: Plan) -> Future[Run]:
-        """A further run in which a notebook is a script if it can be."""
+        """A further run. A notebook is run as a script if it can be, which starts sooner."""
         job = job_for(lesson, sources)
         return self.further(lesson, replace(job, plan=plan, kernel=needs_kernel(job)))
 
@@ -131,12 +131,12 @@ class Runner:
         return self.asked - len(paths), self.asked, next(iter(paths), None)
 
     def next_round(self, files_changed: bool) -> None:
-        """Own runs are asked for anew. Each is kept while its code is the same and no lesson has written."""
+        """Starts a new check under `--watch`. A run is reused if its code is the same and no file changed."""
         self.earlier = {} if files_changed else self.own_runs
         self.own_runs, self.latest, self.asked = {}, {}, 0
 
     def conducts(self) -> list[Conduct]:
-        """Of each lesson's last own run."""
+        """What each lesson's last own run did."""
         return [conduct for own in self.latest.values() if (conduct := own.conduct)]
 
     def close(self) -> None:
@@ -189,10 +189,10 @@ class Runner:
                 wait_for_turn()
                 return self.witness(own, child)
         finally:
-            wait_for_turn()  # One that fails at once must not let the next go early.
+            wait_for_turn()  # A run that fails at once must not let the next one start early.
 
     def kept_conduct(self, job: Job) -> Conduct | None:
-        """That of the round before. A lesson that writes runs again, as a later one may undo its work."""
+        """The last check's result, unless that run wrote files, which a later lesson may have changed."""
         conduct = kept.conduct if (kept := self.earlier.get(repr(job))) else None
         return None if conduct is None or conduct.may_have_written else conduct
 

@@ -34,7 +34,7 @@ class Saved:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """The nearest and smaller files. The others are linked to, and copied when a run changes them."""
+    """Holds the nearest and smaller files. The others are linked to, and copied when a run changes them."""
 
     folder: Path
     folders: list[Path]
@@ -54,7 +54,7 @@ def saved(path: Path, stamp: Stamp) -> Saved:
 
 
 def take_snapshot(folder: Path, named: set[Path]) -> Snapshot:
-    """Also of the files elsewhere that the code names, which a later lesson may change."""
+    """Saves the folder, and the files elsewhere that the code names, which a later lesson may change."""
     entries, opened = walk([folder], MAX_ENTRIES, follow_links=False)
     files: dict[Path, Saved] = {}
     room = MAX_BYTES
@@ -78,7 +78,7 @@ def homes() -> dict[str, Path]:
 
 
 def lay_out(snapshot: Snapshot, root: Path, mirror: Mirror) -> None:
-    """Builds at `root` what the run will know as `mirror`."""
+    """Builds the scratch copy at `root`. The run will see it with the paths of `mirror`."""
     ways = {step for path in (snapshot.folder, *homes().values()) for step in (path, *path.parents)}
     ways |= {step for path in snapshot.files for step in path.parents}
     around = [path for path in ways if not path.is_relative_to(snapshot.folder) and os.path.isdir(path)]

@@ -54,7 +54,7 @@ class Script:
 
 
 def shows_value(block: Code, printed: str) -> bool:
-    """Where the lesson has no place for the value, its `repr` is not called, as a script would not."""
+    """Whether to call `repr` on the block's last value. A script would not, if nothing shows it."""
     if block.source.endswith(";"):
         return False
     return block.shows_value == "always" or (block.shows_value == "if silent" and not printed.strip())

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from ...system.magics import without_magics
-from ...system.syntax import parse
+from ...system.syntax import names_set_by, parse
 from ..document import Lesson, as_typed
 from .answers import words_in
 from .events import At
-from .observer.syntax import DEFINITIONS, stored
 
 
 def sources_of(lesson: Lesson) -> list[str]:
@@ -29,14 +28,8 @@ def tree_of(source: str, keep_timed: bool) -> ast.Module | None:
 
 
 def trees_of(sources: Sequence[str], keep_timed: bool = False) -> list[tuple[int, ast.Module]]:
-    """Of each block that is Python, once its magics are left out. They are shared, so change none."""
+    """The syntax tree of each block that parses without its magics. They are shared, so change none."""
     return [(block, tree) for block, source in enumerate(sources) if (tree := tree_of(source, keep_timed))]
-
-
-def names_set_by(statement: ast.stmt) -> list[str]:
-    if isinstance(statement, ast.Import | ast.ImportFrom):
-        return [alias.asname or alias.name for alias in statement.names]
-    return [statement.name] if isinstance(statement, DEFINITIONS) else stored(statement)
 
 
 def where_set(lesson: Lesson, expression: str) -> At | None:

@@ -22,7 +22,7 @@ class Stamp(NamedTuple):
 
 
 def stamp_of(path: Path) -> Stamp | None:
-    """None for anything but a file."""
+    """The size, time and inode of a file, or None for anything else."""
     try:
         status = path.stat()
     except (OSError, ValueError):

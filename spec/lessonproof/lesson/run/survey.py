@@ -33,7 +33,7 @@ def number_in(value: Any) -> int | float | None:
 
 
 def shape_of(value: Any) -> tuple[int, ...]:
-    """Empty for anything but a collection."""
+    """The lengths of a collection's axes. Any other value has none."""
     if library_of(value) in ("numpy", "pandas") and isinstance(getattr(value, "shape", None), tuple):
         return tuple(value.shape)
     return tuple(base.__len__(value) for base in COLLECTIONS if issubclass(type(value), base))

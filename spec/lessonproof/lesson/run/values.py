@@ -9,18 +9,13 @@ import sys
 import types
 from typing import Any
 
+from ...system.syntax import DEFINITIONS, called
 from .survey import safely
 from .wire import Named
 
 # The code reaches `note` through a module of this name, so it gains no global and no builtin.
 NOTER = "lessonproof_noter"
 MOST_VALUES = 2000  # For one block.
-DEFINITION = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
-
-
-def is_call(node: ast.AST, *names: str) -> bool:
-    function = getattr(node, "func", None)
-    return getattr(function, "id", None) in names or getattr(function, "attr", None) in names
 
 
 def noted(node: ast.expr) -> ast.expr:
@@ -51,9 +46,9 @@ def noted(node: ast.expr) -> ast.expr:
             "numpy",
         ):
             method.value = noted(owner)
-        case ast.Call(args=[first, *rest]) if is_call(node, "round", "str", "float"):
+        case ast.Call(args=[first, *rest]) if called(node) in ("round", "str", "float"):
             node.args = [noted(first), *rest]
-        case ast.Call(args=arguments) if is_call(node, "print", "display", "format", "join"):
+        case ast.Call(args=arguments) if called(node) in ("print", "display", "format", "join"):
             node.args = [noted(argument) for argument in arguments]
         case _:
             source = ast.copy_location(ast.Constant(ast.unparse(node)[:200]), node)
@@ -65,7 +60,7 @@ def noted(node: ast.expr) -> ast.expr:
 
 
 def names_set_in(statement: ast.stmt) -> list[str]:
-    """Apart from the counters of loops."""
+    """The names that the statement sets, apart from the counters of loops."""
     nodes = list(ast.walk(statement))
     loops = (node.target for node in nodes if isinstance(node, ast.For | ast.comprehension))
     counters = {name for target in loops for name in ast.walk(target)}
@@ -74,7 +69,7 @@ def names_set_in(statement: ast.stmt) -> list[str]:
 
 
 class Values(ast.NodeTransformer):
-    """Changes each block before it runs, and is asked after it."""
+    """Rewrites each block to note the numbers that it shows. `take` returns them after the block."""
 
     def __init__(self, namespace: dict[str, Any]) -> None:
         self.namespace = namespace
@@ -85,19 +80,19 @@ class Values(ast.NodeTransformer):
 
     def visit_Module(self, node: ast.Module) -> ast.Module:
         for statement in node.body:
-            if not isinstance(statement, ast.For | ast.While | DEFINITION):
+            if not isinstance(statement, (ast.For, ast.While, *DEFINITIONS)):
                 self.names += names_set_in(statement)
         last = node.body[-1] if node.body else None
-        if isinstance(last, ast.Expr) and not is_call(last.value, "print", "display"):
+        if isinstance(last, ast.Expr) and called(last.value) not in ("print", "display"):
             last.value = noted(last.value)
         self.generic_visit(node)
         return node
 
     def generic_visit(self, node: ast.AST) -> ast.AST:
-        return node if isinstance(node, DEFINITION | ast.expr) else super().generic_visit(node)
+        return node if isinstance(node, (*DEFINITIONS, ast.expr)) else super().generic_visit(node)
 
     def visit_Expr(self, node: ast.Expr) -> ast.Expr:
-        if is_call(node.value, "print", "display"):
+        if called(node.value) in ("print", "display"):
             node.value = noted(node.value)
         return node
 

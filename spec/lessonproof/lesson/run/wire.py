@@ -22,10 +22,11 @@ ShowsValue = Literal["always", "if silent", "never"]  # When a block shows its l
 class Plan:
     """Expressions to evaluate in the lesson's namespace."""
 
-    variables: dict[str, str] = field(default_factory=dict)  # A ledger's, by name. They give numbers.
-    probes: list[str] = field(default_factory=list)  # A ledger's. They give booleans.
-    spec: dict[str, Any] = field(default_factory=dict)  # The parameters that those may read.
-    asked: dict[str, dict[str, Any]] = field(default_factory=dict)  # A rule's, each with its own `spec`.
+    variables: dict[str, str] = field(default_factory=dict)  # A ledger's `[variables]`, by name.
+    spec: dict[str, Any] = field(default_factory=dict)  # The parameters that the variables may read.
+    asked: dict[str, dict[str, Any]] = field(
+        default_factory=dict
+    )  # Of rules and probes, each with its `spec`.
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,8 @@ class TracePlan:
     sends_rows: bool = False  # Whether the rows of `splits` are sent.
     first_rows: list[str] = field(default_factory=list)  # Variables whose rows are sent as they first are.
     alterations: list[Alteration] = field(default_factory=list)
-    generators: dict[str, Any] = field(default_factory=dict)  # As in the watched run's trace.
+    # The states in which the watched run found the global generators.
+    generators: dict[str, Any] = field(default_factory=dict)
     notes_cuts: bool = False
     notes_seeds: bool = False
 
@@ -69,7 +71,7 @@ class Job:
 
 @dataclass(frozen=True)
 class ScratchCopy:
-    """Where a further run lives, as it sees it. See `Mirror`."""
+    """The scratch copy that a further run works in, with paths as that run sees them. See `Mirror`."""
 
     root: str
     originals: str | None
@@ -81,7 +83,7 @@ class ScratchCopy:
 class Launch:
     job: Job
     copy: ScratchCopy | None
-    checker: int | None  # The process to end with, if it can be seen from here.
+    checker: int | None  # The id of the checker's process, if this one can see it. It ends when that does.
     clean_up: list[str]  # The command that ends what the lesson started, should the checker be killed.
 
 
@@ -91,7 +93,7 @@ class Effects:
 
     read: set[str] = field(default_factory=set)
     written: set[str] = field(default_factory=set)
-    made: set[str] = field(default_factory=set)  # Written from nothing before it was otherwise opened.
+    made: set[str] = field(default_factory=set)  # Created or emptied before the run first read them.
     starts_programs: bool = False
 
 
@@ -117,7 +119,7 @@ class Ending:
     outputs: list[dict[str, Any]] = field(default_factory=list)
     raised: Raised | None = None
     unrounded: Named = field(default_factory=list)  # What it gave to be printed.
-    variables: Named = field(default_factory=list)  # Those that it set.
+    variables: Named = field(default_factory=list)  # The numbers in the variables that it set.
     effects: Effects = field(default_factory=Effects)
 
 
@@ -149,7 +151,6 @@ class Observation:
     """The last message of a run that reached its end."""
 
     variables: dict[str, Answer] = field(default_factory=dict)
-    probes: dict[str, Answer] = field(default_factory=dict)
     asked: dict[str, Answer] = field(default_factory=dict)
     watched: Watched | None = None
 

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from ...language.messages import say
-from ...language.text import Message
+from ...language.text import Message, say
 from ...pack.expressions import ADDRESS, ExpressionError, Lookup, evaluate, parsed
 from ..numbers.choices import in_short
 from ..numbers.directions import sign, stated_direction
@@ -16,7 +15,7 @@ from ..sentences import Mention
 
 @dataclass(frozen=True)
 class Comparison:
-    """Between the figures that a sentence quotes. It says nothing of the sentence's words."""
+    """An order between two figures that a sentence quotes. The sentence's words are not read."""
 
     mention: Mention
     holds: str
@@ -37,7 +36,7 @@ def order_of(mention: Mention, first: str, second: str, shown: tuple[str, str], 
 
 
 def of_one(mention: Mention, sources: list[str], lookup: Lookup) -> Iterator[Comparison]:
-    """The sign of a difference, and the best of a column where the sentence speaks of one."""
+    """What one number asserts: the sign of a difference, or that a figure is its column's best."""
     for node in ast.walk(parsed(sources[0])):
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub):
             sides = [str(ast.get_source_segment(sources[0].strip(), one)) for one in (node.left, node.right)]

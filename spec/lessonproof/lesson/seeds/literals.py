@@ -49,7 +49,7 @@ def named_nodes(tree: ast.AST, signatures: Signatures) -> Iterator[tuple[ast.AST
 
 
 def find_seeds(sources: Sequence[str], names: Collection[str]) -> list[Seed]:
-    """Whole numbers given to one of `names`; or if there is none, to whatever is named or used as a seed."""
+    """The whole numbers given to one of `names`, or with no names to anything that looks like a seed."""
     signatures: Signatures = {}
     found = [(block, *pair) for block, tree in trees_of(sources) for pair in named_nodes(tree, signatures)]
     if not names:
@@ -64,7 +64,7 @@ def find_seeds(sources: Sequence[str], names: Collection[str]) -> list[Seed]:
 
 
 def reseeded(sources: Sequence[str], seeds: Sequence[Seed], shift: int) -> list[str]:
-    """Seeds that were equal stay equal."""
+    """The code with `shift` added to each seed, so seeds that were equal stay equal."""
     blocks = [source.encode().splitlines(keepends=True) for source in sources]
     for seed in sorted(seeds, key=lambda seed: -seed.start):
         line = blocks[seed.block][seed.line - 1]

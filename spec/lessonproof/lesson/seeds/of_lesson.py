@@ -7,11 +7,9 @@ from collections.abc import Collection, Hashable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from fractions import Fraction
-from functools import reduce
 from typing import Any
 
-from ...language.messages import say
-from ...language.text import Message
+from ...language.text import Message, joined, say
 from ...pack.expressions import ExpressionError, Lookup, Unfound, evaluate, parsed
 from ...pack.ledger import Claim
 from ...system.errors import InputError
@@ -67,7 +65,7 @@ def run_seeds(runner: Runner, lesson: Lesson, plan: Plan, seeds: Sequence[Seed],
 
 
 def value_of(expression: str, lookup: Lookup) -> Any:
-    """None if this run does not give it."""
+    """The expression's value, or None if this run does not give it."""
     with contextlib.suppress(ExpressionError):
         return evaluate(expression, lookup).value
     return None
@@ -89,7 +87,10 @@ def why_untestable(claim: Claim, own: Lookup) -> Message | None:
 
 
 def shares_of(claims: Sequence[Claim], comparisons: Sequence[Comparison], runs: list[Lookup]) -> list[Share]:
-    """The first run has the lesson's own seeds. Two figures are compared once, by whichever names."""
+    """On how many seeds each claim holds. The first run has the lesson's own seeds.
+
+    A comparison of two figures is listed once, however many claims and sentences make it.
+    """
 
     def subject(holds: str) -> Hashable:
         is_one_comparison = isinstance(parsed(holds), ast.Compare) and len(list(sides_of(holds))) == 1
@@ -99,9 +100,6 @@ def shares_of(claims: Sequence[Claim], comparisons: Sequence[Comparison], runs: 
     def results(holds: str) -> list[bool | None]:
         return [None if one is None else bool(one) for one in (value_of(holds, run) for run in runs[1:])]
 
-    def joined(places: Sequence[Message]) -> Message:
-        return reduce(lambda first, second: say("{first}; {second}", first=first, second=second), places)
-
     alike = defaultdict(list)
     for one in comparisons:
         alike[subject(one.holds)].append(one)
@@ -109,10 +107,12 @@ def shares_of(claims: Sequence[Claim], comparisons: Sequence[Comparison], runs: 
     for claim in claims:
         why_not = why_untestable(claim, runs[0])
         own = [] if why_not else alike.pop(subject(claim.holds), [])
-        place, found = joined([say("ledger"), *places_of(own)]), [] if why_not else results(claim.holds)
+        place, found = joined([say("ledger"), *places_of(own)], "; "), [] if why_not else results(claim.holds)
         shares.append(share_of(place, claim.statement, found, claim.holds, claim.kind == "erratum", why_not))
     for own in alike.values():
-        shares.append(share_of(joined(places_of(own)), own[0].statement, results(own[0].holds), own[0].holds))
+        shares.append(
+            share_of(joined(places_of(own), "; "), own[0].statement, results(own[0].holds), own[0].holds)
+        )
     return shares
 
 
@@ -139,7 +139,7 @@ def label_of(figure: Figure, figures: Figures) -> str:
 
 
 def spreads_of(lesson: Lesson, own: Figures, others: Sequence[Figures]) -> Iterator[Spread]:
-    """A figure that has no label is left out, as nothing tells which one it is in another run."""
+    """Each printed figure's values in the other runs. One with no label cannot be found there."""
     for figure in own.all:
         address = own.address_of(figure) if figure.origin == "printed" and not figure.is_in_a_header else None
         values = []
@@ -182,7 +182,7 @@ def notes_on(seeds: Sequence[Seed], runs: Sequence[Run], spreads: Sequence[Sprea
 
 
 def survey_lesson(runner: Runner, report: Report, names: Collection[str], count: int) -> Survey:
-    """`report` is the lesson's check: a stale number is tied to no figure, so its claims would go unseen."""
+    """`report` is the lesson's check. A stale lesson is refused, as its claims would go unseen."""
     lesson, source = report.lesson, report.source
     assert lesson
     if any(one.kind in STALE and one.severity == "error" for one in report.findings):

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ...language.messages import say
+from ...language.text import say
 from ...pack.expressions import evaluate
 from ...pack.loader import Pack, load_pack
 from ...system.processes import process_pool

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ...language.messages import say
+from ...language.text import say
 from ...pack.expressions import ADDRESS, ExpressionError, Lookup, Unfound, evaluate
 from ...pack.ledger import NO_RESULT
 from ..document import Lesson
@@ -27,7 +27,7 @@ SURE_DIGITS = 3  # A number with fewer may equal a printed figure by chance.
 
 
 def figures_of(lesson: Lesson, run: Run) -> Figures:
-    """Of the blocks that it finished."""
+    """The figures of the blocks that the run finished."""
     finished = zip(lesson.blocks[: blocks_reached(lesson, run)], run.results)
     return Figures(
         [Stage(block.code.text, one.text, one.unrounded, one.variables) for block, one in finished]
@@ -35,7 +35,7 @@ def figures_of(lesson: Lesson, run: Run) -> Figures:
 
 
 def without_the_header_number(figure: Figure, figures: Figures) -> str:
-    """Its name, which is `top-61 hits` in one run and may be `top-55 hits` in another."""
+    """The figure's name without a number from its header: `top-61 hits` may become `top-55 hits`."""
     numbers = (one.text for one in figures.all if one.is_in_a_header and one.block == figure.block)
     return next(
         ("".join(figure.name.rsplit(text, 1)) for text in numbers if text in figure.name), figure.name
@@ -58,7 +58,7 @@ def counterpart(address: str, own: Figures, other: Figures) -> Figure:
 def lookup_in(
     run: Run, own: Figures, figures: Figures, source: Source | None, aliases: Mapping[str, str]
 ) -> Lookup:
-    """It knows only what this run gave. The pack's reference is never asked, as it is not the lesson."""
+    """A lookup of what this run gave. It never asks the pack's reference, which is not the lesson."""
     names = {}
     if source:
         names = source.pack.parameters | printed_values(run, source.ledger) | own_figures(run, source.ledger)
@@ -104,7 +104,7 @@ def aliases_in(report: Report, guesses: Mapping[Mention, Choice]) -> dict[str, s
 def sources_in(
     report: Report, guesses: Mapping[Mention, Choice], own: Lookup
 ) -> Iterator[tuple[Mention, list[str]]]:
-    """Those that the author has confirmed and the run gives, and then the likeliest others."""
+    """Each number's sources: first the confirmed ones that the run gives, then the likeliest guesses."""
     for outcome in (outcome for outcome in report.outcomes if outcome.entry.result):
         sources = []
         for source in outcome.entry.sources:

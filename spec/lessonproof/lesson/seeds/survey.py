@@ -44,7 +44,7 @@ class Spread:
         return self.same == len(self.values)
 
     def reads_as(self, series: Sequence[float]) -> bool:
-        """Whether these are its values, its own first, to the digits that are printed."""
+        """Whether the series has this figure's values, its own first, to the digits that are printed."""
         pairs = zip((self.own, *self.values), series)
         is_close = all(abs(ours - theirs) < 0.51 * 10**-self.decimals for ours, theirs in pairs)
         return is_close and len(series) == 1 + len(self.values)
@@ -67,13 +67,13 @@ def share_of(
     is_erratum: bool = False,
     why_not: Message | None = None,
 ) -> Share:
-    """A result is None where the seed gave no answer."""
+    """Counts on how many seeds a claim holds. A result is None where the seed gave no answer."""
     holds, judged = results.count(True), len(results) - results.count(None)
     owner: Owner = "method" if holds >= MOSTLY * judged else "seed"
     if is_erratum:
         owner = "erratum"
     elif "carried." in expression:
-        owner = "carried"  # They are of the course's table, so other tables say little.
+        owner = "carried"  # Carried figures belong to the course's own table, so other seeds say little.
     elif why_not:
         owner = "untestable"
     elif 2 * judged <= len(results):

@@ -40,7 +40,7 @@ def own_write(cell: Cell, row: Row, stamp: str) -> Written | None:
 
 
 def after_looking(cell: Cell, row: Row, stamp: str) -> Cell:
-    """What is known of the cell once this export has been read."""
+    """What is known of the cell once this export has been read: whether its grade is ours or a person's."""
     if row.is_empty:
         return cell
     own = own_write(cell, row, stamp)

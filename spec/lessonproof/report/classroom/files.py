@@ -13,8 +13,7 @@ from ...grading.classroom.changes import Change
 from ...grading.classroom.roster import Student
 from ...grading.exam.results import Grade, as_json
 from ...grading.exam.terms import Terms
-from ...language.messages import say
-from ...language.text import shorten
+from ...language.text import say, shorten
 from ..feedback import UNCONFINED, unusable
 from .gradebook import Gradebook
 from .moodle_zip import feedback_zip, moodle_folders

@@ -9,8 +9,7 @@ from ...grading.classroom.marks import Final, tidy
 from ...grading.classroom.record import Cell, Written
 from ...grading.classroom.roster import Student
 from ...grading.exam.results import Grade
-from ...language.messages import say
-from ...language.text import Language
+from ...language.text import Language, say
 from .cells import SIGNATURE, after_looking, after_writing, bare_comment, our_comment
 from .matching import matches
 from .pages import broken_rules
@@ -72,7 +71,7 @@ def may_be_skipped(sheet: Sheet, rows: Sequence[Row]) -> Attention:
 
 
 class Filler:
-    """Decides cell by cell."""
+    """Decides for each cell whether to write the grade, or to leave it and ask for attention."""
 
     def __init__(
         self, sheet: Sheet, cells: Mapping[str, Cell], overwrite: Overwrite, language: Language

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ...grading.classroom.names import agree, folded, name_words
+from ...grading.classroom.names import agree, name_words
 from ...grading.classroom.roster import Student
-from ...language.messages import say
-from ...language.text import Text
+from ...language.labels import folded
+from ...language.text import Text, say
 from .sheet import Row, Sheet
 
 
@@ -49,7 +49,10 @@ class Matcher:
 
 
 def is_blind(student: Student, row: Row) -> bool:
-    """Before Moodle 4.1, a team's name stands before each member's."""
+    """Whether the row's anonymous title is the student's name.
+
+    Before Moodle 4.1 a team's stands before it.
+    """
     return bool(row.title) and folded(student.name.rpartition("-")[2]) == folded(row.title)
 
 
@@ -64,7 +67,7 @@ def matches(sheet: Sheet, students: Sequence[Student]) -> list[Match]:
 
 
 def with_lateness(sheet: Sheet, students: Sequence[Student]) -> list[Student]:
-    """Each is late if the download or the sheet says so."""
+    """The students, each marked late if the download or the sheet says so."""
     return [
         replace(student, late=True) if not match.problem and any(row.late for row in match.rows) else student
         for student, match in zip(students, matches(sheet, students))

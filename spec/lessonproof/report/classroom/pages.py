@@ -12,9 +12,9 @@ from statistics import median
 from ...grading.classroom.attention import Attention, Graded
 from ...grading.classroom.changes import Change
 from ...grading.classroom.marks import Final, in_words, item_titles
-from ...grading.classroom.names import folded
 from ...grading.exam.results import Grade, Outcome
 from ...grading.exam.terms import Terms
+from ...language.labels import folded
 from ...language.text import printable
 from ...pack.course_file import FILE_NAME
 from ..feedback import FAULTY, protection_line, unusable

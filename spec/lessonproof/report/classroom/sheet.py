@@ -9,8 +9,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...grading.classroom.names import folded
-from ...language.messages import say
+from ...language.labels import folded
+from ...language.text import say
 from ...system.errors import InputError
 from ...system.files import MEGABYTE, decode, read_bytes
 
@@ -42,7 +42,7 @@ TWO_DECIMALS = re.compile(r"\d+[.,]\d\d")
 
 @dataclass(frozen=True)
 class Row:
-    """One student's."""
+    """One student's row of the sheet."""
 
     place: int
     lms_id: str
@@ -163,7 +163,7 @@ class Sheet:
         return bracketed[-1] if bracketed and not self.is_canvas else None
 
     def ungrouped(self, text: str) -> str | None:
-        """Without marks between thousands. None if `1,000` could as well be one.
+        """The number without marks between thousands, or None if `1,000` could as well mean one.
 
         Moodle writes no such marks. Canvas does, and its decimal comma goes with semicolons.
         """

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...grading.classroom.marks import out_of
-from ...language.messages import say
-from ...language.text import Text, printable
+from ...language.text import Text, printable, say
 from .files import GRADEBOOK, INDEX, MOODLE_ZIP, TO_MARK, ClassReport
 
 

@@ -69,7 +69,7 @@ def each(items: Iterable[Any], objects: Objects | None = None, path: tuple[int, 
 
 
 def labels_of(index: Any) -> dict[str, Any]:
-    """An unnamed index of numbers only counts rows, and floats are too inexact to look up."""
+    """The index, if rows are to be compared by it. An unnamed one of numbers, or one of floats, is not."""
     is_a_count = index.dtype.kind in "iub" and index.name is None
     is_of_labels = len(index) and index.is_unique and not is_a_count and index.dtype.kind != "f"
     return {"labels": each(index)} if is_of_labels else {}
@@ -91,7 +91,7 @@ def index_of(index: Any) -> dict[str, Any]:
 
 
 def library_data(value: Any, path: tuple[int, ...]) -> dict[str, Any]:
-    """Of NumPy, pandas or SciPy; else nothing."""
+    """Describes a value of NumPy, pandas or SciPy. For any other it is empty."""
     if is_a(value, "pandas", "DataFrame"):
         labels = labels_of(value.index)
         columns = [(encoded(name), {"items": each(one.tolist(), None, path)}) for name, one in value.items()]

@@ -13,8 +13,8 @@ from itertools import combinations
 from typing import Any
 
 from ....language.labels import plain
-from ....language.messages import say
 from ....language.numerals import Numeral, parse_numeral
+from ....language.text import say
 from ....pack.expressions import ADDRESS, ExpressionError, Unfound, parsed
 from .figure import Figure, Stage, find_figures
 
@@ -30,7 +30,7 @@ def words_of(name: str) -> tuple[str, ...]:
 
 
 def name_key(figure: Figure) -> tuple[str, ...]:
-    """Printed words may come in any order, as when lines become a table."""
+    """The figure's name for looking it up. Printed words are sorted, as a new layout may reorder them."""
     return tuple(sorted(words_of(figure.name))) if figure.is_shown else (figure.name,)
 
 
@@ -125,7 +125,10 @@ class Figures:
                 return
 
     def address_of(self, figure: Figure, lesson: str = "") -> str | None:
-        """The shortest one that finds this figure alone. A figure with no name needs its code."""
+        """The shortest address that finds this figure alone, or None.
+
+        A figure with no name needs its code.
+        """
         terms: Terms = {"item": figure.item, "column": figure.beside}
         terms = {term: value for term, value in terms.items() if value is not None}
         further = list(self.further_terms(figure, self.find(figure.origin, figure.name, terms)))
@@ -142,7 +145,10 @@ class Figures:
         return self.locate(address)[1]
 
     def as_shown(self, source: str) -> Numeral | None:
-        """For a source that is one figure, or that as a percentage: with all the digits that it shows."""
+        """The source's figure with all the digits that the output shows.
+
+        None unless it is a single figure.
+        """
         found = ONE_FIGURE.fullmatch(source.strip())
         if found is None:
             return None
@@ -156,7 +162,7 @@ class Figures:
         return replace(shown, value=shown.value * Fraction(10) ** shift, places=places)
 
     def locate(self, address: str) -> tuple["Figures", Figure]:
-        """The figure, after the lesson that has it."""
+        """The figure at an address, together with the figures of the lesson that has it."""
         call = parsed(address)
         assert isinstance(call, ast.Call), "expressions hand on only their calls"
         names = [getattr(argument, "value", None) for argument in call.args] or [""]

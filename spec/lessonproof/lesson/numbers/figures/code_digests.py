@@ -11,10 +11,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from ....system.cache import digest_of
+from ....system.syntax import DEFINITIONS, called, changed_in_place, names_set_by, stored
 from ...document import as_typed
 from ...leaks.roles import role_in
-from ...run.observer.syntax import DEFINITIONS, called, changed_in_place, stored
-from ...run.sources import names_set_by, tree_of
+from ...run.sources import tree_of
 
 WORD = re.compile(r"[^\W\d]\w*")
 FILE_NAME = re.compile(r"\S+\.[a-z][a-z0-9]{1,6}")
@@ -28,7 +28,7 @@ def is_a_list(node: ast.AST) -> bool:
 
 
 def chooses_what_is_measured(node: ast.AST) -> bool:
-    """As `label == 1` does, or `percentile(ages, 50)`."""
+    """Whether its numbers say what is measured, as in `label == 1` or `percentile(ages, 50)`."""
     if isinstance(node, ast.Compare):
         return any(isinstance(operator, ast.Eq | ast.NotEq) for operator in node.ops)
     name = node.arg if isinstance(node, ast.keyword) else called(node)
@@ -36,7 +36,10 @@ def chooses_what_is_measured(node: ast.AST) -> bool:
 
 
 def tokens_of(node: ast.AST, keeps_lists: bool, keeps_numbers: bool = False) -> Iterator[object]:
-    """A number that picks an item stays, as in `scores[1]`. Of a file's name, the set that it names stays."""
+    """The code's words without its numbers.
+
+    An index stays, as in `scores[1]`, and the set that a file names.
+    """
     if isinstance(node, ast.UnaryOp) and isinstance(node.operand, ast.Constant):
         node = node.operand  # A number's sign is part of the number.
     if not isinstance(node, UNTOLD):
@@ -67,7 +70,7 @@ def tokens_of(node: ast.AST, keeps_lists: bool, keeps_numbers: bool = False) -> 
 
 
 def names_changed_by(statement: ast.stmt) -> list[str]:
-    """A call such as `train(model)` may change what it is given."""
+    """The names that it sets or changes. A call such as `train(model)` may change its argument."""
     if isinstance(statement, DEFINITIONS):
         return [statement.name]
     call = statement.value if isinstance(statement, ast.Expr) else None
@@ -100,7 +103,7 @@ def modules_in(statements: Iterable[ast.AST]) -> Iterator[str]:
 
 
 def helper_tokens(statement: ast.stmt, folder: Path) -> Iterator[object]:
-    """Of each module beside the lesson that the statement imports, and of those that they import."""
+    """The tokens of each module beside the lesson that the statement imports, directly or not."""
     modules = list(modules_in([statement]))
     for module in modules:
         place = folder / module.replace(".", "/")
@@ -113,7 +116,7 @@ def helper_tokens(statement: ast.stmt, folder: Path) -> Iterator[object]:
 
 
 def code_digests(codes: Sequence[str], folder: Path, keeps_lists: bool) -> list[str]:
-    """With `keeps_lists` the numbers of a list or a range count too, as they order the output."""
+    """A digest for each block. With `keeps_lists` the numbers of lists count, as they order the output."""
     meanings: dict[str, str] = {}  # For each name, a digest of the code that has made it.
     reads_of: dict[str, set[str]] = {}  # For each function, the names that it reads when it is called.
     digests = []

@@ -52,7 +52,7 @@ def written_in(text: str) -> list[Constant]:
 
 
 def find_constants(code: str, signatures: Signatures) -> list[Constant]:
-    """In the order in which they stand. The functions that the code defines are added to `signatures`."""
+    """The constants, in their order. The functions that the code defines are added to `signatures`."""
     tree = parse(re.sub(r"(?m)^(\s*)(?:%%.*|!.*|%\w+ *)", r"\1", code))
     if isinstance(tree, SyntaxError):
         return written_in(code)

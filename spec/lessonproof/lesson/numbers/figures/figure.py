@@ -23,7 +23,7 @@ class Stage:
 
     code: str
     output: str
-    unrounded: Named = ()  # What it gave to be printed, in that order.
+    unrounded: Named = ()  # The values that it printed, before rounding, in order.
     variables: Named = ()
     is_settled: bool = True  # False if it did not run, or shows other output that a fix will not replace.
 
@@ -45,8 +45,9 @@ class Figure:
     under: str = ""  # The line of words above it.
     code: str = ""  # The expression that was printed.
     item: int | None = None  # In a list.
-    beside: str | None = None  # For a role: the column that is read in the row of the extreme.
-    cells: tuple["Figure", ...] = ()  # For a role: the figure that has it now, and the extreme of its row.
+    beside: str | None = None  # For "greatest" and "least": the column that is read in that row.
+    # For "greatest" and "least": the cell that is read, and the extreme cell.
+    cells: tuple["Figure", ...] = ()
 
     @property
     def is_shown(self) -> bool:
@@ -55,7 +56,7 @@ class Figure:
 
     @property
     def is_shown_in_full(self) -> bool:
-        """Its text has all its digits, as that of a threshold of 0.25 has."""
+        """Whether no digit was rounded away in printing it, as with a threshold of 0.25."""
         return bool(self.text) and not self.slack and self.text == repr(self.value)
 
     @cached_property
@@ -84,7 +85,7 @@ class Unrounded:
         self.values = [named[place][1] for place in self.order]
 
     def behind(self, value: float, slack: float) -> tuple[str, float | None]:
-        """Its expression and its value, as far as they are sure."""
+        """The expression and the unrounded value behind a printed number. Each is empty unless it is sure."""
         reach = slack * (1 + 1e-9)
         fits = self.order[bisect_left(self.values, value - reach) : bisect_right(self.values, value + reach)]
         if self.next in fits:
@@ -182,7 +183,7 @@ def table_figures(pairs: Sequence[tuple[Printed, Figure]]) -> Iterator[Figure]:
 
 
 def code_figures(stage: Stage, block: int, signatures: Signatures) -> Iterator[Figure]:
-    """After `n = 400` there is one figure and not two: the variable."""
+    """The block's variables and constants. After `n = 400` there is only one figure, the variable."""
     written = dict.fromkeys((one.name, one.value) for one in find_constants(stage.code, signatures))
     held = dict.fromkeys(stage.variables)
     for name, value in written | held:

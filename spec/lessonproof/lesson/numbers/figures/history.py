@@ -32,7 +32,7 @@ class History:
 
     @cached_property
     def moved_blocks(self) -> set[int]:
-        """A figure that is only printed no more has not moved."""
+        """The blocks in which a figure has changed. One that is just no longer printed does not count."""
         return {figure.block for figure in self.before}
 
     @cached_property
@@ -44,7 +44,7 @@ class History:
         return bool(self.before) and (self.knows_code or not is_a_typo)
 
     def may_have_moved(self, figure: Figure) -> bool:
-        """Its old value is unknown, and other figures changed."""
+        """Whether the figure may have changed unseen: its old value is unknown, and others did change."""
         is_known = figure.is_shown or (self.knows_code and figure.text)
         return self.suggests_more and not is_known
 
@@ -57,7 +57,7 @@ def digits_apart(one: str, other: str) -> int:
 
 
 def aligned(earlier: Sequence[Stage], stages: Sequence[Stage]) -> list[Stage]:
-    """For each block, what it was. A new block was what it is."""
+    """For each of today's blocks, its earlier version. A new block stands for itself."""
     pairs: dict[int, Stage] = {}
     matcher = SequenceMatcher(None, [stage.code for stage in earlier], [stage.code for stage in stages])
     for _, old_start, old_end, start, end in matcher.get_opcodes():
@@ -84,7 +84,7 @@ def named(figure: Figure) -> Hashable:
 
 
 def by_place(figure: Figure) -> Hashable:
-    """A row whose key or words have changed is where it was."""
+    """A printed figure's row, which finds it again after its label has changed."""
     return (figure.origin in ("printed", "key") and figure.row) or figure
 
 
@@ -100,7 +100,7 @@ SIGNS: list[Callable[[Figure], Hashable]] = [
 
 
 def differs(old: Figure, new: Figure) -> bool:
-    """Only as far as both were printed, but 0.2 is not 0.25."""
+    """Whether the value has changed, as far as the printed digits can tell."""
     if new.is_shown_in_full:
         return old.value != new.value
     return abs(old.value - new.value) > (old.slack + new.slack) * (1 + 1e-9) + 1e-12 * abs(new.value) or (

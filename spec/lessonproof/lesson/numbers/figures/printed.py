@@ -73,7 +73,7 @@ class Line:
 
 
 def titles_over(header: Line, line: Line) -> list[str]:
-    """By their order if the header has one for each cell, and otherwise by what stands above."""
+    """The title of each cell: by order if the header has just enough, else by what stands above it."""
     count = len(line.numerals)
     cells = list(re.finditer(r"[^\s|]+(?: [^\s|]+)*", header.text))
     words = list(re.finditer(r"[^\s|]+", header.text))
@@ -92,7 +92,7 @@ def titles_over(header: Line, line: Line) -> list[str]:
 
 
 def is_header_of(header: Line, line: Line) -> bool:
-    """A header may hold numbers, as a grid's does. It then has fewer than its rows."""
+    """Whether the first line is a header for the second. It may hold numbers, but fewer than a row."""
     words = header.text.replace("|", " ").split()
     if not line.is_row or header.text.rstrip().endswith(":") or not words_in(header.text):
         return False
@@ -121,7 +121,7 @@ def titles_beside(line: Line, first: list[str]) -> list[str]:
 
 
 def first_label(lines: Sequence[Line]) -> list[str]:
-    """Of the words that open like lines, those that label the first number. The others name the row."""
+    """The words that label the first number of these lines. The words before them name each row."""
     if len(lines) > 1:
         return list(commonprefix([line.head[::-1] for line in lines]))[::-1]
     return words_in(re.split(r":|\s\s", lines[0].gaps[0].strip(" :=[({"))[-1])
@@ -186,7 +186,7 @@ def repeats_labels(line: Line, near: Sequence[Line]) -> bool:
 
 
 def read_output(text: str) -> list[Printed]:
-    """Lines under one header are a table. So are lines that differ only in their opening words."""
+    """The output's numbers with their labels. Lines under one header, or of one pattern, form a table."""
     lines = list(split_output(text))
     tables: dict[Hashable, list[Line]] = defaultdict(list)
     headers: dict[Hashable, Line] = {}

@@ -11,7 +11,7 @@ NEAR = 8
 
 
 def likeness(first: Sequence[Hashable], second: Sequence[Hashable]) -> float:
-    """The share of equal places. The same numbers in another order are left for `match_numbers`."""
+    """The share of places with equal numbers. It is 0 for the same numbers in another order."""
     if len(first) != len(second) or Counter(first) == Counter(second):
         return 0
     return sum(a == b for a, b in zip(first, second)) / len(first)
@@ -20,7 +20,7 @@ def likeness(first: Sequence[Hashable], second: Sequence[Hashable]) -> float:
 def lookalikes(
     found: Lists, known: Sequence[Lists], ours: list[int], theirs: list[int]
 ) -> Iterator[tuple[int, int]]:
-    """Pairs with one number in the same place. Of very many, those that stand about as far down."""
+    """Pairs of passages that have one number in the same place. If there are many, the nearest ones."""
     ranks = defaultdict(list)
     for rank, j in enumerate(theirs):
         for sign in {(len(side[j]), *number) for side in known for number in enumerate(side[j])}:
@@ -35,7 +35,7 @@ def lookalikes(
 
 
 def match_passages(found: Lists, recorded: Lists, current: Lists) -> dict[int, int]:
-    """`current` is what the ledger computes today: an author may have brought the lesson up to date."""
+    """Pairs passages by the numbers that the ledger recorded, or else by those that it computes now."""
     pairs: dict[int, int] = {}
 
     def left(side: Lists, taken: set[int]) -> list[int]:

@@ -8,9 +8,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
-from ....language.messages import say
 from ....language.numerals import Numeral, Spelling, parse_numeral
-from ....language.text import Message, Text
+from ....language.text import Message, Text, say
 from ....pack.expressions import Derivation, Lookup, Unfound, evaluate_number
 from ....pack.ledger import Entry, Passage
 from ...findings import Severity, State
@@ -43,7 +42,7 @@ class Bound:
         return (right or self.says).value
 
     def too_coarse(self, written: Numeral) -> bool:
-        """0,78 may stand for 0,7817; 1 may not, though it rounds so."""
+        """Whether too many digits were dropped: 0,78 may stand for 0,7817, but 1 may not."""
         if written.places >= self.says.places or written.value == self.current:
             return False
         return written.places < 2 or abs(written.value) * 10**written.places < 10
@@ -96,7 +95,7 @@ def said_by(entry: Entry, spelling: Spelling) -> Numeral:
 
 
 def bind(passage: Passage, spelling: Spelling, lookup: Lookup | None) -> list[Bound]:
-    """Each entry with its first source. Without a lookup, only what the entries say is known."""
+    """Each entry of the passage, with the value of its first source. With no lookup there are no values."""
     bound = []
     for place, entry in enumerate(passage.numbers):
         derivation = None

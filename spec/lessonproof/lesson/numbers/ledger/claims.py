@@ -1,12 +1,11 @@
-"""Statements that have no number of their own."""
+"""Judges a ledger's claims: statements of a lesson that have no number of their own."""
 
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from ....language.labels import plain
-from ....language.messages import say
-from ....language.text import Message, Text
+from ....language.text import Message, Text, say
 from ....pack.expressions import Blocked, Lookup, Unfound, evaluate_claim, fill
 from ....pack.ledger import Claim
 from ...document import Lesson, Region

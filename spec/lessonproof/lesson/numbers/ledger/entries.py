@@ -20,7 +20,7 @@ def says_it(entry: Entry, mention: Mention) -> bool:
 
 
 def saying(entry: Entry, mention: Mention, text: str) -> Entry:
-    """The entry, for the number as it is to read."""
+    """The entry, changed to say this text."""
     value = value_of(text, mention.sentence.language)
     if value is not None and not text[-1].isdigit():
         return changed(entry, says=None, word=int(value))
@@ -36,7 +36,7 @@ def as_written(mention: Mention, entry: Entry) -> Entry:
 
 
 def with_sources(entry: Entry, sources: Sequence[str]) -> Entry:
-    """A setting belongs to the sources that were confirmed in it, and goes with them."""
+    """The entry with other sources. Its setting is dropped, as that belonged to the old ones."""
     if list(sources) == entry.sources:
         return entry
     expression = sources[0] if len(sources) == 1 else list(sources) or None

@@ -29,7 +29,7 @@ class Listed:
     home: Home
 
     def in_doubt(self) -> "Listed":
-        """For a sentence that may now mean something else: what was confirmed is only a suggestion."""
+        """The entry with its sources made suggestions, as its sentence may now mean something else."""
         suggested = [*self.entry.sources, *self.entry.maybe]
         return Listed(replace(with_sources(self.entry, ()), result=True, maybe=suggested), self.home)
 
@@ -72,7 +72,10 @@ def values_of(sentence: Sentence) -> tuple[object, ...]:
 def match_by_wording(
     stored: list[Stored], sentences: list[Sentence]
 ) -> Iterator[tuple[Stored, Sentence, bool]]:
-    """Takes the pairs out of both lists. Of equal sentences, one more or fewer leaves all in doubt."""
+    """Pairs sentences with the same words, and removes them from both lists.
+
+    If equal sentences are not equally many on both sides, none of their pairs is sure.
+    """
     for sign in (lambda one: (one.wording, values_of(one)), lambda one: one.wording):
         ours, theirs = defaultdict(list), defaultdict(list)
         for sentence in sentences:
@@ -89,7 +92,7 @@ def match_by_wording(
 
 
 def surroundings(mention: Mention) -> tuple[list[str], bool, list[str]]:
-    """The two telling words on either side."""
+    """The two words on either side that are not filler, and whether the number is a percentage."""
     before, after = mention.sentence.wording[: mention.place], mention.sentence.wording[mention.place + 1 :]
     telling = [[word for word in side if word not in IGNORED] for side in (before, after)]
     return telling[0][-2:], mention.percent, telling[1][:2]
@@ -98,7 +101,7 @@ def surroundings(mention: Mention) -> tuple[list[str], bool, list[str]]:
 def match_reworded(
     stored: Sequence[Stored], sentences: Sequence[Sentence], labels: set[str]
 ) -> Iterator[tuple[Listed, Mention, bool]]:
-    """Number by number, as sentences may have been split or merged. The likeliest pairs come first."""
+    """Pairs the numbers of reworded, split or merged sentences, the likeliest pairs first."""
     offers = []
     for old in stored:
         vocabulary = set(old.sentence.wording)

@@ -5,8 +5,8 @@ from fractions import Fraction
 from itertools import count, takewhile
 from typing import Any
 
-from ....language.messages import say
 from ....language.numerals import find_numerals
+from ....language.text import say
 from ....pack.expressions import Lookup
 from ....pack.ledger import Ledger
 from ...document import Lesson
@@ -49,7 +49,7 @@ def own_names(ledger: Ledger) -> list[str]:
 
 
 def own_figures(run: Run, ledger: Ledger) -> dict[str, Any]:
-    """Of the figures that the ledger gives names to, those that the run gives."""
+    """The values that the run gives for the ledger's own names."""
     if run.observation is None:
         return ledger.carried_names
     variables = {name: one.value for name, one in run.observation.variables.items() if not one.error}
@@ -96,7 +96,7 @@ def printed_values(run: Run, ledger: Ledger) -> dict[str, Any]:
 
 
 def judge_figures(lesson: Lesson, run: Run, ledger: Ledger, lookup: Lookup) -> Step:
-    """Each figure that the code prints against the ledger's source for it."""
+    """Compares each figure that the code prints with the ledger's source for it."""
     met = set()
     for block, result, entries in zip(lesson.blocks, run.results, printed_entries(run, ledger, lookup)):
         if block.shown is None:

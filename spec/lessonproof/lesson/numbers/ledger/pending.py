@@ -28,7 +28,7 @@ def pending_path(lesson: Path) -> Path:
 
 
 def pending_numbers(lesson: Path, sentences: Sequence[Sentence]) -> set[Mention]:
-    """Those that still stand in their sentences."""
+    """The numbers that the pending file asks about, and that are still in their sentences."""
     path, found = pending_path(lesson), set()
     for question in read_toml(path, Pending).question if path.exists() else ():
         theirs = {word for word in question.sentence.split() if word[0] != "#"}

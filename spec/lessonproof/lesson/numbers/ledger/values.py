@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-from ....language.messages import say
+from ....language.text import say
 from ....pack.expressions import ADDRESS, Blocked, Lookup, Unfound
 from ....pack.ledger import Ledger
 from ....pack.loader import Pack
@@ -57,7 +57,7 @@ def lookup_for(run: Run, ledger: Ledger, pack: Pack, figures: Figures) -> Lookup
 
 
 def own_lookup(run: Run, ledger: Ledger, pack: Pack, reference: Lookup) -> Lookup:
-    """For a run that disagrees with the reference. A figure of the pack is what the run prints for it."""
+    """A lookup for a run that disagrees with the reference. A pack's figure is what the run prints for it."""
     printed = printed_values(run, ledger)
 
     def value(name: str) -> Any:
@@ -77,7 +77,7 @@ def own_lookup(run: Run, ledger: Ledger, pack: Pack, reference: Lookup) -> Looku
 
 
 def displaced_names(run: Run, ledger: Ledger, history: History, by_own_run: bool) -> set[str]:
-    """The figures that are known by their place alone, unless the stored output had the same labels there."""
+    """Names that are known only by their place in the output, where that place may now be another's."""
     if ledger.stands_alone and not by_own_run:
         return set()
 
@@ -104,7 +104,7 @@ def values_for(
     history: History,
     has_other_sets: bool,
 ) -> Values:
-    """The reference vouches only for a run that agrees with it."""
+    """The ledger's values: the reference's if the run agrees with it, and otherwise the run's own."""
     found = list(judge_figures(lesson, run, ledger, lookup)) if run.observation else []
     differences = [
         one for one in found if isinstance(one, Finding) and one.severity == "error" and one.region

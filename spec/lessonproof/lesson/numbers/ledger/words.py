@@ -35,7 +35,7 @@ def signs_of(bound: Bound, passage: Sequence[Bound], mention: Mention, slot: int
 
 
 def strength(signs: Signs, bound: Bound, mention: Mention) -> float:
-    """0 if they are not one. Another value before the same noun, in the same place, is a changed word."""
+    """How surely the word is the entry's, or 0. Another value before the same noun is a changed word."""
     is_changed = signs.noun or (bound.entry.of is None and signs.slot)
     if not (signs.value or (is_changed and (not mention.is_doubtful or (signs.noun and signs.slot)))):
         return 0
@@ -80,7 +80,10 @@ def match_words(
     passages: Sequence[list[Bound]],
     homes: dict[str, list[Region]],
 ) -> Iterator[tuple[Bound, Mention]]:
-    """Paragraphs that are known by their words alone are added to `homes`."""
+    """Pairs number words with entries.
+
+    A paragraph that has no numerals is found by them, and added to `homes`.
+    """
     worded = [passage for passage in passages if any(bound.entry.word is not None for bound in passage)]
     taken = {region for home in homes.values() for region in home}
     free = [region for region, own in regions.items() if region not in taken and any(one.word for one in own)]

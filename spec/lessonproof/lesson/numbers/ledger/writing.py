@@ -9,8 +9,7 @@ import msgspec
 import tomlkit
 from tomlkit.items import AoT
 
-from ....language.messages import say
-from ....language.text import Language
+from ....language.text import Language, say
 from ....language.words import in_words
 from ....pack.ledger import FORMAT, Entry, migrate
 from ...questions import Outcome
@@ -26,7 +25,7 @@ def empty_ledger(language: Language) -> str:
 
 
 def as_toml(value: Any) -> Any:
-    """An address has double quotes, so single ones spare it the backslashes."""
+    """The value as inline TOML. A text with double quotes gets single ones, and so needs no backslashes."""
     if isinstance(value, str):
         return tomlkit.string(value, literal='"' in value and "'" not in value and value.isprintable())
     if isinstance(value, list):
@@ -53,7 +52,7 @@ def put_entry(numbers: Any, place: int, entry: Entry) -> None:
 
 
 def stored_text(mention: Mention, outcome: Outcome | None) -> str:
-    """The sentence must have each number as its entry has it, even one that is mistyped in the lesson."""
+    """The number as the ledger's sentence must have it: as its entry does, even if the lesson mistypes it."""
     if outcome and outcome.written:
         return outcome.written
     if outcome is None or says_it(outcome.entry, mention):
@@ -70,7 +69,7 @@ def new_text(sentence: Sentence, outcomes: Mapping[Mention, Outcome]) -> str:
 
 
 def entries_of(sentence: Sentence, outcomes: Mapping[Mention, Outcome]) -> Iterator[Entry]:
-    """Every numeral, and as many number words as it takes to tell those with an entry from the others."""
+    """An entry for each numeral, and for each number word that is needed to tell the answered ones apart."""
     entries = [outcomes[one].entry if one in outcomes else entry_for(one) for one in sentence.mentions]
     meant = {entry.word for entry in entries if not entry.is_bare}
     return (entry for entry in entries if entry.word is None or entry.word in meant)

@@ -24,7 +24,7 @@ PLAINLY_SAID = 0.3  # How surely a neighbour must quote a figure for a near miss
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """With no figures, it stands for "no result" or for "a result of unknown source"."""
+    """One thing that a number may mean. With no figures it is "no result", or a result of unknown source."""
 
     features: Features
     figures: tuple[Figure, ...] = ()
@@ -38,7 +38,7 @@ class Candidate:
 
     @property
     def fits(self) -> bool:
-        """Whether the number said it, or says it."""
+        """Whether the number equals it, either now or before the change."""
         return "fits" in self.features
 
     @property
@@ -66,14 +66,14 @@ class Number:
                 self.fitting.setdefault(figure, reading)
         self.neighbours: list[tuple[Number, float]] = []  # Each with how close it stands.
         self.quoted_before: set[Figure] = set()
-        # Of the other numerals there, those that quote a figure.
+        # The share of the other numerals there that quote a figure.
         self.lesson_share = self.paragraph_share = 0.0
         self.repeats = 0  # How often the prose has this number elsewhere. A typo seldom comes twice.
         self.seen: dict[Figure, Features] = {}
 
     @cached_property
     def quotes(self) -> dict[Figure, float]:
-        """The figures that it plainly says, each with how sure that is."""
+        """The figures that the number equals, each with the chance that it is the one that is meant."""
         weights = {
             figure: math.exp(3 * self.agreement(figure) + 2 * self.is_above(figure))
             for figure, reading in self.fitting.items()
@@ -112,7 +112,7 @@ class Number:
         return self.wording.agreement(figure.labels)
 
     def salience(self, figure: Figure) -> Features:
-        """What points to a figure, whatever its value."""
+        """The features that point to a figure whatever its value: its labels, its place, its neighbours."""
         if figure in self.seen:
             return self.seen[figure]
         sentence, around, cues = self.mention.sentence, self.around, self.wording.cues
@@ -150,7 +150,7 @@ class Number:
         return max(best - self.salience(figure)["label"], 0)
 
     def named_in_full(self, figure: Figure) -> int:
-        """1 or 2 if its name has two or more words and the sentence repeats each. One word says little."""
+        """1 or 2 if the sentence repeats every word of the figure's name, and it has at least two. Else 0."""
         labels = [label for label, weight in figure.labels.items() if weight == 1 and label[0] != "="]
         is_named = figure.origin == "printed" and all(
             self.wording.repeats(label) >= EARLIER for label in labels
@@ -159,11 +159,11 @@ class Number:
 
     @cached_property
     def names_a_figure(self) -> int:
-        """One that no number near it has quoted."""
+        """How fully the sentence names some figure that no number near this one has quoted."""
         return max((self.named_in_full(one) for one in self.in_view if one not in self.around), default=0)
 
     def swap(self, figure: Figure) -> Features:
-        """The number says a mate from the figure's row or column, such as the other set's score."""
+        """The features of a mix-up with another figure of its row or column, as the other set's score."""
         mates = [one for one in self.quotes if one.row == figure.row or one.column == figure.column]
         if not mates or figure.origin != "printed":
             return {}
@@ -206,7 +206,7 @@ class Number:
         return Candidate(features, (figure,), reading)
 
     def missing(self, figure: Figure) -> Candidate | None:
-        """A figure that the sentence may speak of, though the number is not its value."""
+        """The candidate for a figure that the sentence may speak of, though the number is not its value."""
         mention, history = self.mention, self.index.history
         old = history.then(figure)
         reading = self.readings[0]
@@ -253,7 +253,7 @@ class Number:
         return list(dict.fromkeys([*quoted, *named, *near, *self.quoted_before]))
 
     def operands(self) -> dict[Figure, float]:
-        """Each with how plainly a neighbour says it."""
+        """The figures that the number may be worked out from, each with how surely a neighbour quotes it."""
         said: dict[Figure, float] = defaultdict(float)
         for other, closeness in self.neighbours:
             for figure, reading in other.fitting.items():
@@ -398,12 +398,12 @@ def is_a_year(mention: Mention) -> bool:
 
 
 def is_a_date_or_time(mention: Mention) -> bool:
-    """A year, or "7 minutes". It is a result only if a figure says so, as some arithmetic gives any."""
+    """Whether it is a year, or as in "7 minutes". Some arithmetic gives any, so none is tried."""
     return is_a_year(mention) or (mention.digits < 2 and TIME.match(mention.words(1, 1)) is not None)
 
 
 def closeness(mention: Mention, other: Mention) -> float:
-    """1 in the same clause, and less further off. A sentence builds on what came before."""
+    """How near two numbers stand: 1 in one clause, less further off, and more for an earlier one."""
     if other.sentence is mention.sentence:
         tokens = mention.sentence.tokens
         return max(1 - 0.1 * abs(tokens[mention.place].clause - tokens[other.place].clause), 0.7)
@@ -413,7 +413,7 @@ def closeness(mention: Mention, other: Mention) -> float:
 
 
 def shares_that_quote(numbers: Sequence[Number]) -> list[float]:
-    """For each, the share of the others that quote a figure. With few others it is near a half."""
+    """For each number, the share of the others that quote a figure. With few it is near a half."""
     counts = [not one.mention.word and one.mention.digits >= 2 for one in numbers]
     quotes = [counts_too * sum(one.quotes.values()) for one, counts_too in zip(numbers, counts)]
     all_counts, all_quotes = sum(counts), sum(quotes)

@@ -57,7 +57,7 @@ class Index:
 
 
 def is_a_count(figure: Figure) -> bool:
-    """A whole number that nothing calls a percentage. 0 and 1 may be shares."""
+    """Whether it is a whole number above 1 that nothing calls a percentage."""
     return figure.whole and figure.value > 1 and not PERCENTAGE.search(f"{figure.name} {figure.code}")
 
 
@@ -70,7 +70,10 @@ def nearest(figures: dict[Figure, None] | Sequence[Figure], mention: Mention, co
 
 
 def fit_of(mention: Mention, reading: Reading, figure: Figure) -> bool:
-    """A count is no percentage, and the prose has no more digits than were printed."""
+    """Whether the number, read in this way, equals the figure.
+
+    It may not have more digits than were printed.
+    """
     if figure.whole and abs(reading.scale) == 100 and figure.value != 1:
         return False
     if mention.whole and abs(mention.value) < 2 and figure.value * reading.scale != mention.value:

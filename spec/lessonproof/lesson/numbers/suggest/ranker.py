@@ -30,7 +30,7 @@ def weights() -> dict[str, float]:
 
 
 def ranked(candidates: Sequence[Candidate]) -> list[tuple[float, Candidate]]:
-    """Each with its probability, the likeliest first."""
+    """The candidates, each with its probability, the likeliest first."""
     table = weights()
     scores = [sum(table.get(name, 0) * value for name, value in one.features.items()) for one in candidates]
     top = max(scores)
@@ -50,13 +50,13 @@ class Guess:
         return self.neighbours()[candidate.lesson] if candidate.lesson else self.history
 
     def says_in_full(self, candidate: Candidate) -> bool:
-        """The number was its figure to the last digit, and the figure now shows all its digits."""
+        """Whether the number had all the digits of the old figure, and the new one is not rounded either."""
         figure = candidate.figures[0]
         is_plain = not candidate.operation and candidate.reading.scale == 1 and figure.is_shown_in_full
         return is_plain and self.history_for(candidate).then(figure).value == self.mention.value
 
     def has_gone_stale(self, candidate: Candidate) -> bool:
-        """If the number means this, whether the change has made it untrue."""
+        """Whether the change has made the number untrue, supposing that it means this candidate."""
         history, above = self.history_for(candidate), self.mention.sentence.blocks_before
         if candidate.is_unknown:
             has_changed = any(block < above or not above for block in history.moved_blocks)
@@ -72,7 +72,7 @@ class Guess:
 
     @cached_property
     def may_be_stale(self) -> bool:
-        """A number that missed its figure before the change was not made stale by it."""
+        """Whether to ask about it. A number that was already wrong before the change is not stale."""
         chance, missed = self.missed
         if missed and chance > 0.5 and missed.figures[0].is_shown:
             return False
@@ -81,7 +81,7 @@ class Guess:
 
     @cached_property
     def stands_above(self) -> bool:
-        """Some earlier output has it. In a long log, that figure is never the likely source."""
+        """Whether some earlier output has this number, however unlikely a source that is."""
         fitting = (one for _, one in self.candidates if one.fits and not one.operation)
         return any(
             one.figures[0].origin == "printed" and one.figures[0].block < self.mention.sentence.blocks_before
@@ -91,7 +91,7 @@ class Guess:
 
     @cached_property
     def may_be_wrong(self) -> bool:
-        """One digit, a year, or a number under silent code is doubted only beside a figure."""
+        """Whether to warn of it. One digit, a year or a number below silent code needs a likely figure."""
         above = self.history.present.stages[: self.mention.sentence.blocks_before][-1:]
         is_a_pair = (
             self.mention.sentence.language == "en" and self.mention.numeral.mark == ","
@@ -114,20 +114,20 @@ class Guess:
 
     @cached_property
     def is_mistyped(self) -> bool:
-        """A lesser chance will do where the figure's label stands right beside the number."""
+        """Whether it probably misses one figure. A lower chance is enough beside that figure's label."""
         chance, missed = self.missed
         is_named = missed is not None and missed.features.get("label", 0) >= BESIDE and self.source is None
         return chance > (0.25 if is_named else 0.5)
 
     @cached_property
     def may_be_a_count(self) -> bool:
-        """A number in words that a printed figure may give. A low chance is enough to offer it."""
+        """Whether it is a number in words that a printed figure may give. A low chance is enough."""
         plain = (chance for chance, one in self.candidates if one.fits and one.figures[0].is_shown)
         return self.mention.word is not None and sum(plain) >= OFFER_WORDS_FROM
 
     @cached_property
     def source(self) -> Candidate | None:
-        """The likeliest of those that it says, if it is likely to say any."""
+        """The likeliest candidate that the number equals, if it probably means one of those."""
         fitting = [(chance, one) for chance, one in self.candidates if one.fits]
         return fitting[0][1] if sum(chance for chance, _ in fitting) > 0.5 else None
 
@@ -143,7 +143,7 @@ def wordings_of(sentences: Sequence[Sentence], skipped: Callable[[Mention], bool
 
 
 class Ranker:
-    """It does no work until a number is asked about, as a ledger may list them all."""
+    """Guesses what each number means. It works only when asked, as a ledger may list every number."""
 
     def __init__(
         self, sentences: Sequence[Sentence], history: History, neighbours: Neighbours = dict
@@ -160,7 +160,7 @@ class Ranker:
         return {name: Index(history) for name, history in self.neighbours().items()}
 
     def in_other_lessons(self, number: Number) -> Iterator[Candidate]:
-        """Any long number is somewhere in a whole course, so the sentence must point there too."""
+        """Equal figures of other lessons. The sentence must point to them, as a course has any number."""
         reading = number.readings[0]
         for name, index in self.indexes.items():
             for figure in index.fitting(number.mention, reading):

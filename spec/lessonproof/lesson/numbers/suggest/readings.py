@@ -16,7 +16,7 @@ NOISE = 1e-9
 class Reading:
     scale: float  # Negative where the prose drops the sign.
     places: int  # Those that it is rounded to; -1 for "about 90".
-    oddity: str = ""  # The feature that it has, unless it is the plain one.
+    oddity: str = ""  # The ranker's feature for a reading that is not the plain one.
     rounding: str = ""  # `round`, `floor` or `ceil`, if it is coarser than it is written.
 
     @property
@@ -46,7 +46,7 @@ class Reading:
 
 
 def readings_of(wording: Wording) -> list[Reading]:
-    """The plainest first."""
+    """The ways in which the number may state a figure, the plainest first."""
     mention = wording.mention
     places = max(min(mention.numeral.places, 20), -20)
     plain, other = (100, 1) if mention.percent else (1 / wording.multiplier, 100)
@@ -97,7 +97,7 @@ COMPLEMENT = Operation("complement", "1 - {0}", lambda a, _: 1 - a)
 
 
 def operations_on(first: Figure, second: Figure, wording: Wording) -> Iterator[Operation]:
-    """Those that make sense of this pair, for a number of this kind."""
+    """The operations that make sense for this pair of figures and a number of this kind."""
     mention, a, b = wording.mention, first.value, second.value
     is_share = 0 < a < 1
     if first is second:

@@ -114,13 +114,13 @@ class Wording:
 
     @cached_property
     def names_the_seed(self) -> bool:
-        """As in "with seed 7" and "a seed of 7", but not the 400 of "400 rows with seed 7"."""
+        """True of the 7 in "with seed 7", and false of the 400 in "400 rows with seed 7"."""
         before = [word for word in self.mention.words(-3, -1).split() if word not in IGNORED]
         return "seed" in map(idea, [*before[-1:], self.mention.words(1, 1)])
 
     @cached_property
     def is_in_a_row(self) -> bool:
-        """Data that the prose lists, as in "106 101 98 80". A table's row is no such list."""
+        """Whether it is among data that the prose lists, as in "106 101 98 80", outside a table."""
         tokens, place = self.mention.sentence.tokens, self.mention.place
         marks = "".join("1" if one.numeral else " " for one in tokens[max(place - 3, 0) : place + 4])
         return "1111" in marks and not any(self.mention.table_labels)

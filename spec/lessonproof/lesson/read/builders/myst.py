@@ -46,7 +46,7 @@ def project_files(page: Path) -> list[Setting]:
 
 
 def given(files: Sequence[Setting], keys: Sequence[str]) -> Iterator[tuple[str, Setting]]:
-    """The one that overrules the others comes first."""
+    """The settings that the files have under these keys. The one that overrules the others comes first."""
     for file in reversed(files):
         for key in reversed(keys):
             if (setting := file.at(*key.split("."))).value is not None:
@@ -65,7 +65,7 @@ def allows_errors(files: Sequence[Setting]) -> Setting | None:
 
 
 def excluded_by(page: Path, files: Sequence[Setting]) -> Path | None:
-    """The page is built and not run. MyST-NB matches these patterns from the right."""
+    """The file whose patterns say that the page is built but not run. They match from the right."""
     for _, setting in given(files, NOT_EXECUTED):
         if any(Path(pattern).parts and page.absolute().match(pattern) for pattern in setting.strings):
             return setting.file
@@ -73,7 +73,7 @@ def excluded_by(page: Path, files: Sequence[Setting]) -> Path | None:
 
 
 def left_out_by(path: Path) -> Path | None:
-    """Sphinx matches `exclude_patterns` from the project's folder."""
+    """The file whose `exclude_patterns` match the path, as seen from the project's folder."""
     for _, setting in given(project_files(path), ["exclude_patterns"]):
         name = Path(os.path.abspath(path)).relative_to(setting.file.parent).as_posix()
         # Sphinx's `**` also matches within a name, as in `**.draft.md`.

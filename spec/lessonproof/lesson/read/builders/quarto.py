@@ -20,13 +20,13 @@ def project_of(page: Path) -> Path | None:
 
 
 def with_metadata_files(files: Sequence[Setting]) -> list[Setting]:
-    """The files that these name overrule them."""
+    """Adds the files that `metadata-files` names. They overrule the file that names them."""
     named = [file.file.parent / name for file in files for name in file.at("metadata-files").strings]
     return [*files, *read_files(named)]
 
 
 def variables_in(folder: Path, names: Sequence[str]) -> dict[str, str]:
-    """Those that the project's `_environment` files set. The later file wins."""
+    """The environment variables that the project's `_environment` files set. The later file wins."""
     variables: dict[str, str] = {}
     for path in (folder / name for name in names if os.path.isfile(folder / name)):
         from dotenv import dotenv_values
@@ -37,7 +37,7 @@ def variables_in(folder: Path, names: Sequence[str]) -> dict[str, str]:
 
 
 def active_profiles(files: Sequence[Setting]) -> list[str]:
-    """`files` are `_quarto.yml` and its local twin."""
+    """`files` are `_quarto.yml` and, if there is one, `_quarto.yml.local`."""
     variables = variables_in(files[0].file.parent, ["_environment", "_environment.local"]) | dict(os.environ)
     default = last(files, "profile", "default")
     active = re.findall(r"[^ ,]+", variables.get("QUARTO_PROFILE", "")) or (

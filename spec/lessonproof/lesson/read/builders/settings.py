@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ....language.messages import say
+from ....language.text import say
 from ....system.errors import InputError
 from ....system.files import decode, read_bytes
 from ....system.syntax import parse
@@ -49,7 +49,7 @@ def last(files: Sequence[Setting], *keys: str) -> Setting | None:
 
 
 def keys_in(files: Sequence[Setting], *keys: str) -> list[str]:
-    """Those of a table, in the order that they would have if the files were merged."""
+    """The keys of a table, in the order that they would have if the files were merged."""
     tables = (file.at(*keys).value for file in files)
     return list(dict.fromkeys(key for table in tables if isinstance(table, dict) for key in table))
 
@@ -94,7 +94,7 @@ def read_conf_py(path: Path, text: str) -> Setting:
 
 
 def read_files(paths: Iterable[Path | None]) -> list[Setting]:
-    """Those of them that exist."""
+    """Reads those of the files that exist."""
     files = []
     for path in paths:
         if path and os.path.isfile(path):

@@ -26,7 +26,7 @@ class Switches:
         return replace(code, traits=code.traits | traits) if traits else code
 
     def noted_in(self, lesson: Lesson) -> Lesson:
-        """Of a lesson to whose code the switches have been applied."""
+        """Records in the lesson what the switches say of it as a whole. Apply them to its code first."""
         is_off = all("skip" in block.traits for block in lesson.blocks)
         return replace(
             lesson,
@@ -61,5 +61,5 @@ def switches_for(lesson: Lesson, front_matter: Sequence[Setting], in_project: bo
 
 
 def left_out_by(path: Path) -> Path | None:
-    """The project file by which this one is no page, and so is never built."""
+    """The project file that keeps this file from being built, if there is one."""
     return quarto.left_out_by(path) or myst.left_out_by(path)

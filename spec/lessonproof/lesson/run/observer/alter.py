@@ -19,7 +19,7 @@ NEW_WORD = "altered"
 
 
 def plain(value: Any) -> Any:
-    """None for a gap, and for what we leave alone, such as a date."""
+    """The cell as a Python value. None for a missing one, and for a kind that we never alter, as a date."""
     if isinstance(value, list) and value and isinstance(value[0], str):
         return tuple(map(str, value))  # The words of a text.
     value = value.item() if is_a(value, "numpy", "generic") else value
@@ -34,7 +34,7 @@ def plain_cells(values: Sequence[Any]) -> list[Any]:
 
 
 def columns_in(path: Path, values: Sequence[Any]) -> Iterator[tuple[Path, list[Any]]]:
-    """Those of one value a row, which may itself be a dict, a sequence or an object."""
+    """Splits values, one a row, into columns. A value may itself be a dict, a sequence or an object."""
     first = values[0]
     is_regular = len(set(map(type, values))) == 1 and len(path) < DEEPEST
     parts: dict[Any, Sequence[Any]] = {}
@@ -62,7 +62,7 @@ def columns_of(table: Any) -> Iterator[tuple[Path, list[Any]]]:
 
 
 def outliers(levels: list[Any], places: list[int], chance: random.Random) -> dict[int, Any]:
-    """Most lie above the column's range and a few below it, with its sign."""
+    """New cells for these places: most above the column's range, and a few below it but of the same sign."""
     low, high, kind = min(levels), max(levels), float if float in map(type, levels) else int
     reach = (high - low) * chance.uniform(0.5, 3)
     below = low - reach if low < 0 else low / 2 if kind is float or low > 1 else low
@@ -111,7 +111,7 @@ def is_identifier(cells: list[Any]) -> bool:
 
 
 def changes_for(table: Any, places: list[int], how: Alteration) -> Changes:
-    """Identifiers stay, unless the table has nothing else."""
+    """New cells for the rows at these places. Identifiers stay, unless the table has nothing else."""
     chance = random.Random(0)
     changes = {
         path: changed_cells(cells, places, how, chance)
@@ -122,7 +122,7 @@ def changes_for(table: Any, places: list[int], how: Alteration) -> Changes:
 
 
 def with_cell(row: Any, path: Path, cell: Any) -> Any:
-    """The row itself where it can be changed, as other lists may hold it too."""
+    """The row with one cell replaced. It is changed in place if it can be, as other lists may hold it."""
     if not path:
         return cell
     if isinstance(row, tuple):

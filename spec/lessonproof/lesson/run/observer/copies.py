@@ -17,7 +17,10 @@ def is_of_free_texts(column: list[Any]) -> bool:
 
 
 def has_copied_rows(table: Any, sums: "array[int]") -> bool:
-    """Where chance makes some rows equal, it makes still more equal in all but their most varied column."""
+    """Whether more rows are equal than chance explains.
+
+    If rows were equal by chance, many more would be equal in all but their most varied column.
+    """
     distinct = len(set(sums))
     copies = len(sums) - distinct
     if copies < FEWEST_COPIES * len(sums) or distinct <= MOST_LEVELS:

@@ -29,7 +29,7 @@ def stand_in(*parts: Any) -> tuple[Any, ...]:
 
 
 def rounded(array: Any) -> Any:
-    """The last digits of a sum vary with its threads, and with how its table lies in memory."""
+    """Drops the last digits of floats, which vary with the number of threads and the layout in memory."""
     if array.dtype.kind != "f":
         return array
     numpy = sys.modules["numpy"]
@@ -60,7 +60,7 @@ def is_attached(model: Any, name: str) -> bool:
 
 
 def fitted_parts(model: Any) -> Any:
-    """Its settings and fitted arrays: not timings, addresses, or a search tree, which counts its queries."""
+    """A model's settings and fitted arrays, without timings, ids and search trees, which vary."""
     parts = {}
     for name, value in vars(model).items():
         if is_attached(model, name):
@@ -73,7 +73,10 @@ def fitted_parts(model: Any) -> Any:
 
 
 class Capped(io.BytesIO):
-    """Written out by value, a graph whose nodes share their parts may grow without end."""
+    """Stops at a size limit.
+
+    A structure whose parts are shared may grow without end when written by value.
+    """
 
     def write(self, content: Any) -> int:
         if self.tell() > MOST_BYTES:
@@ -87,7 +90,7 @@ class Pickler(pickle.Pickler):
         self.functions: set[Any] = set()
 
     def function_parts(self, function: Any) -> Any:
-        """A model may be a function, with what it has learned in its closure."""
+        """A function's defaults and closure. A model may be a function that keeps what it learned there."""
         if function in self.functions or function.__module__ != "__main__":
             return None
         self.functions.add(function)

@@ -22,13 +22,13 @@ MOST_CELLS = 5_000_000  # Of one table.
 
 
 def is_inert(value: Any) -> bool:
-    """Nothing is learned through it."""
+    """Whether nothing can be learned through the value, as with a module or a picture."""
     is_code = isinstance(value, type | types.ModuleType | types.BuiltinFunctionType)
     return value is None or is_code or type(value).__module__.partition(".")[0] in PICTURES
 
 
 def is_lazy(value: Any) -> bool:
-    """It stands for its inputs until it is used, as a generator or a grouping does."""
+    """Whether the value only stands for its inputs until it is used, as a generator or a grouping does."""
     is_grouping = type(value).__module__.startswith(("pandas.core.groupby", "pandas.core.window"))
     is_accessor = type(value).__name__.endswith(("Methods", "Properties", "Accessor", "GroupBy", "Rolling"))
     return isinstance(value, Iterator | types.FunctionType | types.MethodType) or is_grouping or is_accessor
@@ -48,7 +48,7 @@ def traits_of(value: Any) -> list[Trait]:
 
 
 def generator_states() -> dict[str, list[int]]:
-    """Of the global generators of `random`, and of NumPy if it has been imported."""
+    """The states of the global generators of `random` and, if it is imported, of NumPy."""
     states = {"random": list(random.getstate()[1])}
     if generator := getattr(sys.modules.get("numpy"), "random", None):
         _, key, place, *_ = generator.get_state()
@@ -89,7 +89,7 @@ class Recorder:
                     set_generator(name, first[name])
 
     def note_generators(self, was_an_import: bool) -> None:
-        """After a statement. Importing a library may draw a number, which the lesson never sees."""
+        """Notes which global generators a statement used. What an import draws does not count."""
         states = {name: checksum(state) for name, state in generator_states().items()}
         for name, state in states.items():
             if state != self.states.get(name, state) and not was_an_import:
@@ -131,7 +131,7 @@ class Recorder:
             event.traits += ["repeats"] if self.repeats[event.digest] else []
 
     def add(self, event: Event, value: Any, is_known: bool = False) -> int:
-        """`is_known` says that the event describes the value already, or is not to."""
+        """Adds the event and returns its index. With `is_known`, the value is not looked at."""
         if not is_known:
             with contextlib.suppress(Exception):  # What cannot be read stands for its inputs.
                 self.look_at(event, value)

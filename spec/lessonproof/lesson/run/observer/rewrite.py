@@ -11,20 +11,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from ....system.syntax import COMPREHENSIONS, called, changed_in_place, children_of, free_names, stored, walk
 from ..events import At, Trait
 from .notes import NOTE
-from .syntax import (
-    COMPREHENSIONS,
-    assigns_labels,
-    called,
-    changed_in_place,
-    children_of,
-    free_names,
-    outcomes_of,
-    stored,
-    traits_of,
-    walk,
-)
+from .syntax import assigns_labels, outcomes_of, traits_of
 
 TRACER, OPEN = "__lessonproof_tracer__", "__lessonproof_open__"
 NOTED = (ast.Call, ast.Subscript, ast.Attribute, ast.BinOp, ast.UnaryOp, ast.Compare, *COMPREHENSIONS)
@@ -41,7 +31,8 @@ class Site:
     uses: list[Use] = field(default_factory=list)
     traits: list[Trait] = field(default_factory=list)
     operands: list[str | int] = field(default_factory=list)
-    changes: list[str | int] = field(default_factory=list)  # Whose objects it may change.
+    # The variables or sites whose objects it may change.
+    changes: list[str | int] = field(default_factory=list)
     binds: list[str] = field(default_factory=list)
     deletes: list[str] = field(default_factory=list)
     mentions: list[str] = field(default_factory=list)  # All the variables of a statement.
@@ -62,7 +53,7 @@ def hook_line(method: str, place: ast.AST, site: int) -> ast.stmt:
 
 
 def if_open(methods: str, place: ast.AST, site: int, traced: list[ast.stmt], plain: list[ast.stmt]) -> ast.If:
-    """The traced body between the two hooks that are named, or else the plain one."""
+    """An `if` that runs the traced body, between the two hooks in `methods`, or else the plain body."""
     method, last = methods.split()
     traced = [ast.copy_location(ast.Try(traced, [], [], [hook_line(last, place, site)]), place)]
     is_open = ast.Compare(ast.Constant(site), [ast.In()], [ast.Name(OPEN, ast.Load())])
@@ -75,7 +66,7 @@ class Rewriter:
         self.at = at
         self.sites: list[Site] = []
         self.functions: list[int] = []
-        self.numbers: dict[ast.AST, int] = {}  # Of the expressions that were rewritten.
+        self.numbers: dict[ast.AST, int] = {}  # The site of each expression that was rewritten.
 
     def add(self, site: Site) -> int:
         self.sites.append(site)
@@ -188,7 +179,7 @@ class Rewriter:
         ]
 
     def function(self, node: ast.FunctionDef) -> None:
-        """A decorator may compile the function, and a generator runs amid its caller's statements."""
+        """Rewrites a function, unless it has a decorator, which may compile it, or is a generator."""
         untraceable = (ast.Yield, ast.YieldFrom, ast.Nonlocal)
         inner = [one for line in node.body for one in walk(line)]
         head = [one for one in node.body if isinstance(one, ast.Global)]

@@ -4,9 +4,10 @@ import ast
 import re
 from collections.abc import Callable
 
+from ....system.syntax import called
 from ..events import At, Seeding
 from .notes import Notes
-from .syntax import called, traits_of
+from .syntax import traits_of
 
 GENERATORS = ("Random", "default_rng", "RandomState")
 

@@ -1,15 +1,22 @@
-"""What the text of an expression or a statement says: the names that it uses, and what kind of step it is."""
+"""What kind of step an expression or a statement is, as far as its text tells."""
 
 import ast
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
 
+from ....system.syntax import (
+    COMPREHENSIONS,
+    DEFINITIONS,
+    called,
+    changed_in_place,
+    children_of,
+    free_names,
+    stored,
+    walk,
+)
 from ..events import Trait
 
-COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 ORDERS = (ast.Gt, ast.GtE, ast.Lt, ast.LtE)
 CALLS: dict[Trait, str] = {
     "cross-validates": r"cross_val(_score|_predict|idate)|(learning|validation)_curve",
@@ -20,67 +27,6 @@ CALLS: dict[Trait, str] = {
     "resumes": r"partial_fit",
 }
 LABEL = re.compile(r"y|labels?|targets?|etiket\w*|hedef", re.IGNORECASE)
-
-
-def children_of(node: ast.AST) -> list[ast.AST]:
-    """Several times quicker than `ast.iter_child_nodes`, and each run of a lesson reads its code anew."""
-    found: list[Any] = []
-    for name, part in vars(node).items():
-        if name not in ("ctx", "op", "ops"):
-            found += part if type(part) is list else [part]
-    return [one for one in found if isinstance(one, ast.AST)]
-
-
-@cache
-def walk(node: ast.AST) -> list[ast.AST]:
-    """The node and all within it, as they were when first asked for: before they were rewritten."""
-    return [node, *(inner for child in children_of(node) for inner in walk(child))]
-
-
-def called(node: ast.AST) -> str:
-    """The last name of what a call calls."""
-    if not isinstance(node, ast.Call):
-        return ""
-    return node.func.attr if isinstance(node.func, ast.Attribute) else getattr(node.func, "id", "")
-
-
-def free_names(node: ast.AST, local: frozenset[str] = frozenset()) -> Iterator[ast.Name]:
-    """Those that belong to the scope in which the node stands."""
-    if isinstance(node, DEFINITIONS):
-        return
-    if isinstance(node, ast.Lambda):
-        local |= {one.arg for one in walk(node.args) if isinstance(one, ast.arg)}
-    if isinstance(node, COMPREHENSIONS):
-        local |= {name.id for loop in node.generators for name in free_names(loop.target)}
-    if isinstance(node, ast.Name) and node.id not in local:
-        yield node
-    for child in children_of(node):
-        yield from free_names(child, local)
-
-
-@cache
-def stored(node: ast.AST) -> list[str]:
-    return [name.id for name in free_names(node) if isinstance(name.ctx, ast.Store)]
-
-
-def owner(node: ast.AST) -> str:
-    """`table` in `table.loc[rows]`."""
-    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
-        node = node.func if isinstance(node, ast.Call) else node.value
-    return node.id if isinstance(node, ast.Name) else ""
-
-
-@cache
-def changed_in_place(node: ast.AST) -> list[str]:
-    """The variables whose objects the statement may change."""
-    parts = (one for one in walk(node) if isinstance(one, ast.Attribute | ast.Subscript))
-    targets: list[ast.AST] = [part for part in parts if not isinstance(part.ctx, ast.Load)]
-    for call in (one for one in walk(node) if isinstance(one, ast.Call)):
-        if "shuffle" in called(call):
-            targets += call.args[:1]
-        elif isinstance(call.func, ast.Attribute) and (call is getattr(node, "value", None)):
-            targets += [call.func] if isinstance(node, ast.Expr) else []
-    return [name for name in map(owner, targets) if name]
 
 
 def is_ordering(node: ast.AST) -> bool:
@@ -112,7 +58,7 @@ def traits_of(node: ast.AST) -> list[Trait]:
 
 
 def assigns_labels(statement: ast.stmt) -> bool:
-    """As `y = price > cut` does."""
+    """Whether it makes the labels by a comparison, as `y = price > cut` does."""
     if not any(map(is_ordering, walk(statement))):
         return False
     parts = [part for target in getattr(statement, "targets", ()) for part in walk(target)]
@@ -121,7 +67,7 @@ def assigns_labels(statement: ast.stmt) -> bool:
 
 
 def kept_as_best(node: ast.stmt) -> list[str]:
-    """What is set under `if score > best: best = score`."""
+    """The names that are set in a branch such as `if score > best: best = score`."""
     if not (isinstance(node, ast.If) and any(map(is_ordering, walk(node.test)))):
         return []
     names = [name for one in node.body if isinstance(one, ast.Assign) for name in stored(one)]

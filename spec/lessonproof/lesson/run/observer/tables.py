@@ -26,7 +26,7 @@ def is_array(value: Any) -> bool:
 
 
 def is_record(value: Any) -> bool:
-    """An object that keeps data in its attributes: any of the lesson's, and a library's that is no model."""
+    """Whether it keeps data in attributes: any object of the lesson's, or a library's that is no model."""
     kind = type(value)
     if not hasattr(value, "__dict__") or kind.__module__ == "__main__":
         return hasattr(value, "__dict__")
@@ -80,7 +80,7 @@ def cells_in(table: Any) -> int:
 
 
 def packed(numbers: Any) -> "array[int]":
-    """From a NumPy array."""
+    """A NumPy array of whole numbers as an `array` of 32-bit ones."""
     return array("I", numbers.astype("uint32").tobytes())
 
 
@@ -130,7 +130,7 @@ def checksums(table: Any) -> "array[int]":
 
 
 def row_numbers(table: Any) -> "array[int] | None":
-    """The cells, if they are distinct whole numbers that may count rows."""
+    """The cells, if they are distinct whole numbers that could be the numbers of rows."""
     if is_array(table) and table.ndim == 1 and table.dtype.kind in "iu" and table.max() >= len(table) - 1:
         table = table.tolist()
     if not isinstance(table, list | tuple):

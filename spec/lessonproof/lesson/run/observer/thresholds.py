@@ -5,9 +5,10 @@ import contextlib
 import re
 from collections.abc import Callable, Iterator
 
+from ....system.syntax import COMPREHENSIONS, called, stored
 from ..events import At, Cut
 from .notes import Notes
-from .syntax import COMPREHENSIONS, ORDERS, called, stored, traits_of
+from .syntax import ORDERS, traits_of
 
 SCORE = re.compile(
     r"ps?|pr|prob\w*|posteriors?|scores?|risks?|confidence|preds?|predict\w*|y?hat|sigmoid\w*|expit|logistic"
@@ -32,7 +33,7 @@ def names_a_score(name: str) -> bool:
 
 
 def is_a_metric(node: ast.AST) -> bool:
-    """As `model.score(X, y)` and `accuracy_score(y, guesses)` are."""
+    """Whether it scores a model, as `model.score(X, y)` and `accuracy_score(y, guesses)` do."""
     return isinstance(node, ast.Call) and called(node).endswith("score") and len(node.args) > 1
 
 
@@ -67,7 +68,7 @@ class Thresholds:
     def __init__(self, notes: Notes, at: Callable[[int], At]) -> None:
         self.notes, self.at = notes, at
         self.cuts: list[Cut] = []
-        self.is_a_score: dict[str, bool] = {}  # The names whose values say more than they do.
+        self.is_a_score: dict[str, bool] = {}  # Where a name's value tells better than the name itself.
         self.constants: dict[str, float] = {}
         self.parents: dict[ast.AST, ast.AST] = {}
 
@@ -90,7 +91,10 @@ class Thresholds:
         return names_a_score(called(node)) and not is_a_metric(node)
 
     def learn_names(self, nodes: list[ast.AST]) -> None:
-        """Twice, as a comprehension's variable is set after it is used."""
+        """Notes which names hold scores.
+
+        It goes twice, as a comprehension sets its variable after using it.
+        """
         bindings = [pair for node in nodes for pair in bindings_in(node) if isinstance(pair[0], ast.Name)]
         for target, value in bindings * 2:
             (name,) = stored(target)

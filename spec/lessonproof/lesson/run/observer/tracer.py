@@ -62,7 +62,7 @@ class Open(set[int]):
 
 
 def guarded(method: Callable[..., Any]) -> Callable[..., Any]:
-    """A hook gives back the value that it was given. Watching must never fail the lesson."""
+    """Wraps a hook, so that it returns the value that it was given and never fails the lesson."""
 
     @functools.wraps(method)
     def hook(self: "Tracer", number: int, value: Any = None) -> Any:
@@ -119,7 +119,10 @@ class Tracer:
         return self.home(name).slots.get(name)
 
     def reads(self, uses: list[Use], frame: types.FrameType) -> list[Read]:
-        """To use a function of the lesson's is to use the variables that it does."""
+        """The events behind these uses.
+
+        Using a function of the lesson also uses the globals that it names.
+        """
         found: dict[int, Read] = {}
         pending = [(name, self.slot(name, frame), at) for name, at in uses]
         seen = {name for name, _ in uses}
@@ -144,7 +147,10 @@ class Tracer:
         return Event(f"{key}#{self.counts[key]}", site.at, self.scope.callers, reads, all_traits, name)
 
     def record(self, slot: Slot, draft: Event, known: Mapping[int, int]) -> Slot:
-        """`known` has the event of each object that cannot have changed since."""
+        """Adds an event for each part of the slot's value.
+
+        `known` has the events of parts that are unchanged.
+        """
         earlier, slot.events, slot.parts = slot.events, [], []
         parts = list(parts_of(slot.value))
         for place, (path, part) in enumerate(parts):
@@ -176,7 +182,7 @@ class Tracer:
         return [slot for name, _ in uses if (slot := self.slot(name, frame))]
 
     def item(self, number: int, reads: list[Read], value: Any) -> Slot:
-        """One row says little of its table, so it stands for the table."""
+        """The slot of a single row. It stands for its whole table, as one row says little by itself."""
         return Slot(
             value, [self.recorder.add(self.draft(number, reads, "", "item"), value, True)], is_item=True
         )
@@ -190,7 +196,7 @@ class Tracer:
 
     @guarded
     def note(self, number: int, site: Site, value: Any, frame: types.FrameType) -> None:
-        """An expression has its value."""
+        """Hook: an expression has been evaluated."""
         returned, self.scope.returned = self.scope.returned, []
         for name in site.changes:
             if (model := self.slot(name, frame)) and site.call != "partial_fit" and len(model.events) <= 1:
@@ -219,7 +225,7 @@ class Tracer:
     def bind(
         self, number: int, site: Site, frame: types.FrameType, of_loop: Mapping[int, int] | None = None
     ) -> None:
-        """For a loop's variables, `of_loop` has the event of each object that its heading names."""
+        """Records the variables that a site sets. `of_loop` has the events of what a loop's heading names."""
         used, reads, values = self.used(site.uses, frame), self.reads(site.uses, frame), frame.f_locals
         known = {**(of_loop or {}), **self.objects_in([slot for slot in used if slot.value is not None])}
         for name in site.binds:
@@ -229,7 +235,7 @@ class Tracer:
             if slot and slot.is_item:
                 pass
             elif slot and name in [use for use, _ in site.uses] and len(site.uses) > 1:
-                self.record(slot, draft, {})  # As by `+=`.
+                self.record(slot, draft, {})  # The statement changed the object, as `+=` does.
             elif of_loop is not None and id(value) not in known and not is_large(value):
                 slot = self.item(number, reads, value)
             else:
@@ -251,7 +257,7 @@ class Tracer:
 
     @guarded
     def end(self, number: int, site: Site, value: Any, frame: types.FrameType) -> None:
-        """A simple statement has run."""
+        """Hook: a simple statement has run."""
         for name in dict.fromkeys(site.changes):
             self.revise(number, name, self.reads(site.uses, frame), frame)
         self.bind(number, site, frame)
@@ -261,7 +267,7 @@ class Tracer:
 
     @guarded
     def give(self, number: int, site: Site, value: Any, frame: types.FrameType) -> None:
-        """A traced function returns."""
+        """Hook: a traced function returns."""
         used = self.used(site.uses, frame)
         slot = next((one for one in used if one.value is value), None)
         draft = self.draft(number, self.reads(site.uses, frame))
@@ -287,7 +293,7 @@ class Tracer:
 
     @guarded
     def settle(self, number: int, site: Site, value: Any, frame: types.FrameType) -> None:
-        """A loop or branch has ended, and may have set its variables where we did not look."""
+        """Hook: a loop or branch has ended. It may have set variables in rounds that were not traced."""
         self.open.discard(number)
         self.pause(number)
         self.scope.loops = [one for one in self.scope.loops if one < number]
@@ -348,18 +354,21 @@ class Tracer:
         self.scope.loops = []
 
     def leave(self, number: int) -> None:
-        """A traced call has ended. What it called is not traced again for the caller's statement."""
+        """Hook: a traced call has ended.
+
+        The functions that it called are not traced again in this statement.
+        """
         ended = self.scopes.pop()
         self.open.update(self.rewriter.functions)
         self.open.difference_update(ended.loops, self.scope.entered)
 
     def pause(self, number: int) -> None:
-        """The first round of a loop has ended."""
+        """Hook: a traced round of a loop has ended."""
         self.open.difference_update(self.rewriter.functions)
 
 
 def is_large(value: Any) -> bool:
-    """Larger than a row is."""
+    """Whether the value holds more items than one row of a table would."""
     return any(size_of(part) > 12 for _, part in parts_of(value))
 
 

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from ....system.syntax import walk
 from ..answers import answer
 from ..events import At, Seeding
 from ..wire import Answer, Job, TracePlan, Watched
@@ -18,7 +19,6 @@ from .notes import NOTE, Notes
 from .recorder import Recorder
 from .rewrite import OPEN, TRACER, Rewriter
 from .seeding import watch_seeds
-from .syntax import walk
 from .thresholds import Thresholds
 from .tracer import Tracer
 
@@ -62,7 +62,7 @@ class Observer(ast.NodeTransformer):
         self.block, self.lines_above = block, blank if self.job.kernel else 0  # IPython drops those lines.
 
     def visit_Module(self, node: ast.Module) -> ast.Module:
-        """A block, or the code under a magic such as `%%time` in the block that is running."""
+        """Rewrites a block, or the code under a magic such as `%%time` within the running block."""
         if self.running and "timeit" in self.job.blocks[self.block].source:
             return node  # It is run thousands of times, and sets nothing.
         if self.running:
@@ -73,7 +73,8 @@ class Observer(ast.NodeTransformer):
         if self.plan.notes_seeds:
             self.seedings += watch_seeds(node, self.notes, self.at, self.job.code)
         for part in walk(node) if self.plan.alterations else ():
-            if isinstance(part, ast.Assert):  # It speaks of the true rows.
+            # An assertion is about the true rows, so it may fail on altered ones.
+            if isinstance(part, ast.Assert):
                 part.test = ast.BoolOp(ast.Or(), [part.test, ast.Constant(True)])
         body: list[ast.stmt] = []
         for statement in node.body:
@@ -89,7 +90,7 @@ class Observer(ast.NodeTransformer):
         return ast.fix_missing_locations(ast.Module(body, []))
 
     def step(self, following: At | None) -> None:
-        """The running statement has ended."""
+        """Called between top-level statements. `following` is the place of the next, if there is one."""
         was_an_import, self.running = self.running in self.imports, following
         # Not among the builtins, so that a function which is pickled for a worker takes them along.
         self.namespace.update({TRACER: self.tracer, OPEN: self.tracer.open, NOTE: self.notes})
