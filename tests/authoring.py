@@ -4,11 +4,11 @@ import re
 
 from lessonproof.commands.review import apply_choices, choices_from
 from lessonproof.lesson.check import Checker, Options, Runs
-from lessonproof.lesson.run.results import Result, Run
+from lessonproof.lesson.fix.saving import LessonFiles
+from lessonproof.lesson.run.child.messages import Observation
 from lessonproof.lesson.run.runner import Runner
-from lessonproof.lesson.run.wire import Observation
-from lessonproof.lesson.saving import Files
-from lessonproof.system.notebook import Output
+from lessonproof.lesson.run.runs import Result, Run
+from lessonproof.system.ipynb import Output
 
 
 class Replaying(Checker):
@@ -65,7 +65,7 @@ class Author:
 
     def fix(self):
         report = self.check()
-        Files(report, report.lesson).save(report.outcomes)
+        LessonFiles(report, report.lesson).save(report.outcomes)
         return self.check()
 
     def asked(self):

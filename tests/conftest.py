@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from lessonproof.cli import main
+from lessonproof.course.loader import load_pack
 from lessonproof.lesson.check import Checker, Options
 from lessonproof.lesson.run.runner import Runner
-from lessonproof.pack.loader import load_pack
 
 ROOT = Path(__file__).parent.parent
 os.environ.pop("GITHUB_ACTIONS", None)  # The tests' findings are not for the log of a CI that runs them.

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from lessonproof.classroom import batch
+from lessonproof.classroom.store import TaskResult
+from lessonproof.classroom.workers import Workers
 from lessonproof.cli import main
 from lessonproof.commands import grade_class
-from lessonproof.grading.classroom import batch
-from lessonproof.grading.classroom.store import TaskResult
-from lessonproof.grading.classroom.workers import Workers
 from lessonproof.grading.exam.results import Grade, Outcome
 
 COURSE = """format = 1

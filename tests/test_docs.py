@@ -9,7 +9,7 @@ import sysconfig
 import pytest
 
 from catalogue import HERE
-from lessonproof.pack.course import Course
+from lessonproof.course.course import Course
 from lessonproof.report.spec_pages import spec_pages
 
 ROOT = HERE.parent

@@ -8,22 +8,22 @@ from unittest import mock
 
 import numpy as np
 
-from lessonproof.lesson.run.observer import watch
-from lessonproof.lesson.run.results import Run
-from lessonproof.lesson.run.wire import Code, Job, Observation
+from lessonproof.lesson.leaks.tracer import observer
+from lessonproof.lesson.run.child.messages import BlockCode, LessonJob, Observation
+from lessonproof.lesson.run.runs import Run
 
 
 def traced(sources, plan):
     """What the run saw, and its namespace."""
     namespace = {"__name__": "__main__"}
-    job = Job("", "", [Code(source, False) for source in sources], False)
-    with mock.patch.object(builtins, watch.STEP, None, create=True):
-        observer = watch.Observer(namespace, job, plan)
+    job = LessonJob("", "", [BlockCode(source, False) for source in sources], False)
+    with mock.patch.object(builtins, observer.STEP, None, create=True):
+        watching = observer.Observer(namespace, job, plan)
         for index, block in enumerate(job.blocks):
-            observer.enter(index)
-            exec(compile(observer.visit(ast.parse(block.source)), "lesson", "exec"), namespace)
-            observer.leave()
-        seen = observer.finish()
+            watching.enter(index)
+            exec(compile(watching.visit(ast.parse(block.source)), "lesson", "exec"), namespace)
+            watching.leave()
+        seen = watching.finish()
     assert seen.trace.fault is None
     return seen, namespace
 

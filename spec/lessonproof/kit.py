@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
+from .course.failure import Failure, Watched
 from .language.text import Text, say
-from .pack.failure import Failure, Watched
 
 if TYPE_CHECKING:
     from hypothesis import settings

@@ -13,8 +13,8 @@ from hypothesis import HealthCheck, Phase, strategies
 from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.errors import Flaky, InvalidArgument
 
+from .course.failure import Failure
 from .language.text import say
-from .pack.failure import Failure
 
 UNSTEADY = say("The same input gave different results: unseeded randomness, or state kept between calls?")
 

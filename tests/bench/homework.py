@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from catalogue import HERE, grader
-from lessonproof.pack.exam_loader import copy_course
+from lessonproof.course.exam_loader import copy_course
 
 from .timing import BIN, LESSONPROOF, race, timer
 

@@ -17,10 +17,10 @@ from pathlib import Path
 import tomlkit
 
 from catalogue import PLAIN, with_mistake
+from lessonproof.course.loader import load_pack
 from lessonproof.lesson.check import Checker, Options
-from lessonproof.lesson.read.files import read_lesson
+from lessonproof.lesson.read.formats import read_lesson
 from lessonproof.lesson.run.runner import Runner
-from lessonproof.pack.loader import load_pack
 
 from .peers import SYBIL, set_up_check50, set_up_otter
 from .timing import BIN, LESSONPROOF, first_and_later, race, report, timer

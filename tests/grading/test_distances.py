@@ -3,7 +3,7 @@
 import pytest
 
 from catalogue import edited, grader, raises
-from lessonproof.pack.exam import CourseCopy
+from lessonproof.course.exam import CourseCopy
 
 COURSE = (
     'format = 1\nextends = "m27"\n[assignment.hw]\npoints = { Neighbours = 20, SupportVectorMachine = 30 }'

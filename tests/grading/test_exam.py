@@ -9,9 +9,9 @@ import types
 import pytest
 
 from catalogue import HERE, MISTAKES, PLAIN, SOLUTIONS, caught_by_own_rule, edited, grader, with_mistake
+from lessonproof.course.exam_loader import load_exam
 from lessonproof.grading.exam.examiner import Examiner
 from lessonproof.kit import SearchedCases
-from lessonproof.pack.exam_loader import load_exam
 from lessonproof.report.feedback import feedback
 
 

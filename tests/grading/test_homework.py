@@ -14,8 +14,8 @@ import pytest
 
 from catalogue import HERE, edited, grader, raises
 from lessonproof.commands import autograder
+from lessonproof.course.exam_loader import copy_course
 from lessonproof.grading.sandbox import pipes, session
-from lessonproof.pack.exam_loader import copy_course
 from lessonproof.system import confinement, landlock
 
 EXAMPLE = HERE.parent / "docs/examples/homework"

@@ -9,7 +9,7 @@ import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from lessonproof.pack.exam_loader import copy_course, load_exam
+from lessonproof.course.exam_loader import copy_course, load_exam
 from lessonproof.report.starter import starter
 from lessonproof.system.errors import InputError
 

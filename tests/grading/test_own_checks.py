@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from catalogue import grader, with_mistake
 from lessonproof.commands import autograder
-from lessonproof.pack.exam_loader import copy_course
+from lessonproof.course.exam_loader import copy_course
 
 RULE = '[[rule]]\nid = "R1"\nstatement = "Learn from training alone."\n'
 WORK = """

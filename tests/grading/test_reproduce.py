@@ -68,7 +68,7 @@ def test_a_grade_stands_when_no_code_can_be_written_for_it(monkeypatch):
         0
     ]
     monkeypatch.undo()
-    monkeypatch.setattr("lessonproof.grading.reproduce.search.SECONDS_IN_ALL", 0)
+    monkeypatch.setattr("lessonproof.grading.reproduce.reproducer.SECONDS_IN_ALL", 0)
     assert first_reproduce(wrong, "decide") is None
 
 

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import HealthCheck, Phase, example, given, settings
 from hypothesis import strategies as st
 
-from lessonproof.lesson import remembered
+from lessonproof.course.loader import Pack
+from lessonproof.lesson import cache_keys
 from lessonproof.lesson.run.runner import Runner
-from lessonproof.pack.loader import Pack
-from lessonproof.system import cache, versions
+from lessonproof.system import cache, code_versions
 
 # No edit below changes the output, so only the files and the rules can tell the cache of it.
 FILES = {
@@ -203,8 +203,8 @@ def test_the_references_figures_come_back_as_they_were(pack, tmp_path):
     assert isinstance(first.figures("baseline")["baseline.test"], Fraction) and first.figures("table")
     kept = dict(first.computed)
     first.computed["pairs", pack.parameters["seed"]] = {"pairs.best": (1, 2)}  # JSON has no tuple.
-    remembered.keep_figures(cache.Cache(tmp_path), first)
-    remembered.recall_figures(cache.Cache(tmp_path), second)
+    cache_keys.keep_figures(cache.Cache(tmp_path), first)
+    cache_keys.recall_figures(cache.Cache(tmp_path), second)
     assert repr(second.computed) == repr(kept)
 
 
@@ -216,7 +216,7 @@ def test_a_package_has_another_version_when_what_it_imports_is_edited(tmp_path, 
     found = set()
     for rate in "12":
         (tmp_path / "own_models/rates.py").write_text(f"RATE = {rate}\n")
-        found.add(versions.package_version.__wrapped__("own_pack", ()))
+        found.add(code_versions.package_version.__wrapped__("own_pack", ()))
     assert len(found) == 2
 
 
@@ -225,5 +225,5 @@ def test_libraries_have_another_version_when_one_is_installed_again(tmp_path):
     found = set()
     for digest in "ab":
         (tmp_path / "helpers-0.1.dist-info/RECORD").write_text(f"helpers.py,sha256={digest},9\n")
-        found.add(versions.libraries_version.__wrapped__((str(tmp_path),)))
+        found.add(code_versions.libraries_version.__wrapped__((str(tmp_path),)))
     assert len(found) == 2

@@ -11,15 +11,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lessonproof.lesson.document import Rewrite
-from lessonproof.lesson.findings import collect
-from lessonproof.lesson.fix import Unsafe, edited
-from lessonproof.lesson.output.judge import judge_run
-from lessonproof.lesson.read.files import read_lesson
-from lessonproof.lesson.run.results import Result, Run
-from lessonproof.lesson.run.wire import Raised
+from lessonproof.lesson.fix.edits import Unsafe, edited
+from lessonproof.lesson.model.document import Rewrite
+from lessonproof.lesson.model.findings import collect
+from lessonproof.lesson.output.run_findings import judge_run
+from lessonproof.lesson.read.formats import read_lesson
+from lessonproof.lesson.run.child.messages import BlockError
+from lessonproof.lesson.run.runs import Result, Run
 from lessonproof.system.errors import InputError
-from lessonproof.system.notebook import Output
+from lessonproof.system.ipynb import Output
 
 EXAMPLES = int(os.environ.get("LESSONPROOF_EXAMPLES", 40))
 STALE = "77777"  # In each line of output, and in no other.
@@ -120,7 +120,7 @@ def run_here(lesson):
             try:
                 exec(block.code.text, names)
             except Exception as error:
-                return Run((*results, Result((), Raised(type(error).__name__, "", 1))))
+                return Run((*results, Result((), BlockError(type(error).__name__, "", 1))))
         results.append(Result((Output("stream", "stdout", printed.getvalue()),)))
     return Run(tuple(results))
 

@@ -9,13 +9,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lessonproof.lesson.document import Rewrite
-from lessonproof.lesson.findings import collect
-from lessonproof.lesson.fix import edited, fixed_lesson
-from lessonproof.lesson.output.judge import judge_run
-from lessonproof.lesson.read.files import read_lesson
-from lessonproof.lesson.run.results import Result, Run
-from lessonproof.system.notebook import Output
+from lessonproof.lesson.fix.edits import edited, fixed_lesson
+from lessonproof.lesson.model.document import Rewrite
+from lessonproof.lesson.model.findings import collect
+from lessonproof.lesson.output.run_findings import judge_run
+from lessonproof.lesson.read.formats import read_lesson
+from lessonproof.lesson.run.runs import Result, Run
+from lessonproof.system.ipynb import Output
 
 quick = settings(max_examples=40, deadline=None, derandomize=True, database=None)
 SENTENCES = [

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from lessonproof.lesson.check import Checker, Options
-from lessonproof.lesson.selection import select_lessons
+from lessonproof.lesson.find.selection import select_lessons
 from lessonproof.system.errors import InputError
 
 CODE = "```python\nprint(1)\n```\n"

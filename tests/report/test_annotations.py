@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from lessonproof.lesson.findings import Finding, Report, finding_at
-from lessonproof.lesson.read.files import read_lesson
+from lessonproof.lesson.model.findings import Finding, Report, finding_at
+from lessonproof.lesson.read.formats import read_lesson
 from lessonproof.report.annotations import annotations
 
 

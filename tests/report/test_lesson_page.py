@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 from markupsafe import Markup
 
-from lessonproof.lesson.findings import Finding, Mark, Report, Task, Verdict, finding_at
-from lessonproof.lesson.read.files import read_lesson
-from lessonproof.report.changes import changes_between
+from lessonproof.lesson.model.findings import Finding, Mark, Report, RuleVerdict, Task, finding_at
+from lessonproof.lesson.read.formats import read_lesson
 from lessonproof.report.lesson_page import lesson_page
 from lessonproof.report.marked_text import from_markdown
+from lessonproof.report.rewritten import changes_between
 
 
 def marked(text):
@@ -132,10 +132,12 @@ def test_a_folders_page_opens_on_a_summary_with_failing_lessons_first_and_their_
         return Report(name, read_lesson(Path(name), b"Some prose."), findings=findings, **more)
 
     reports = [
-        report("clean.md", verdicts=(Verdict("R1", "holds"),)),
+        report("clean.md", verdicts=(RuleVerdict("R1", "holds"),)),
         report("warned.md", Finding("warning", "hm")),
         report(
-            "failed.md", Finding("error", "no"), verdicts=(Verdict("R1", "broken"), Verdict("R2", "holds"))
+            "failed.md",
+            Finding("error", "no"),
+            verdicts=(RuleVerdict("R1", "broken"), RuleVerdict("R2", "holds")),
         ),
     ]
     summary, _, rest = lesson_page(reports).partition("<section")

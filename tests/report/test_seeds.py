@@ -3,7 +3,7 @@ import re
 import pytest
 
 from lessonproof.lesson.seeds.survey import Share, Spread, Survey
-from lessonproof.report.seeds import plot_of, plots_of, print_survey, seeds_page
+from lessonproof.report.seed_survey import plot_of, plots_of, print_survey, seeds_page
 
 SHARE = Share("line 9", "forest > tree (here 0.8 and 0.6)", 1, 4, "seed")
 

@@ -6,7 +6,7 @@ import pytest
 from markupsafe import Markup
 
 from catalogue import grader, raises
-from lessonproof.grading.classroom.marks import Final
+from lessonproof.classroom.marks import Final
 from lessonproof.grading.exam.terms import Terms
 from lessonproof.grading.submission.syntax_errors import syntax_error
 from lessonproof.report.classroom.pages import student_page

@@ -5,19 +5,20 @@ from pathlib import Path
 import msgspec
 import tomlkit
 
+from ..course.ledger import parse_ledger
+from ..course.loader import load_pack
 from ..language.text import reader_language, say
 from ..lesson.check import Checker, Options
-from ..lesson.findings import Report
-from ..lesson.leaks.record import record_dependence
-from ..lesson.ledgers import Source, beside
-from ..lesson.numbers.answers import suggested
-from ..lesson.numbers.ledger.writing import empty_ledger, with_outcomes
-from ..lesson.saving import copy_of
-from ..lesson.sentences import language_of
-from ..pack.ledger import parse_ledger
-from ..pack.loader import load_pack
+from ..lesson.find.ledgers import beside
+from ..lesson.fix.saving import copy_of
+from ..lesson.leaks.dependence_record import record_dependence
+from ..lesson.model.findings import Report
+from ..lesson.model.ledger_file import LedgerFile
+from ..lesson.model.sentences import language_of
+from ..lesson.prose.ledger.writing import empty_ledger, with_outcomes
+from ..lesson.prose.review_answers import suggested
 from ..report.lesson_text import finding_line
-from ..report.tables import tell
+from ..report.terminal import tell
 from ..system.errors import InputError
 from ..system.files import write_atomically
 from ..system.waiting import finish
@@ -50,7 +51,9 @@ def adopt(checker: Checker, arguments: Namespace) -> int:
     if source is None:
         keys = {"complete": True} | ({"pack": arguments.pack} if arguments.pack else {})
         text = empty_ledger(language_of(lesson, None)) + tomlkit.dumps(keys)
-        source = Source(target, parse_ledger(text, target), load_pack(arguments.pack), lesson.course, text)
+        source = LedgerFile(
+            target, parse_ledger(text, target), load_pack(arguments.pack), lesson.course, text
+        )
     text = copy_of(source) if source.text is None else source.text
     # The prose needs neither the rules nor the further runs that they take.
     plain = replace(source, ledger=msgspec.structs.replace(source.ledger, observe=None, complete=False))

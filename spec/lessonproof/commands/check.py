@@ -6,16 +6,16 @@ from pathlib import Path
 
 from ..language.text import Language, in_language, printable, reader_language, say
 from ..lesson.check import Checker, Options
-from ..lesson.document import Lesson
-from ..lesson.findings import Report, Task
-from ..lesson.fix import fixed_lesson, moved, with_tasks
-from ..lesson.folder import orphans, unused_rules
-from ..lesson.saving import Files
-from ..lesson.selection import course_folder, select_lessons
+from ..lesson.find.folder_findings import orphans, unused_rules
+from ..lesson.find.selection import course_folder, select_lessons
+from ..lesson.fix.edits import fixed_lesson, moved, with_tasks
+from ..lesson.fix.saving import LessonFiles
+from ..lesson.model.document import Lesson
+from ..lesson.model.findings import Report, Task
 from ..report.annotations import annotations, inert, under_github
 from ..report.lesson_text import as_json, describe
 from ..report.rule_table import rule_table
-from ..report.tables import tell
+from ..report.terminal import tell
 from ..system.errors import InputError
 from ..system.files import require_replaceable, write_atomically, write_json
 from .running import checker_for
@@ -36,7 +36,7 @@ def fix(report: Report, write: bool, language: Language) -> tuple[list[Task], bo
     if lesson is None or not report.usable:
         return [], False
     try:
-        fixed, files = fixed_lesson(report, lesson), Files(report, lesson)
+        fixed, files = fixed_lesson(report, lesson), LessonFiles(report, lesson)
         if write:
             files.save(report.outcomes)
         else:

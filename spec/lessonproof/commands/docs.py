@@ -3,17 +3,17 @@ from argparse import Namespace
 from collections import defaultdict
 from pathlib import Path
 
+from ..course.course import Course
+from ..course.course_file import course_path
+from ..course.course_loader import open_course
+from ..course.exam import Exam
+from ..course.exam_loader import copy_course, load_exam, require_one_spec
+from ..course.lint import require_clean
+from ..course.loader import load_pack
 from ..language.text import say
-from ..lesson.read.files import read_lesson
+from ..lesson.find.selection import Finder
+from ..lesson.read.formats import read_lesson
 from ..lesson.rules.bullets import bullets_in
-from ..lesson.selection import Finder
-from ..pack.course import Course
-from ..pack.course_file import course_path
-from ..pack.course_loader import open_course
-from ..pack.exam import Exam
-from ..pack.exam_loader import copy_course, load_exam, require_one_spec
-from ..pack.lint import require_clean
-from ..pack.loader import load_pack
 from ..report.spec_pages import LANGUAGES, Stating, is_ours, spec_pages
 from ..system.errors import InputError
 from ..system.files import write_atomically

@@ -1,6 +1,8 @@
 from argparse import Namespace
 from pathlib import Path
 
+from ..course.course_file import FILE_NAME
+from ..course.exam_loader import is_kit
 from ..grading.exam.grader import grade
 from ..grading.exam.results import as_json
 from ..grading.exam.terms import terms_from
@@ -8,8 +10,6 @@ from ..grading.submission.program import work_in_kit
 from ..grading.submission.unpack import read_submission
 from ..kit import Cases
 from ..language.text import say
-from ..pack.course_file import FILE_NAME
-from ..pack.exam_loader import is_kit
 from ..report.feedback import feedback
 from ..system.errors import InputError
 from ..system.files import require_replaceable, write_json

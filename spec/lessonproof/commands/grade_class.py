@@ -5,22 +5,29 @@ from msgspec.structs import replace
 from rich.console import Console
 from rich.progress import track
 
-from ..grading.classroom.attention import Graded, gone, ignored, judged, stale_items
-from ..grading.classroom.batch import ClassRun
-from ..grading.classroom.changes import changes, conditions_of, entry_of
-from ..grading.classroom.folder import OutFolder
-from ..grading.classroom.marks import Marks
-from ..grading.classroom.marks_in_force import earlier_marks_file, marks_in_force
-from ..grading.classroom.record import Record, Task, clash, earlier_entries, gone_entries, work_digest
-from ..grading.classroom.roster import Student, open_roster
-from ..grading.classroom.store import Store, stored_grades
-from ..grading.classroom.workers import cluster_workers, local_workers, require_confinement
+from ..classroom.attention import Graded, gone, ignored, judged, stale_items
+from ..classroom.batch import ClassRun
+from ..classroom.changes import changes, conditions_of, entry_of
+from ..classroom.gradebook.filling import Overwrite, cells_shown_by, fill
+from ..classroom.gradebook.matching import with_lateness
+from ..classroom.gradebook.sheet import Sheet
+from ..classroom.marks import Marks
+from ..classroom.marks_in_force import earlier_marks_file, marks_in_force
+from ..classroom.out_folder import OutFolder
+from ..classroom.record import (
+    AssignmentOutline,
+    ClassRecord,
+    clash,
+    earlier_entries,
+    gone_entries,
+    work_digest,
+)
+from ..classroom.roster import Student, open_roster
+from ..classroom.store import Store, stored_grades
+from ..classroom.workers import cluster_workers, local_workers, require_confinement
 from ..grading.exam.terms import terms_from
 from ..language.text import say
-from ..report.classroom.files import GRADEBOOK, RESULTS, TO_MARK, ClassReport, file_names
-from ..report.classroom.gradebook import Overwrite, cells_shown_by, fill
-from ..report.classroom.matching import with_lateness
-from ..report.classroom.sheet import Sheet
+from ..report.classroom.class_report import GRADEBOOK, RESULTS, TO_MARK, ClassReport, file_names
 from ..report.classroom.summary import summary
 from ..system.errors import InputError
 from ..system.files import require_replaceable, write_atomically
@@ -45,7 +52,7 @@ def overwrite_from(arguments: Namespace) -> Overwrite:
     return "all" if arguments.replace_grades else "ours"
 
 
-def with_earlier_cells(out: OutFolder, column: str | None, students: list[Student]) -> Record:
+def with_earlier_cells(out: OutFolder, column: str | None, students: list[Student]) -> ClassRecord:
     """A folder from before records were kept still has the gradebook that its last run wrote."""
     if not out.predates_records or not out.is_ours(GRADEBOOK):
         return out.record
@@ -82,7 +89,7 @@ def run(arguments: Namespace) -> int:
     terms = terms_from(vars(arguments) | {"seed": seed}, [source, out.path])
     with open_roster(source, out.path, terms.spec.subjects) as roster:
         students = with_lateness(sheet, roster.students) if sheet else roster.students
-        task, works = Task.under(terms), {one.id: work_digest(one) for one in students}
+        task, works = AssignmentOutline.under(terms), {one.id: work_digest(one) for one in students}
         if held := clash(out.record, task, out.relative(source), students, works):
             raise InputError(
                 say("{out} holds the grades of {other}: give another --out", out=out.path, other=held)
@@ -117,7 +124,7 @@ def run(arguments: Namespace) -> int:
     )
     entries = [entry_of(one, works[one.student.id], earlier.get(one.student.id)) for one in graded]
     entries += [replace(entry, gone=True) for entry in left]
-    record = Record(task, out.relative(source), marks_name, conditions, entries, out.record.cells)
+    record = ClassRecord(task, out.relative(source), marks_name, conditions, entries, out.record.cells)
     files = report.files()
     out.publish(files, terms.seed, record)
     if arguments.json:

@@ -9,12 +9,12 @@ from pathlib import Path
 import msgspec
 import tomlkit
 
+from ..course.exam import Exam
+from ..course.loader import installed
 from ..grading.exam.terms import terms_from
-from ..pack.exam import Exam
-from ..pack.loader import installed
 from ..report.templating import render
+from ..system.code_versions import names_to_install
 from ..system.files import write_atomically
-from ..system.versions import names_to_install
 from .autograder import UNFINISHED, AutograderOptions, GradescopeResults
 
 SCRIPTS = ("setup.sh", "run_autograder")

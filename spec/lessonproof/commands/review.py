@@ -7,14 +7,14 @@ from pathlib import Path
 
 import msgspec
 
+from ..course.expressions import ADDRESS
 from ..language.text import Language, Text, reader_language, say
-from ..lesson.findings import Report
-from ..lesson.numbers.answers import answered, by_value, no_result, taken_on_trust, typed_choice
-from ..lesson.questions import Choice, Question
-from ..lesson.saving import Files
-from ..lesson.selection import course_folder, select_lessons
-from ..pack.expressions import ADDRESS
-from ..report.tables import tell
+from ..lesson.find.selection import course_folder, select_lessons
+from ..lesson.fix.saving import LessonFiles
+from ..lesson.model.findings import Report
+from ..lesson.model.questions import Choice, Question
+from ..lesson.prose.review_answers import answered, by_value, no_result, taken_on_trust, typed_choice
+from ..report.terminal import tell
 from ..system.errors import InputError
 from ..system.files import decode, read_bytes
 from .check import options_of, print_reports, status_of
@@ -73,7 +73,7 @@ def apply_choices(report: Report, choices: Mapping[Question, Choice], trusts: bo
                 outcomes[question.mention] = taken_on_trust(question, outcome)
         except InputError as error:
             left.append(say("{path}: {key}: {cause}", path=report.path, key=question.id, cause=error.args[0]))
-    Files(report, report.lesson).save(list(outcomes.values()))
+    LessonFiles(report, report.lesson).save(list(outcomes.values()))
     return left
 
 
@@ -82,7 +82,10 @@ def ask_in_terminal(report: Report, language: Language) -> bool:
     from ..report.prompt import Quit, ask_sentence
 
     assert report.lesson
-    files, outcomes = Files(report, report.lesson), {outcome.mention: outcome for outcome in report.outcomes}
+    files, outcomes = (
+        LessonFiles(report, report.lesson),
+        {outcome.mention: outcome for outcome in report.outcomes},
+    )
     files.save(report.outcomes)
     questions = report.open_questions or report.questions
     sentences = [list(own) for _, own in groupby(questions, key=lambda one: one.mention.sentence)]

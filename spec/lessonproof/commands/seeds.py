@@ -3,14 +3,14 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..course.loader import load_pack
 from ..language.text import Text, printable, reader_language, say
 from ..lesson.check import Options
+from ..lesson.find.selection import select_lessons
 from ..lesson.seeds.of_lesson import survey_lesson
 from ..lesson.seeds.of_pack import survey_pack
 from ..lesson.seeds.survey import Survey
-from ..lesson.selection import select_lessons
-from ..pack.loader import load_pack
-from ..report.seeds import print_survey, seeds_page
+from ..report.seed_survey import print_survey, seeds_page
 from ..system.errors import InputError
 from ..system.files import require_replaceable, write_atomically
 from .running import checker_for

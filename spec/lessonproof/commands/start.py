@@ -4,10 +4,10 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
+from ..course.course_file import FILE_NAME
+from ..course.exam import CourseCopy
 from ..grading.exam.terms import require_runnable, terms_from
 from ..language.text import reader_language, say
-from ..pack.course_file import FILE_NAME
-from ..pack.exam import CourseCopy
 from ..report.starter import has_marks
 from ..report.student_kit import SEED, course_language, student_kit
 from ..system.errors import InputError

@@ -1,17 +1,17 @@
 from argparse import Namespace
 
+from ..course.exam_loader import load_exam, require_one_spec
+from ..course.expressions import show
+from ..course.ledger import Ledger, Passage
+from ..course.lint import require_clean
+from ..course.loader import Pack, load_pack
 from ..grading.exam.results import Outcome
 from ..language.numerals import Spelling
-from ..lesson.findings import KINDS, Finding, Kind, Mark, Step, collect
-from ..lesson.numbers.ledger.binding import bind
-from ..lesson.numbers.ledger.claims import judge_claim
-from ..pack.exam_loader import load_exam, require_one_spec
-from ..pack.expressions import show
-from ..pack.ledger import Ledger, Passage
-from ..pack.lint import require_clean
-from ..pack.loader import Pack, load_pack
+from ..lesson.model.findings import KINDS, Finding, Kind, Mark, Step, collect
+from ..lesson.prose.ledger.binding import bind
+from ..lesson.prose.ledger.claims import judge_claim
 from ..report.lesson_text import finding_line, tally
-from ..report.tables import print_table
+from ..report.terminal import print_table
 from ..system.processes import process_pool
 
 

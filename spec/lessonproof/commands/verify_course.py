@@ -8,6 +8,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from ..course.course_errors import CourseError
+from ..course.course_loader import open_course
+from ..course.exam import Exam
+from ..course.marked_solution import lines_of, marked_spans
 from ..grading.exam.answer_key import as_submission
 from ..grading.exam.grader import Grader
 from ..grading.exam.mutants import Mutant, mutants
@@ -15,13 +19,9 @@ from ..grading.exam.results import Outcome
 from ..grading.exam.terms import Terms, terms_from
 from ..grading.submission.unpack import Submission
 from ..language.text import Language, Text, printable, reader_language, say
-from ..pack.course_errors import CourseError
-from ..pack.course_loader import open_course
-from ..pack.exam import Exam
-from ..pack.marked_solution import lines_of, marked_spans
 from ..report.feedback import explain
 from ..report.starter import has_marks, starter
-from ..report.tables import tell
+from ..report.terminal import tell
 
 SEEDS = 10
 MAX_MUTANTS = 200

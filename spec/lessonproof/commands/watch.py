@@ -5,12 +5,12 @@ from pathlib import Path
 
 import watchfiles
 
-from ..lesson.findings import Report
-from ..lesson.read.files import SUFFIXES, may_hold_code, read_lesson
+from ..course.course_file import find_course
+from ..lesson.model.findings import Report
+from ..lesson.read.formats import SUFFIXES, may_hold_code, read_lesson
 from ..lesson.run.runner import Runner
 from ..lesson.run.sources import sources_of
 from ..lesson.run.surroundings import MAX_WATCHED, Stamp, changed_between, places_of, stamp_of, walk
-from ..pack.course_file import find_course
 from ..system.errors import InputError
 
 QUIET_MILLISECONDS = 30  # An editor saves in several steps.
@@ -49,8 +49,8 @@ class Watch:
         for path, report in self.lessons.items():
             files |= {Path(one) for one in (self.course or find_course(path), report.ledger) if one}
             files |= set(report.lesson.includes if report.lesson else ())
-        for conduct in self.runner.conducts():
-            places |= places_of(conduct.named, conduct.snapshot.folder)
+        for footprint in self.runner.footprints():
+            places |= places_of(footprint.named, footprint.snapshot.folder)
         entries, opened = walk(sorted(places), MAX_WATCHED, follow_links=True)
         files = {path.resolve() for path in files} | {path for path in entries if not is_draft(path)} | places
         # An editor may replace a file instead of writing to it, so it is the folder that is watched.
@@ -58,10 +58,12 @@ class Watch:
         return {path: stamp_of(path) for path in files}
 
     def read(self) -> set[Path]:
-        return {Path(name) for conduct in self.runner.conducts() for name in conduct.run.effects.read}
+        return {Path(name) for footprint in self.runner.footprints() for name in footprint.run.effects.read}
 
     def written(self) -> set[Path]:
-        return {Path(name) for conduct in self.runner.conducts() for name in conduct.run.effects.written}
+        return {
+            Path(name) for footprint in self.runner.footprints() for name in footprint.run.effects.written
+        }
 
     def is_typed(self, path: Path) -> bool:
         """Whether a person edits it: a lesson, a module or a setting, as against data."""
@@ -75,7 +77,7 @@ class Watch:
         return is_within and path.suffix.lower() in SUFFIXES and path.exists() and may_hold_code(path)
 
     def is_input(self, path: Path) -> bool:
-        return any(conduct.may_have_read(path) for conduct in self.runner.conducts())
+        return any(footprint.may_have_read(path) for footprint in self.runner.footprints())
 
     def note_end_of_check(self) -> None:
         """Notes what was saved during the check. What the lessons wrote themselves is no save."""

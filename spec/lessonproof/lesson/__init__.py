@@ -1,1 +1,1 @@
-"""Checking a lesson: read, run, compare the output, bind the prose, observe the rules."""
+"""Checking a lesson. `check.py` has the steps, and each step has a folder."""

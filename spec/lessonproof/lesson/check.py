@@ -10,40 +10,41 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from ..course.course_loader import course_of
+from ..course.ledger import Ledger
+from ..course.loader import load_pack
 from ..language.text import Language, say
-from ..pack.course_loader import course_of
-from ..pack.ledger import Ledger
-from ..pack.loader import load_pack
 from ..system.cache import Cache
 from ..system.errors import InputError
 from ..system.waiting import Waiting, finish, result_of, side_by_side
-from . import remembered
-from .document import Lesson
-from .findings import Finding, Found, Report, Step, collect
-from .folder import hints_of_a_ledger
-from .leaks.report import LeakReport, find_leaks
-from .leaks.search import Tracing
-from .leaks.signs import has_parts_of_a_table, may_hold_rows_out
-from .ledgers import Source, find_ledger
-from .neighbours import Folder
-from .numbers.figures.addresses import Figures
-from .numbers.figures.history import History, aligned, history_of
-from .numbers.figures.stages import blocks_reached, stages_of
-from .numbers.judge import Evidence, Past, judge_numbers
-from .numbers.ledger.values import lookup_for, values_for
+from . import cache_keys
+from .find.folder_findings import hints_of_a_ledger
+from .find.ledgers import find_ledger
+from .find.selection import Opened
+from .leaks.altered_runs import Tracing
+from .leaks.leak_check import LeakReport, find_leaks
+from .leaks.signs_of_split import has_parts_of_a_table, may_hold_rows_out
+from .model.document import Lesson
+from .model.findings import Finding, Found, Report, Step, collect
+from .model.sentences import find_sentences, language_of
 from .output.coverage import judge_coverage, judge_turned_off
-from .output.judge import judge_run
-from .read.files import read_lesson
-from .repeats import Steadiness, next_repeat, steadiness_of
-from .revisions import lesson_at
+from .output.repeats import Steadiness, next_repeat, steadiness_of
+from .output.run_findings import judge_run
+from .prose.figures.addresses import Figures
+from .prose.figures.history import History, aligned, history_of
+from .prose.figures.stages import blocks_reached, stages_of
+from .prose.ledger.lookups import lookup_for, values_for
+from .prose.neighbours import FolderFigures
+from .prose.prose_findings import Evidence, Past, judge_numbers
+from .read.formats import read_lesson
+from .read.revisions import lesson_at
 from .rules.bullets import stated_numbers
-from .rules.judge import judge_rules
-from .rules.plans import leak_request, plan_for
-from .rules.spec import Rules, rules_for
-from .run.results import Run
+from .rules.rule_verdicts import judge_rules
+from .rules.run_plans import leak_request, plan_for
+from .rules.scope import rules_for
 from .run.runner import OwnRun, Runner
+from .run.runs import Run
 from .run.sources import sources_of
-from .sentences import find_sentences, language_of
 
 T = TypeVar("T")
 
@@ -55,18 +56,6 @@ class Options:
     strict: bool = False
     course: Path | None = None
     since: str | None = None  # A revision of git.
-
-
-@dataclass(frozen=True)
-class Opened:
-    """A lesson that has been read, with its ledger and its rules, or the error that kept it from that."""
-
-    name: str
-    lesson: Lesson | None = None
-    source: Source | None = None
-    fault: InputError | None = None
-    rules: Rules | None = None
-    old: Lesson | None = None  # As it was at the revision of `--since`.
 
 
 @dataclass(frozen=True)
@@ -97,7 +86,7 @@ def refused(opened: Opened, error: InputError) -> Report:
 class Checker:
     def __init__(self, runner: Runner, options: Options, cache: Cache | None = None) -> None:
         self.runner, self.options, self.cache = runner, options, cache or Cache()
-        self.folder = Folder(options.since)
+        self.folder = FolderFigures(options.since)
 
     def open(self, name: str, content: bytes | None = None) -> Opened:
         lesson = source = None
@@ -120,12 +109,12 @@ class Checker:
 
     def repeated(self, lesson: Lesson, own: OwnRun) -> Waiting[Run]:
         """Waits for the own run. If its output seems stale, repeats it to see what varies by itself."""
-        conduct = yield from result_of(own.ended)
-        run = conduct.run.as_shown_in(lesson)
+        footprint = yield from result_of(own.ended)
+        run = footprint.run.as_shown_in(lesson)
         repeats: list[Run] = []
         if not (count := next_repeat(lesson, run, repeats)):
             return run
-        key, proof = remembered.repeats_key(self.runner, lesson), remembered.exact_proof(conduct)
+        key, proof = cache_keys.repeats_key(self.runner, lesson), cache_keys.exact_proof(footprint)
         if steadiness := self.cache.get(key, proof, Steadiness):
             return steadiness.applied_to(run)
         while count:
@@ -156,35 +145,35 @@ class Checker:
             return LeakReport()
         request = leak_request(lesson, opened.rules, opened.source)
         if not (request.is_demanded or may_hold_rows_out(lesson)):
-            conduct = yield from result_of(own.ended)
-            if not has_parts_of_a_table(conduct.run):
+            footprint = yield from result_of(own.ended)
+            if not has_parts_of_a_table(footprint.run):
                 return LeakReport()
-        key = remembered.leaks_key(self.runner, lesson, request)
+        key = cache_keys.leaks_key(self.runner, lesson, request)
         if self.cache.has(key):
-            conduct = yield from result_of(own.ended)
-            if conduct.run.observation is None:
+            footprint = yield from result_of(own.ended)
+            if footprint.run.observation is None:
                 return LeakReport()  # Code that does not reach its end is not judged.
-            if known := self.cache.get(key, remembered.leaks_proof(lesson, conduct), LeakReport):
+            if known := self.cache.get(key, cache_keys.leaks_proof(lesson, footprint), LeakReport):
                 return known
         yield from result_of(own.begun)
         is_beside = not own.ended.done()
         report, is_whole = yield from self.traced(lesson, find_leaks(lesson, request))
-        conduct = yield from result_of(own.ended)
-        if is_beside and conduct.wrote_beyond_the_copy and conduct.run.observation:
+        footprint = yield from result_of(own.ended)
+        if is_beside and footprint.wrote_beyond_the_copy and footprint.run.observation:
             report, is_whole = yield from self.traced(lesson, find_leaks(lesson, request))
-        lasts = is_whole and not report.is_lost and conduct.run.observation is not None
-        self.cache.put(key, remembered.leaks_proof(lesson, conduct), report, lasts)
+        lasts = is_whole and not report.is_lost and footprint.run.observation is not None
+        self.cache.put(key, cache_keys.leaks_proof(lesson, footprint), report, lasts)
         return report
 
     def old_run(self, old: Lesson | None, own: OwnRun | None) -> Waiting[Run]:
         """Runs the lesson as it was at the revision of `--since`, unless that version stores its output."""
         if old is None or not old.blocks or old.stores_output or old.turned_off_by:
             return Run()
-        conduct = (yield from result_of(own.ended)) if own else None
-        if conduct and sources_of(old) == [block.source for block in conduct.job.blocks]:
-            return conduct.run.as_shown_in(old)
-        key = remembered.run_key(self.runner, old, "old")
-        proof = remembered.exact_proof(conduct) if conduct else ""
+        footprint = (yield from result_of(own.ended)) if own else None
+        if footprint and sources_of(old) == [block.source for block in footprint.job.blocks]:
+            return footprint.run.as_shown_in(old)
+        key = cache_keys.run_key(self.runner, old, "old")
+        proof = cache_keys.exact_proof(footprint) if footprint else ""
         run = self.cache.get(key, proof, Run) or (yield from result_of(self.runner.repeat(old)))
         self.cache.put(key, proof, run, lasts=False)  # It may read other files than the own run did.
         return run.as_shown_in(old)
@@ -202,7 +191,7 @@ class Checker:
         if first := next(filter(None, map(self.start, lessons)), None):
             yield from result_of(first.begun)
         for source in {opened.source.path: opened.source for opened in lessons if opened.source}.values():
-            remembered.recall_figures(self.cache, source.pack)
+            cache_keys.recall_figures(self.cache, source.pack)
             if source.ledger.stands_alone:
                 with contextlib.suppress(InputError):
                     source.lint(source.pack.lookup(own=source.ledger.carried_names))
@@ -286,7 +275,7 @@ class Checker:
         *compared, _ = finish(side_by_side([*map(self.compare, lessons), self.reference(lessons)]))
         reports = list(map(self.conclude, compared))
         for pack in {opened.source.pack for opened in lessons if opened.source}:
-            remembered.keep_figures(self.cache, pack)
+            cache_keys.keep_figures(self.cache, pack)
         return reports
 
     def judge(self, opened: Opened) -> Report:

@@ -6,10 +6,10 @@ from typing import Any
 
 import pytest
 
-from ..lesson.check import Checker, Opened, Options
-from ..lesson.read.files import SUFFIXES, may_hold_code
+from ..lesson.check import Checker, Options
+from ..lesson.find.selection import Opened, absolute, select_lessons
+from ..lesson.read.formats import SUFFIXES, may_hold_code
 from ..lesson.run.runner import Runner
-from ..lesson.selection import absolute, select_lessons
 from ..report.lesson_text import describe
 from ..system.cache import Cache, user_folder
 from ..system.errors import InputError

@@ -9,13 +9,13 @@ from typing import Any
 import pytest
 
 from ..commands.options import GRADING
+from ..course.course_file import FILE_NAME
+from ..course.exam_loader import STARTER_FILE
 from ..grading.exam.grader import Grader
 from ..grading.exam.terms import terms_from
 from ..grading.submission.program import work_in_kit
 from ..grading.submission.unpack import read_submission
 from ..language.text import in_language, reader_language
-from ..pack.course_file import FILE_NAME
-from ..pack.exam_loader import STARTER_FILE
 from ..report.feedback import explain, summary
 from ..system.errors import InputError
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..language.text import Language, printable
-from ..lesson.findings import Finding, Report
+from ..lesson.model.findings import Finding, Report
 from ..lesson.read.notebook import line_in_file
 from .lesson_text import gravity, one_line
 

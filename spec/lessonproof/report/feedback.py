@@ -2,13 +2,12 @@
 
 import textwrap
 
-from ..grading.exam.results import Grade, Mistake, Outcome
+from ..course.exam import Exam
+from ..grading.exam.results import UNCONFINED, Grade, Mistake, Outcome
 from ..language.text import Language, printable, say, shorten
-from ..pack.exam import Exam
 
 IN_FULL = 3  # Mistakes explained in full; more would not fit a screen.
 LONGEST_SHOWN = 4000  # Characters of a `reproduce` that are printed unasked.
-UNCONFINED = say("No confinement here: the code could read and write your files and use the network.")
 FAULTY = say("The grader or its machine failed on a check, so this is not a finished grade. Grade it again.")
 MORE = say("--verbose explains every failed check.")
 PASTE = say("To see it on the smallest input found, paste this at the end of your file and run it:")
@@ -92,15 +91,8 @@ def folded_line(mistake: Mistake, language: Language) -> str:
     return indented(textwrap.fill(text[language], 110))
 
 
-def unusable(grade: Grade) -> str:
-    """The one message of all checks, when the file itself could not be used."""
-    messages = {outcome.message for outcome in grade.checks}
-    names = {outcome.name for outcome in grade.checks}
-    return messages.pop() if len(messages) == 1 and len(names) > 1 and grade.checks[0].crashed else ""
-
-
 def in_brief(grade: Grade, exam: Exam, language: Language) -> list[str]:
-    if message := unusable(grade):
+    if message := grade.unusable:
         return [printable(message)]
     mistakes, lines = grade.mistakes, []
     for mistake in mistakes[:IN_FULL]:

@@ -11,14 +11,14 @@ from markupsafe import Markup
 
 from ..language.text import Language, Text, in_language, printable, say
 from ..language.words import guess_language
-from ..lesson.document import Region
-from ..lesson.findings import STATES, Finding, Mark, Report, State
-from ..lesson.numbers.answers import forms_for
-from ..lesson.numbers.choices import described
-from ..lesson.questions import Question
-from .changes import Change, changes_between
+from ..lesson.model.document import Region
+from ..lesson.model.findings import STATES, Finding, Mark, Report, State
+from ..lesson.model.questions import Question
+from ..lesson.prose.choices import described
+from ..lesson.prose.review_answers import forms_for
 from .lesson_text import SEVERITY_NAMES, STATE_NAMES, gravity, verdict
 from .marked_text import Insert, as_written, from_markdown
+from .rewritten import Rewritten, changes_between
 from .rule_table import STATES as RULE_STATES
 from .templating import render, with_code
 
@@ -48,7 +48,7 @@ class Stop:
 
 
 @dataclass(frozen=True)
-class Number:
+class ShownMark:
     """A mark in the reader's language. A claim or a picture has no text."""
 
     id: str
@@ -59,7 +59,7 @@ class Number:
 
 
 @dataclass(frozen=True)
-class Passage:
+class ShownPassage:
     """A region, or its lines up to one that has a finding."""
 
     kind: str
@@ -68,7 +68,7 @@ class Passage:
 
 
 @dataclass(frozen=True)
-class Asked:
+class ShownQuestion:
     """An open question."""
 
     written: str
@@ -81,7 +81,7 @@ class Asked:
 class AskedSentence:
     place: str
     html: Markup
-    questions: list[Asked]
+    questions: list[ShownQuestion]
 
 
 @dataclass(frozen=True)
@@ -89,11 +89,11 @@ class LessonView:
     report: Report
     verdict: str
     tally: list[tuple[str, str]]  # Each with the part of the page that it counts.
-    changes: list[tuple[str, Change]]  # Each with its place.
+    changes: list[tuple[str, Rewritten]]  # Each with its place.
     sentences: list[AskedSentence]
     stops: list[Stop]
-    numbers: dict[State, list[Number]]
-    regions: list[tuple[Region, list[Passage]]]
+    numbers: dict[State, list[ShownMark]]
+    regions: list[tuple[Region, list[ShownPassage]]]
 
 
 def place_of(line: int | None, cell: int | None, region: Region | None, language: Language) -> str:
@@ -130,15 +130,15 @@ def stops_of(report: Report, language: Language, numbering: Iterator[int]) -> li
     ]
 
 
-def number_of(mark: Mark, serial: int, language: Language) -> Number:
+def number_of(mark: Mark, serial: int, language: Language) -> ShownMark:
     text = place = ""
     if region := mark.region:
         text = region.text[mark.start : mark.end]
         place = place_of(region.line_at(mark.start), region.cell, region, language)
-    return Number(f"n{serial}", mark, text, place, printable(in_language(mark.detail, language)))
+    return ShownMark(f"n{serial}", mark, text, place, printable(in_language(mark.detail, language)))
 
 
-def inserts_for(numbers: Sequence[Number], start: int, end: int, language: Language) -> list[Insert]:
+def inserts_for(numbers: Sequence[ShownMark], start: int, end: int, language: Language) -> list[Insert]:
     """`numbers` are in the order of their text. The positions of the result count from `start`."""
     first, last = (bisect_left(numbers, edge, key=lambda one: one.mark.start) for edge in (start, end))
     inserts = []
@@ -149,7 +149,9 @@ def inserts_for(numbers: Sequence[Number], start: int, end: int, language: Langu
     return inserts
 
 
-def listing(region: Region, numbers: list[Number], stops: list[Stop], language: Language) -> list[Passage]:
+def listing(
+    region: Region, numbers: list[ShownMark], stops: list[Stop], language: Language
+) -> list[ShownPassage]:
     """Code or output is cut after each line that has a finding, so that the two are seen together."""
     ends = [*region.breaks, len(region.text)]
     below: dict[int, list[Stop]] = defaultdict(list, {ends[-1]: []})
@@ -159,32 +161,32 @@ def listing(region: Region, numbers: list[Number], stops: list[Stop], language: 
     passages, start = [], 0
     for end in sorted(below):
         html = as_written(region.text[start:end], inserts_for(numbers, start, end, language))
-        passages.append(Passage("listing", html, below[end]))
+        passages.append(ShownPassage("listing", html, below[end]))
         start = end + 1
     return passages
 
 
 def prose(
-    region: Region, numbers: list[Number], stops: list[Stop], language: Language, is_markdown: bool
-) -> Passage:
+    region: Region, numbers: list[ShownMark], stops: list[Stop], language: Language, is_markdown: bool
+) -> ShownPassage:
     is_heading = region.kind == "heading"
     text = region.text.lstrip("# ") if is_heading else region.text
     inserts = inserts_for(numbers, len(region.text) - len(text), len(region.text), language)
     html = from_markdown(text, inserts, inline=is_heading) if is_markdown else None
     kind = "heading" if is_heading else "markdown" if html else "plain"
-    return Passage(kind, html or as_written(text, inserts), stops)
+    return ShownPassage(kind, html or as_written(text, inserts), stops)
 
 
-def asked_of(question: Question, link: str, language: Language) -> Asked:
+def asked_of(question: Question, link: str, language: Language) -> ShownQuestion:
     choices = [
         (" / ".join(forms_for(question, choice)), printable(in_language(described(choice), language)))
         for choice in question.choices
     ]
     doubt = printable(in_language(question.doubt or "", language))
-    return Asked(question.mention.written, link, doubt, choices)
+    return ShownQuestion(question.mention.written, link, doubt, choices)
 
 
-def sentences_of(report: Report, numbers: list[Number], language: Language) -> Iterator[AskedSentence]:
+def sentences_of(report: Report, numbers: list[ShownMark], language: Language) -> Iterator[AskedSentence]:
     ids = {(one.mark.region, one.mark.start): one.id for one in numbers}
     for sentence, own in groupby(report.open_questions, key=lambda one: one.mention.sentence):
         region, start = sentence.region, sentence.start
@@ -198,7 +200,7 @@ def sentences_of(report: Report, numbers: list[Number], language: Language) -> I
         yield AskedSentence(place, as_written(region.text[start : sentence.end], inserts), asked)
 
 
-def changes_of(report: Report, language: Language) -> list[tuple[str, Change]]:
+def changes_of(report: Report, language: Language) -> list[tuple[str, Rewritten]]:
     if not (report.before and report.before.lesson and report.lesson):
         return []
     changes = changes_between(report.before.lesson, report.lesson)
@@ -217,7 +219,7 @@ def tally_of(report: Report, changes: int, language: Language) -> list[tuple[str
     return [(f"{name[language]}: {number}", part) for name, number, part in counts if number]
 
 
-def view_of(report: Report, stops: list[Stop], numbers: list[Number], language: Language) -> LessonView:
+def view_of(report: Report, stops: list[Stop], numbers: list[ShownMark], language: Language) -> LessonView:
     numbers_in, stops_in = defaultdict(list), defaultdict(list)
     for number in sorted(numbers, key=lambda one: one.mark.start):
         numbers_in[number.mark.region].append(number)

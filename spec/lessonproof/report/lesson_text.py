@@ -3,9 +3,9 @@
 from typing import Any
 
 from ..language.text import Language, Message, Text, in_language, printable, say, shorten
-from ..lesson.findings import KINDS, Finding, Kind, Report, Severity, State, Task
-from ..lesson.numbers.spelling import says
-from ..lesson.questions import Question
+from ..lesson.model.findings import KINDS, Finding, Kind, Report, Severity, State, Task
+from ..lesson.model.questions import Question
+from ..lesson.prose.respelling import says
 from .rule_table import open_rules, verdicts_json
 
 SCHEMA = 1

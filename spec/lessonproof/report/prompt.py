@@ -9,12 +9,12 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout import FormattedTextControl, Layout, Window
 from prompt_toolkit.validation import ValidationError, Validator
 
+from ..course.ledger import NO_RESULT
 from ..language.text import Language, Message, in_language, printable, say
-from ..lesson.numbers.answers import by_value, forms_for, no_result, typed_choice
-from ..lesson.numbers.choices import described
-from ..lesson.questions import Choice, Outcome, Question
-from ..lesson.sentences import Mention
-from ..pack.ledger import NO_RESULT
+from ..lesson.model.questions import Choice, NumberOutcome, Question
+from ..lesson.model.sentences import Mention
+from ..lesson.prose.choices import described
+from ..lesson.prose.review_answers import by_value, forms_for, no_result, typed_choice
 from ..system.errors import InputError
 
 Styled = Iterator[tuple[str, str]]
@@ -56,7 +56,7 @@ def offers_for(question: Question, choice: Choice, typed: str) -> list[Choice]:
 
 
 @dataclass
-class Line:
+class NumberLine:
     """One number of the sentence."""
 
     question: Question
@@ -84,12 +84,14 @@ class Screen:
         self,
         place: str,
         questions: Sequence[Question],
-        outcomes: Mapping[Mention, Outcome],
+        outcomes: Mapping[Mention, NumberOutcome],
         language: Language,
     ) -> None:
         self.place, self.outcomes, self.language = place, outcomes, language
         offered = [(question, options_for(question)) for question in questions]
-        self.lines = [Line(question, options, next(iter(options), None)) for question, options in offered]
+        self.lines = [
+            NumberLine(question, options, next(iter(options), None)) for question, options in offered
+        ]
         self.at = 0
 
     def text(self, message: Message) -> str:
@@ -210,7 +212,7 @@ class Screen:
 def ask_sentence(
     path: str,
     questions: Sequence[Question],
-    outcomes: Mapping[Mention, Outcome],
+    outcomes: Mapping[Mention, NumberOutcome],
     progress: str,
     language: Language,
 ) -> dict[Question, Choice]:

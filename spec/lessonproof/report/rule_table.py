@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..language.text import Language, in_language, printable, say
-from ..lesson.findings import Report
+from ..lesson.model.findings import Report
 
 STATES = {
     "holds": say("holds"),

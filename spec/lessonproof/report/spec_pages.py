@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
+from ..course.course import Course
+from ..course.exam import Exam
+from ..course.expressions import Lookup, evaluate, exact, fill, show
+from ..course.loader import Pack
+from ..course.schema import Subject
 from ..language.text import Language, Text
-from ..pack.course import Course
-from ..pack.exam import Exam
-from ..pack.expressions import Lookup, evaluate, exact, fill, show
-from ..pack.loader import Pack
-from ..pack.schema import Subject
 from .templating import render
 
 Stating = Mapping[str, list[str]]  # For each rule, the lessons that state it.

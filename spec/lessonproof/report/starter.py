@@ -8,15 +8,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
+from ..course.assignment import inside_path
+from ..course.exam import Exam
+from ..course.exam_loader import STARTER_FILE
+from ..course.marked_solution import BadMark, Cutter, marked_spans, without_marked_lines
+from ..course.schema import Subject
 from ..language.text import Language, say
-from ..pack.assignment import inside_path
-from ..pack.exam import Exam
-from ..pack.exam_loader import STARTER_FILE
-from ..pack.marked_solution import BadMark, Cutter, marked_spans, without_marked_lines
-from ..pack.schema import Subject
 from ..system.errors import InputError
 from ..system.files import decode
-from ..system.notebook import joined
+from ..system.ipynb import joined
 
 WIDTH = 100
 PROMPT = say("Your code goes here.")

@@ -8,16 +8,16 @@ import msgspec
 import tomlkit
 from msgspec.structs import replace
 
+from ..course.assignment import Asked, OwnCheck, inside_path
+from ..course.course_errors import CourseError
+from ..course.course_file import FILE_NAME, FORMAT
+from ..course.exam import Exam
+from ..course.exam_loader import ANSWERS_FILE, KIT_SETTINGS, PYTEST_FILE
+from ..course.schema import Words, as_text
 from ..grading.exam.answer_key import AnswerFile, expected_of, solution_session
 from ..grading.exam.terms import Terms
 from ..language.text import Language, Text, say
-from ..pack.assignment import Asked, OwnCheck, inside_path
-from ..pack.course_errors import CourseError
-from ..pack.course_file import FILE_NAME, FORMAT
-from ..pack.exam import Exam
-from ..pack.exam_loader import ANSWERS_FILE, KIT_SETTINGS, PYTEST_FILE
-from ..pack.schema import Words, as_text
-from ..system.versions import names_to_install
+from ..system.code_versions import names_to_install
 from .starter import starter
 from .templating import render
 

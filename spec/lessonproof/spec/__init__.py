@@ -1,1 +1,1 @@
-"""A released import path. The code is in `pack`."""
+"""A released import path. The code is in `course`."""

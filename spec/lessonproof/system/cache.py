@@ -23,7 +23,7 @@ MAX_MEGABYTES = 20
 SUFFIX = ".entry.json"
 
 
-class Entry(msgspec.Struct):
+class CacheEntry(msgspec.Struct):
     format: int
     seal: str  # A digest of the proof and the value.
     value: msgspec.Raw
@@ -57,7 +57,7 @@ class Cache:
             return None
         path = self.folder / f"{key}{SUFFIX}"
         try:
-            entry = msgspec.json.decode(read_bytes(path, MAX_MEGABYTES), type=Entry)
+            entry = msgspec.json.decode(read_bytes(path, MAX_MEGABYTES), type=CacheEntry)
             if (entry.format, entry.seal) != (FORMAT, digest_of(key, proof, bytes(entry.value))):
                 return None
             value = msgspec.json.decode(entry.value, type=kind)
@@ -74,7 +74,7 @@ class Cache:
         if self.folder and lasts:
             with contextlib.suppress(InputError, OSError, UnicodeError):
                 content = msgspec.json.encode(value)
-                entry = Entry(FORMAT, digest_of(key, proof, content), msgspec.Raw(content))
+                entry = CacheEntry(FORMAT, digest_of(key, proof, content), msgspec.Raw(content))
                 write_atomically(self.folder / f"{key}{SUFFIX}", msgspec.json.encode(entry))
                 trim(self.folder)
 

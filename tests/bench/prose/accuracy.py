@@ -14,11 +14,11 @@ from lessonproof.commands.check import fix_all
 from lessonproof.commands.review import apply_choices, choices_from
 from lessonproof.language.numerals import parse_numeral
 from lessonproof.lesson.check import Options
-from lessonproof.lesson.numbers.figures.addresses import Figures
-from lessonproof.lesson.numbers.figures.figure import Stage
-from lessonproof.lesson.numbers.spelling import forms_of
-from lessonproof.lesson.run.results import Result as BlockResult
-from lessonproof.system.notebook import Output
+from lessonproof.lesson.prose.figures.addresses import Figures
+from lessonproof.lesson.prose.figures.figure import Stage
+from lessonproof.lesson.prose.respelling import forms_of
+from lessonproof.lesson.run.runs import Result as BlockResult
+from lessonproof.system.ipynb import Output
 
 from .templates import Code, Result, as_file, prose_of, results
 

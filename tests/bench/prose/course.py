@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
-from lessonproof.lesson.numbers.ledger.listing import find_listing
-from lessonproof.lesson.read.files import read_lesson
-from lessonproof.lesson.sentences import find_sentences
-from lessonproof.pack.expressions import evaluate_number
-from lessonproof.pack.loader import load_pack
+from lessonproof.course.expressions import evaluate_number
+from lessonproof.course.loader import load_pack
+from lessonproof.lesson.model.sentences import find_sentences
+from lessonproof.lesson.prose.ledger.listing import find_listing
+from lessonproof.lesson.read.formats import read_lesson
 
 from .templates import CASES, Result, execute, suffix, turkish_words
 

@@ -16,18 +16,18 @@ import numpy as np
 import tomlkit
 from scipy import optimize, sparse
 
-from lessonproof.lesson.document import Block, Lesson, Region
-from lessonproof.lesson.numbers.choices import expression_of
-from lessonproof.lesson.numbers.figures.addresses import Figures
-from lessonproof.lesson.numbers.figures.figure import Stage
-from lessonproof.lesson.numbers.figures.history import history_of
-from lessonproof.lesson.numbers.figures.stages import stored_stage
-from lessonproof.lesson.numbers.ledger.values import with_addresses
-from lessonproof.lesson.numbers.spelling import value_of
-from lessonproof.lesson.numbers.suggest.ranker import WEIGHTS, Guess, Ranker
-from lessonproof.lesson.read.files import read_lesson
-from lessonproof.lesson.sentences import find_sentences, split_sentences
-from lessonproof.pack.expressions import ExpressionError, evaluate_number
+from lessonproof.course.expressions import ExpressionError, evaluate_number
+from lessonproof.lesson.model.document import Block, Lesson, Region
+from lessonproof.lesson.model.sentences import find_sentences, split_sentences
+from lessonproof.lesson.prose.choices import expression_of
+from lessonproof.lesson.prose.figures.addresses import Figures
+from lessonproof.lesson.prose.figures.figure import Stage
+from lessonproof.lesson.prose.figures.history import history_of
+from lessonproof.lesson.prose.figures.stages import stored_stage
+from lessonproof.lesson.prose.ledger.lookups import with_addresses
+from lessonproof.lesson.prose.respelling import value_of
+from lessonproof.lesson.prose.suggest.ranker import WEIGHTS, Guess, Ranker
+from lessonproof.lesson.read.formats import read_lesson
 
 from .accuracy import mistyped, replaced, swapped
 from .public import notebooks_in

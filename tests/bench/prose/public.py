@@ -5,7 +5,7 @@ from pathlib import Path
 
 from authoring import Replaying
 from lessonproof.lesson.check import Options
-from lessonproof.lesson.run.results import Result
+from lessonproof.lesson.run.runs import Result
 
 ALARMS = ("mistyped", "no-source", "suffix", "direction", "question")
 

@@ -19,7 +19,7 @@ from pathlib import Path
 
 from num2words import num2words
 
-from lessonproof.lesson.run.values import Values
+from lessonproof.lesson.run.child.shown_values import ShownValues
 
 SEEDS = [11, 12, 13]
 EDITS = ["setting", "bug", "prints"]
@@ -85,7 +85,7 @@ def spell(value, style, case, language):
 
 def execute(source, namespace):
     """It notes the values behind the output as a check's run does, so that fitting needs no processes."""
-    values = Values(namespace)
+    values = ShownValues(namespace)
     tree = values.visit(ast.parse(source))
     last = tree.body.pop().value if isinstance(tree.body[-1], ast.Expr) else ast.Constant(None)
     with contextlib.redirect_stdout(io.StringIO()) as printed:

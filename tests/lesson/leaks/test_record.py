@@ -5,8 +5,8 @@ import json
 import pytest
 
 from lessonproof.cli import main
-from lessonproof.lesson.leaks.record import updated
-from lessonproof.pack.observe import Record
+from lessonproof.course.observe import Record
+from lessonproof.lesson.leaks.dependence_record import updated
 
 LESSON = """\
 ```python

@@ -11,14 +11,14 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+from lessonproof.lesson.leaks.altered_runs import Search
 from lessonproof.lesson.leaks.graph import Graph
 from lessonproof.lesson.leaks.overlaps import overlap_in
-from lessonproof.lesson.leaks.search import Search
-from lessonproof.lesson.run.events import Alteration
-from lessonproof.lesson.run.observer import alter, rewrite
-from lessonproof.lesson.run.observer.fingerprint import fingerprint
-from lessonproof.lesson.run.observer.tables import checksums
-from lessonproof.lesson.run.wire import TracePlan
+from lessonproof.lesson.leaks.tracer import alter, rewrite
+from lessonproof.lesson.leaks.tracer.fingerprint import fingerprint
+from lessonproof.lesson.leaks.tracer.row_checksums import checksums
+from lessonproof.lesson.run.child.events import Alteration
+from lessonproof.lesson.run.child.messages import TracePlan
 from tracing import finished, traced
 
 DATA = """\

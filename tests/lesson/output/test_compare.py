@@ -2,8 +2,8 @@
 
 import pytest
 
-from lessonproof.lesson.displays import as_on_terminal, html_text
-from lessonproof.lesson.output.compare import SEVERITIES, compare
+from lessonproof.lesson.model.displays import as_on_terminal, html_text
+from lessonproof.lesson.output.text_differences import SEVERITIES, compare
 
 OLD_SPARSE = "<2x9 sparse matrix of type '<class 'numpy.int64'>'\n\twith 7 stored elements in Row format>"
 NEW_SPARSE = "<Row sparse matrix of dtype 'int64'\n\twith 7 stored elements and shape (2, 9)>"

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from lessonproof.lesson.findings import collect
-from lessonproof.lesson.output.judge import judge_run
+from lessonproof.lesson.model.findings import collect
+from lessonproof.lesson.output.run_findings import judge_run
 from lessonproof.lesson.output.steadiness import may_vary, with_unsteady
-from lessonproof.lesson.read.files import read_lesson
-from lessonproof.lesson.run.results import Result, Run
-from lessonproof.system.notebook import Output
+from lessonproof.lesson.read.formats import read_lesson
+from lessonproof.lesson.run.runs import Result, Run
+from lessonproof.system.ipynb import Output
 
 CLOCK, RANDOM = "print(time.time())", "print(random.random())"
 

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from lessonproof.lesson.displays import text_of
-from lessonproof.lesson.document import Rewrite
-from lessonproof.lesson.fix import edited
-from lessonproof.lesson.read.files import read_lesson
-from lessonproof.system.notebook import Output
+from lessonproof.lesson.fix.edits import edited
+from lessonproof.lesson.model.displays import text_of
+from lessonproof.lesson.model.document import Rewrite
+from lessonproof.lesson.read.formats import read_lesson
+from lessonproof.system.ipynb import Output
 
 
 def cell(code):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from lessonproof.lesson.read.files import read_lesson
+from lessonproof.lesson.read.formats import read_lesson
 from lessonproof.system.errors import InputError
 
 PAIR = "```python\nprint(4)\n```\n\n```text\n4\n```\n"

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from lessonproof.lesson.document import Rewrite
-from lessonproof.lesson.fix import edited
-from lessonproof.lesson.read.files import read_lesson
+from lessonproof.lesson.fix.edits import edited
+from lessonproof.lesson.model.document import Rewrite
+from lessonproof.lesson.read.formats import read_lesson
 from lessonproof.system.errors import InputError
 
 HEADER = "# ---\n# jupyter:\n#   kernelspec:\n#     name: python3\n# ---\n\n"

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from lessonproof.lesson.output.block import compare_block
-from lessonproof.lesson.read.files import read_lesson
-from lessonproof.lesson.run.results import Result
-from lessonproof.system.notebook import Output
+from lessonproof.lesson.output.block_findings import compare_block
+from lessonproof.lesson.read.formats import read_lesson
+from lessonproof.lesson.run.runs import Result
+from lessonproof.system.ipynb import Output
 
 
 def read(flags, written="", above=""):

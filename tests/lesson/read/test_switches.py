@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from lessonproof.lesson.read.files import read_lesson
+from lessonproof.course.course_loader import course_of
+from lessonproof.lesson.read.formats import read_lesson
 from lessonproof.lesson.run.job import job_for
-from lessonproof.pack.course_loader import course_of
 from lessonproof.system.errors import InputError
 
 QUARTO = "```{python}\nx = 1\n```\n"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lessonproof.lesson.output.compare import compare
+from lessonproof.lesson.output.text_differences import compare
 
 
 def fences(*parts):

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from lessonproof.lesson.findings import Finding
-from lessonproof.lesson.read.files import read_lesson
+from lessonproof.course.course_loader import read_course
+from lessonproof.lesson.model.findings import Finding
+from lessonproof.lesson.read.formats import read_lesson
 from lessonproof.lesson.rules.bullets import judge_bullets, stated_numbers
-from lessonproof.lesson.rules.spec import rules_for
-from lessonproof.pack.course_loader import read_course
+from lessonproof.lesson.rules.scope import rules_for
 from lessonproof.system.errors import InputError
 
 COURSE = """\

@@ -6,12 +6,12 @@ import pytest
 
 from catalogue import HERE
 from lessonproof.lesson.check import Checker, Options, Runs
-from lessonproof.lesson.leaks.report import find_leaks
-from lessonproof.lesson.rules.plans import leak_request
-from lessonproof.lesson.run.results import Result, Run
+from lessonproof.lesson.leaks.leak_check import find_leaks
+from lessonproof.lesson.rules.run_plans import leak_request
+from lessonproof.lesson.run.child.messages import Observation
 from lessonproof.lesson.run.runner import Runner
+from lessonproof.lesson.run.runs import Result, Run
 from lessonproof.lesson.run.sources import sources_of
-from lessonproof.lesson.run.wire import Observation
 from tracing import finished
 
 HOLDS, BROKEN, UNJUDGED, ABSENT = "holds", "broken", "not judged", "does not apply"

@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from lessonproof.lesson.leaks.signs import may_hold_rows_out
-from lessonproof.lesson.read.files import read_lesson
-from lessonproof.lesson.run.child import Child
+from lessonproof.lesson.leaks.signs_of_split import may_hold_rows_out
+from lessonproof.lesson.read.formats import read_lesson
+from lessonproof.lesson.run.process import Child
 from lessonproof.lesson.run.runner import Runner
 
 SPLIT = "rows = [n * 1.5 for n in range(40)]\ntrain, test = rows[:30], rows[30:]\n"

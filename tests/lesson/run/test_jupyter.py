@@ -9,7 +9,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from lessonproof.lesson.fix import fixed_lesson
+from lessonproof.lesson.fix.edits import fixed_lesson
 
 SET_UP = """import asyncio, os, subprocess, sys, numpy as np, pandas as pd
 from IPython.display import HTML, JSON, Latex, Markdown, clear_output, display

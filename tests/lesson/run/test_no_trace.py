@@ -11,7 +11,7 @@ import threading
 
 import pytest
 
-from lessonproof.lesson.read.files import read_lesson
+from lessonproof.lesson.read.formats import read_lesson
 from lessonproof.lesson.run import scratch_copy
 from lessonproof.lesson.run.runner import Runner
 from lessonproof.lesson.run.surroundings import paths_named_in

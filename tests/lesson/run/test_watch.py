@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from lessonproof.lesson.read.files import read_lesson
+from lessonproof.lesson.read.formats import read_lesson
 from lessonproof.lesson.run.runner import Runner
 
 

@@ -6,7 +6,6 @@ import re
 from markupsafe import Markup
 
 from lessonproof.grading.exam.results import Grade, Outcome
-from lessonproof.report.classroom.pages import broken_rules
 
 RIGHT = "def decide(p):\n    return int(p > 0.5)\n"
 
@@ -42,4 +41,4 @@ def test_the_rules_broken_and_the_attention_list(cli, tmp_path):
 def test_a_failure_that_follows_from_another_breaks_no_rule():
     first = Outcome("a", "R1", "p", "failed", "", "f", 0, 1)
     second = Outcome("b", "R2", "p", "failed", "", "g", 0, 1, follows="a")
-    assert broken_rules(Grade("x", 0, 2, [first, second])) == ["R1"]
+    assert Grade("x", 0, 2, [first, second]).broken_rules == ["R1"]

@@ -10,11 +10,11 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
+from ...course.assignment import OwnCheck, inside_path
+from ...course.exam import Exam
+from ...course.failure import BrokenCheck, Failure, Fatal
 from ...kit import brief
 from ...language.text import Text, say
-from ...pack.assignment import OwnCheck, inside_path
-from ...pack.exam import Exam
-from ...pack.failure import BrokenCheck, Failure, Fatal
 from ...system.errors import InputError
 from ..reproduce.compare import at, difference
 from ..reproduce.replay import Effect, effects
@@ -29,7 +29,7 @@ from .trials import REPEATED, Trial, Try, call_check, digest, loaded, run_trial
 UNSTEADY = say("the solution gave two results for one seed: draw inputs from `rng`, and seed the solution")
 
 
-class Change(msgspec.Struct, frozen=True):
+class ArgumentChange(msgspec.Struct, frozen=True):
     """What a call left in an argument."""
 
     name: str | None
@@ -42,7 +42,7 @@ class Expected(msgspec.Struct, frozen=True, omit_defaults=True):
 
     returned: Any
     opening: list[str]
-    changes: list[Change] = []
+    changes: list[ArgumentChange] = []
     steady: bool = False  # Whether each call gave the same when it was made again.
     # A kit has no solution to replay calls on, so it keeps the digest and the effect of each.
     effects: list[tuple[str, Effect]] = []
@@ -122,7 +122,9 @@ def expected_of(check: OwnCheck, session: Session, seed: int, for_kit: bool = Fa
                 if difference(decoded(again.returned), decoded(trial.returned), check.tolerance):
                     raise BrokenCheck(UNSTEADY)
                 steady = again.agrees_with(trial, check.tolerance)
-            changes = [Change(one.call.name, place, one.changed[place]) for one, place in trial.changes]
+            changes = [
+                ArgumentChange(one.call.name, place, one.changed[place]) for one, place in trial.changes
+            ]
             replayed = effects(trial.calls, Link(session, plain=False)) if for_kit else []
             kept = [(digest(call), for_students(effect)) for call, effect in zip(trial.calls, replayed)]
             uncompared = sorted(trial.uncompared, key=str)

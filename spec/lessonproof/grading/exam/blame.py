@@ -4,7 +4,7 @@ import ast
 import traceback
 from pathlib import Path
 
-from ...pack.solution import names_in
+from ...course.solution import names_in
 from ...system.syntax import changed_in_place, parse, stored
 
 BINDERS = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.NamedExpr, ast.withitem, ast.comprehension, ast.Expr)

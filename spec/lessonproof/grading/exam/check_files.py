@@ -8,8 +8,8 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...pack.assignment import OwnCheck, inside_path
-from ...pack.exam import Exam
+from ...course.assignment import OwnCheck, inside_path
+from ...course.exam import Exam
 
 ONE_AT_A_TIME = (
     threading.RLock()

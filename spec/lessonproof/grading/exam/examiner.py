@@ -8,15 +8,15 @@ import traceback
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...course.exam import Exam
+from ...course.failure import Accident, BrokenCheck, Failure, Fatal, MachineFault, Unwritten
+from ...course.schema import Check
 from ...kit import Cases
 from ...language.text import Language, Text, say
-from ...pack.exam import Exam
-from ...pack.failure import Accident, BrokenCheck, Failure, Fatal, MachineFault, Unwritten
-from ...pack.schema import Check
 from .results import Outcome, Status
 
 
-class Verdict(NamedTuple):
+class CheckVerdict(NamedTuple):
     status: Status
     message: str = ""
     failure: Failure | None = None
@@ -71,7 +71,7 @@ class Examiner:
             self.failures[name] = verdict.failure
         return self.outcomes[name]
 
-    def verdict(self, name: str) -> Verdict:
+    def verdict(self, name: str) -> CheckVerdict:
         check = self.checks[name][1]
         try:
             self.prepare(check)
@@ -80,16 +80,16 @@ class Examiner:
                     raise self.failures[earlier.id]
                 if earlier.status != "passed":
                     text = say("Waits for {id} to pass.", id=earlier.id)
-                    return Verdict("skipped", text[self.language], waits_for=earlier.id)
+                    return CheckVerdict("skipped", text[self.language], waits_for=earlier.id)
             self.call(name)
         except Failure as failure:
             crashed = isinstance(failure, Accident)
-            return Verdict("failed", failure.render(self.language), failure, crashed=crashed)
+            return CheckVerdict("failed", failure.render(self.language), failure, crashed=crashed)
         except Fatal as fatal:
-            return Verdict("failed", fatal.failure.render(self.language), fatal.failure, crashed=True)
+            return CheckVerdict("failed", fatal.failure.render(self.language), fatal.failure, crashed=True)
         except Exception as error:
-            return Verdict("error", grader_fault(error)[self.language])
-        return Verdict("passed")
+            return CheckVerdict("error", grader_fault(error)[self.language])
+        return CheckVerdict("passed")
 
     def call(self, name: str) -> None:
         assert self.exam.pack
@@ -102,7 +102,7 @@ class Examiner:
         else:
             function(**fixtures)
 
-    def origin(self, check: Check, verdict: Verdict) -> str | None:
+    def origin(self, check: Check, verdict: CheckVerdict) -> str | None:
         """The earlier failure that this one may follow from, and is shown beneath."""
         if verdict.waits_for:
             return self.outcomes[verdict.waits_for].follows or verdict.waits_for

@@ -6,20 +6,20 @@ from functools import cached_property, partial
 
 from msgspec.structs import replace
 
+from ...course.assignment import OwnCheck
+from ...course.failure import Accident, BrokenCheck, Failure, MachineFault, Thrown, Unwritten
+from ...course.schema import Check
 from ...kit import Cases
 from ...language.text import say
-from ...pack.assignment import OwnCheck
-from ...pack.failure import Accident, BrokenCheck, Failure, MachineFault, Thrown, Unwritten
-from ...pack.schema import Check
 from ...system import confinement
 from ..reproduce.replay import first_mismatch, pack_answers
-from ..reproduce.search import Reproducer, Trail, suspects
+from ..reproduce.reproducer import Reproducer, Trail, suspects
 from ..sandbox.accidents import line_at
 from ..sandbox.link import Link, nothing_from
 from ..sandbox.session import Session
 from ..submission.unpack import Submission
 from .answer_key import answer_key, solution_session
-from .examiner import Examiner, Verdict, grader_fault
+from .examiner import CheckVerdict, Examiner, grader_fault
 from .results import Grade, Outcome
 from .terms import Terms
 from .try_checks import smallest_miss
@@ -79,13 +79,13 @@ class Grader(Examiner):
             self.session.require(check.subject)
         self.link.forget()
 
-    def verdict(self, name: str) -> Verdict:
+    def verdict(self, name: str) -> CheckVerdict:
         verdict = super().verdict(name)
         if verdict.status == "failed":
             try:
                 self.session.require_room()
             except MachineFault as fault:
-                return Verdict("error", grader_fault(fault)[self.language])
+                return CheckVerdict("error", grader_fault(fault)[self.language])
         if self.is_secret(name) and verdict.status in HIDDEN and not self.session.refusal:
             self.trails.pop(name, None)
             if verdict.crashed and verdict.failure:

@@ -10,8 +10,8 @@ from functools import lru_cache
 from typing import Any
 from unittest import mock
 
+from ...course.failure import Failure
 from ...language.text import Text, say
-from ...pack.failure import Failure
 from ..sandbox.session import Session
 from .check_files import forget_modules
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import pytest
 
+from ...course.assignment import OwnCheck, inside_path
+from ...course.exam import Exam
+from ...course.failure import BrokenCheck, Failure
 from ...kit import Cases
 from ...language.text import Message, Text, say
-from ...pack.assignment import OwnCheck, inside_path
-from ...pack.exam import Exam
-from ...pack.failure import BrokenCheck, Failure
 from ..sandbox.link import Link
 from ..sandbox.session import Session
 from .blame import is_slip
@@ -33,7 +33,7 @@ THE_CHECKS_OWN = (NameError, ImportError, SyntaxError, OSError, pytest.FixtureLo
 OF_AN_ARRAY = (ValueError, TypeError, AttributeError, KeyError)
 
 
-class Recorder:
+class CheckPlugin:
     """The plugin that gives the tests their fixtures, and keeps what became of them."""
 
     def __init__(self, fixtures: dict[str, Any]) -> None:
@@ -87,7 +87,7 @@ class Recorder:
         self.interrupted = excinfo.type is KeyboardInterrupt
 
 
-def run_pytest(exam: Exam, check: OwnCheck, recorder: Recorder, *options: str) -> None:
+def run_pytest(exam: Exam, check: OwnCheck, recorder: CheckPlugin, *options: str) -> None:
     """Raises BrokenCheck if the tests cannot be collected."""
     with copied(exam, check) as (folder, printed), pytest.MonkeyPatch.context() as patch:
         for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS", "CI"):
@@ -121,7 +121,7 @@ def described(test: str, error: BaseException) -> Message:
 
 
 def require_collectable(exam: Exam, check: OwnCheck) -> None:
-    recorder = Recorder({"cases": Cases(0)})
+    recorder = CheckPlugin({"cases": Cases(0)})
     run_pytest(exam, check, recorder, "--setup-plan")
     if recorder.failed:
         raise BrokenCheck(described(*recorder.failed))
@@ -131,7 +131,7 @@ def run_tests(check: OwnCheck, session: Session, seed: int, inform: Any, as_list
     """Raises a Failure if the submission fails them, and any other exception if the check itself does."""
     link = Link(session, plain=False, as_lists=as_lists)
     # The class's cases are not shared with it: what a submission does to an input shows in the input.
-    recorder = Recorder({"implementation": link.module, "cases": Cases(seed), "inform": inform})
+    recorder = CheckPlugin({"implementation": link.module, "cases": Cases(seed), "inform": inform})
     run_pytest(session.exam, check, recorder)
     if link.fault:  # Even if the check caught it.
         raise link.fault
@@ -151,7 +151,7 @@ def run_tests(check: OwnCheck, session: Session, seed: int, inform: Any, as_list
 def passes_beside(check: OwnCheck, solution: Session, seed: int) -> bool:
     """Whether the solution passes it in one process with it."""
     with ONE_AT_A_TIME, contextlib.redirect_stdout(None), solution_module(solution) as module:
-        recorder = Recorder({"implementation": module, "cases": Cases(seed), "inform": lambda text: None})
+        recorder = CheckPlugin({"implementation": module, "cases": Cases(seed), "inform": lambda text: None})
         run_pytest(solution.exam, check, recorder)
     return not recorder.failed
 

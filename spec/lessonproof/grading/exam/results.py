@@ -4,10 +4,12 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from ...pack.exam import Exam
+from ...course.exam import Exam
+from ...language.text import say
 from .versions import versions
 
 SCHEMA = 1
+UNCONFINED = say("No confinement here: the code could read and write your files and use the network.")
 Status = Literal["passed", "failed", "skipped", "error"]
 
 
@@ -61,6 +63,22 @@ class Grade(msgspec.Struct, frozen=True):
             if outcome.status == "failed" and outcome.written and outcome.follows not in present:
                 found.append(Mistake(outcome, [one for one in self.checks if one.follows == outcome.id]))
         return found
+
+    @property
+    def first_failures(self) -> list[Outcome]:
+        """The wrong results that follow from no other failure. A crash says nothing about its rule."""
+        return [mistake.first for mistake in self.mistakes if not mistake.first.crashed]
+
+    @property
+    def broken_rules(self) -> list[str]:
+        return list(dict.fromkeys(outcome.rule for outcome in self.first_failures))
+
+    @property
+    def unusable(self) -> str:
+        """The one message of all checks, if the file itself could not be used."""
+        messages = {outcome.message for outcome in self.checks}
+        names = {outcome.name for outcome in self.checks}
+        return messages.pop() if len(messages) == 1 and len(names) > 1 and self.checks[0].crashed else ""
 
     @property
     def unwritten(self) -> list[str]:

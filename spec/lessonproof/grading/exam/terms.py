@@ -9,13 +9,13 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
+from ...course.assignment import OwnCheck
+from ...course.course_errors import CourseError
+from ...course.course_file import course_path
+from ...course.exam import CourseCopy, Exam
+from ...course.exam_loader import chosen_course, load_exam
+from ...course.failure import BrokenCheck, Failure, Fatal, MachineFault
 from ...language.text import Language, reader_language, say
-from ...pack.assignment import OwnCheck
-from ...pack.course_errors import CourseError
-from ...pack.course_file import course_path
-from ...pack.exam import CourseCopy, Exam
-from ...pack.exam_loader import chosen_course, load_exam
-from ...pack.failure import BrokenCheck, Failure, Fatal, MachineFault
 from ...system import confinement
 from ...system.errors import InputError
 from ..sandbox.session import Bounds, Session

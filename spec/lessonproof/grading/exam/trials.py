@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
+from ...course.assignment import OwnCheck, inside_path
+from ...course.exam import Exam
+from ...course.failure import BrokenCheck, Failure, MachineFault
 from ...language.text import Text, say
-from ...pack.assignment import OwnCheck, inside_path
-from ...pack.exam import Exam
-from ...pack.failure import BrokenCheck, Failure, MachineFault
 from ..reproduce.compare import difference
 from ..reproduce.replay import Calls
 from ..sandbox.calls import Call

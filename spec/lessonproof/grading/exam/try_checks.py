@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
+from ...course.assignment import OwnCheck
+from ...course.failure import BrokenCheck, Failure, Unwritten
 from ...language.text import say
-from ...pack.assignment import OwnCheck
-from ...pack.failure import BrokenCheck, Failure, Unwritten
 from ..reproduce.compare import at, difference
 from ..reproduce.shrink import size
 from ..sandbox.decoding import Columns, decoded

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from functools import partial
 from itertools import chain, combinations, takewhile
 
+from ...course.assignment import OwnCheck, inside_path
+from ...course.exam import Exam
 from ...kit import OutsideContract
-from ...pack.assignment import OwnCheck, inside_path
-from ...pack.exam import Exam
 from ..reproduce.check_snippet import check_snippet
 from ..reproduce.compare import as_expected, difference
-from ..reproduce.replay import Answer, Calls, Effect, effects, first_mismatch, first_unsteady
-from ..reproduce.search import Trail
+from ..reproduce.replay import Calls, Effect, RightAnswer, effects, first_mismatch, first_unsteady
+from ..reproduce.reproducer import Trail
 from ..reproduce.shrink import is_rows
 from ..reproduce.snippet import Unwritable
 from ..sandbox.calls import Call
@@ -26,12 +26,12 @@ from .try_checks import CHANGED, UNSTEADY, Miss
 LEAST_ROWS = 2
 
 
-def as_answer(effect: Effect, call: Call, exam: Exam, tolerance: float, is_compared: bool) -> Answer:
+def as_answer(effect: Effect, call: Call, exam: Exam, tolerance: float, is_compared: bool) -> RightAnswer:
     """The right answer to a call. Its value counts only if the check compares it as it is."""
     parameters = exam.parameter_names(str(call.root.name), call.name if call.on else None)
     if effect.raised is not None:
-        return Answer(parameters=parameters, raises=effect.raised)
-    return Answer(
+        return RightAnswer(parameters=parameters, raises=effect.raised)
+    return RightAnswer(
         value=as_expected(decoded(effect.value) if is_compared else ..., tolerance),
         parameters=parameters,
         changed={place: as_expected(decoded(effect.left[place]), tolerance) for place in effect.changed},
@@ -119,7 +119,7 @@ def trail_of(
         suspects = [miss.tried[-1][0].calls, both]
         right = partial(solution_effects, solution, [trial.calls for trial, _ in miss.tried])
 
-    def oracle(calls: Calls) -> list[Answer]:
+    def oracle(calls: Calls) -> list[RightAnswer]:
         if any(call.is_indirect for call in calls):
             raise OutsideContract
         pairs = zip(right(calls), calls)

@@ -6,7 +6,7 @@ from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
 
-from ...pack.exam import Exam
+from ...course.exam import Exam
 from ...system.confinement import libraries
 
 

@@ -4,9 +4,9 @@ import contextlib
 import importlib
 from typing import Any
 
+from ...course.failure import Failure
 from ...kit import brief
 from ...language.text import Text, say, shorten
-from ...pack.failure import Failure
 from ..reproduce.compare import Difference, Key, WrongKeys, WrongLength, at
 from ..sandbox.calls import as_table
 from ..sandbox.decoding import Columns, Labelled, decoded

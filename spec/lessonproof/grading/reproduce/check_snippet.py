@@ -7,7 +7,7 @@ import ast
 import textwrap
 from collections.abc import Iterator
 
-from ...pack.solution import Definition, bound_by, names_in
+from ...course.solution import Definition, bound_by, names_in
 from .compare import Difference
 from .snippet import INDENT, OPENING, difference_source
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, Literal, NamedTuple
 
+from ...course.failure import Failure, Thrown, Watched
 from ...kit import UNSURE, Between
-from ...pack.failure import Failure, Thrown, Watched
 from ..sandbox.calls import Call
 from ..sandbox.child.values import encoded
 from ..sandbox.decoding import decoded
@@ -19,7 +19,7 @@ Calls = tuple[Call, ...]
 
 
 @dataclass(frozen=True)
-class Answer:
+class RightAnswer:
     """What any right submission gives for a call."""
 
     value: Any = UNSURE
@@ -67,7 +67,7 @@ class Unsteady:
 
 Manners = ChangesArgument | WrongInArgument | NotSelf
 Symptom = Raises | DoesNotRaise | Difference | NotCallable | Unsteady | Manners
-Oracle = Callable[[Calls], list[Answer]]  # Raises OutsideContract for calls that need not be handled.
+Oracle = Callable[[Calls], list[RightAnswer]]  # Raises OutsideContract for calls that need not be handled.
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Mismatch:
     """Calls that end in a symptom, with their right answers."""
 
     calls: Calls
-    answers: tuple[Answer, ...]
+    answers: tuple[RightAnswer, ...]
     symptom: Symptom
 
 
@@ -96,7 +96,7 @@ def member(call: Call, module: Any, results: dict[Call, Any]) -> Any:
     return getattr(owner, call.name) if call.name else owner
 
 
-def pack_answers(answers: Any, calls: Calls) -> list[Answer]:
+def pack_answers(answers: Any, calls: Calls) -> list[RightAnswer]:
     """The right answers to these calls, from a pack's module of answers."""
     results: dict[Call, Any] = {}
     found = []
@@ -110,12 +110,12 @@ def pack_answers(answers: Any, calls: Calls) -> list[Answer]:
             value = value(*given, **named)
         results[call] = value
         if value is UNSURE or isinstance(value, list | tuple | dict | str | Real | Between | None):
-            found.append(Answer(value, tuple(parameters)))
+            found.append(RightAnswer(value, tuple(parameters)))
         elif callable(value):
-            found.append(Answer(UNSURE, tuple(parameters), "function"))
+            found.append(RightAnswer(UNSURE, tuple(parameters), "function"))
         else:
             is_self = call.on is not None and value is results[call.on]
-            found.append(Answer(UNSURE, tuple(parameters), "self" if is_self else "data"))
+            found.append(RightAnswer(UNSURE, tuple(parameters), "self" if is_self else "data"))
     return found
 
 
@@ -156,7 +156,7 @@ def effects(calls: Calls, link: Link) -> Iterator[Effect]:
             yield Effect(encoded(data), left, changed, is_self, callable(got))
 
 
-def symptoms(effect: Effect, answer: Answer, is_used: bool) -> Iterator[Symptom]:
+def symptoms(effect: Effect, answer: RightAnswer, is_used: bool) -> Iterator[Symptom]:
     if effect.raised is not None:
         if not answer.raises:
             yield Raises(effect.where)

@@ -14,12 +14,12 @@ from ..sandbox.calls import Call
 from ..sandbox.decoding import is_missing
 from .compare import Difference, Differs, Key, Near, Path, WrongLength, is_score
 from .replay import (
-    Answer,
     ChangesArgument,
     DoesNotRaise,
     Mismatch,
     NotCallable,
     NotSelf,
+    RightAnswer,
     Unsteady,
     WrongInArgument,
 )
@@ -152,7 +152,7 @@ def condition_source(expected: Any) -> str:
     return f"{expected.low - expected.tolerance!r} <= got <= {expected.high + expected.tolerance!r}"
 
 
-def argument_names(call: Call, answer: Answer, objects: dict[Call, str], taken: set[str]) -> list[str]:
+def argument_names(call: Call, answer: RightAnswer, objects: dict[Call, str], taken: set[str]) -> list[str]:
     """A name for each argument. None hides a name that is `taken`."""
     by_position = len(call.arguments or ()) - len(call.keywords)
     known = [

@@ -4,8 +4,8 @@ import ast
 import re
 from collections.abc import Sequence
 
+from ...course.failure import Accident
 from ...language.text import say
-from ...pack.failure import Accident
 from ...system.syntax import parse
 
 Units = Sequence[tuple[str, str]]  # The name and the code of a module, or of each cell.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ...pack.failure import Watched
+from ...course.failure import Watched
 from .child.values import is_a
 
 SPELLED_OUT = ("__iter__", "__next__", "__len__", "__getitem__")

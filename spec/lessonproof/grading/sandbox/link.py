@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...course.failure import Accident, BrokenCheck, Failure, MachineFault, Thrown, Unwritten, Watched
 from ...language.text import say
-from ...pack.failure import Accident, BrokenCheck, Failure, MachineFault, Thrown, Unwritten, Watched
 from ...system import confinement
 from .accidents import line_at, no_longer_callable, returned_nothing
 from .calls import Call, as_table, sketch
@@ -64,7 +64,7 @@ class Exchange(NamedTuple):
     where: str = ""  # Of a function that returned None.
 
 
-class Source(NamedTuple):
+class Received(NamedTuple):
     """Data that came from the child, with its place there and its contents when it last crossed."""
 
     value: Any
@@ -86,7 +86,7 @@ class Link:
         self.exchanges: list[Exchange] = []
         self.objects: dict[int, StandIn] = {}
         self.routines: dict[tuple[int | None, str], StandIn] = {}  # Asked for once, which halves the trips.
-        self.sources: dict[int, Source] = {}  # By the identity of the value.
+        self.sources: dict[int, Received] = {}  # By the identity of the value.
         self.settled_values: dict[int, Any] = {}  # What the check has returned, and its parts.
         self.thrown: Thrown | None = None  # By the last call that raised.
         self.used = False
@@ -193,7 +193,7 @@ class Link:
             if self.plain or isinstance(value, set):
                 return value
             value = tied(value, remote)
-        self.sources[id(value)] = Source(value, remote, described)
+        self.sources[id(value)] = Received(value, remote, described)
         return value
 
     def library_value(self, described: dict[str, Any]) -> Any:

@@ -14,8 +14,8 @@ from typing import IO, Any
 
 import msgspec
 
+from ...course.failure import MachineFault
 from ...language.text import Text, say
-from ...pack.failure import MachineFault
 from ...system import confinement, landlock, orphan
 from ...system.files import MEGABYTE
 from ...system.processes import ending, kill

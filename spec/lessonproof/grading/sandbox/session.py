@@ -12,9 +12,9 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path, PurePosixPath
 
+from ...course.exam import Exam
+from ...course.failure import Failure, Fatal, ForbiddenImport, MachineFault, Thrown, Unwritten
 from ...language.text import Text, say
-from ...pack.exam import Exam
-from ...pack.failure import Failure, Fatal, ForbiddenImport, MachineFault, Thrown, Unwritten
 from ...system import confinement
 from ..submission.program import Program, find_program, own_files
 from ..submission.unpack import Refused, Submission

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
+from ...course.exam import Exam
+from ...course.exam_loader import ANSWERS_FILE, STARTER_FILE
 from ...language.text import Text, say
-from ...pack.exam import Exam
-from ...pack.exam_loader import ANSWERS_FILE, STARTER_FILE
 from .candidates import MAX_SOURCE, TEST, CodeFile, candidates, ranked
 from .source import Unreadable, read_source
 from .unpack import Refused, Submission, read_submission

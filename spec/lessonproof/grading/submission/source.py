@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ...language.text import Text, say
 from ...system.errors import InputError
+from ...system.ipynb import joined, parse_notebook
 from ...system.magics import without_magics
-from ...system.notebook import joined, parse_notebook
 from .syntax_errors import syntax_error
 from .unpack import Refused
 

@@ -10,9 +10,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ..run.events import At
-from .comparison import Comparison
+from ..run.child.events import At
 from .graph import Value, ancestors, lineage
+from .movement import Movement
 from .splits import FEWEST_KEPT, path_to
 
 Kind = Literal["applied", "learned", "chosen", "adjusted", "score"]
@@ -37,7 +37,7 @@ class Taint:
 class Flow:
     """Finds the leaks in one altered run. Values up to the event `since` are the data, and are not judged."""
 
-    def __init__(self, runs: Comparison, since: int, of_validation: Comparison | None = None) -> None:
+    def __init__(self, runs: Movement, since: int, of_validation: Movement | None = None) -> None:
         self.runs, self.split, self.since, self.of_validation = runs, runs.split, since, of_validation
         self.taints: dict[Value, Taint] = {}
         self.leaks: dict[Value, Taint] = {}  # By origin.

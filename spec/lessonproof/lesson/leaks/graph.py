@@ -12,8 +12,8 @@ from functools import cached_property
 from itertools import chain, compress
 from operator import eq
 
-from ..run.events import At, Event, Trace
-from .roles import role_in
+from ..run.child.events import At, Event, Trace
+from .set_names import role_in
 
 # A row is known by its place in the table where it first stood. Such tables of one size share their rows,
 # so that the fifth row of `X` is the fifth of `y`, unless their names say that they are different sets.

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from .altered_runs import Leak
 from .graph import Graph, Value, lineage
-from .roles import role_in
-from .search import Leak
+from .set_names import role_in
 from .splits import Split, cuts_of, path_to
 
 FEWEST_SHARED = 2

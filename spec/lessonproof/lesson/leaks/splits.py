@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import combinations
 
 from .graph import Graph, Row, Value, ancestors, lineage
-from .roles import role_in
+from .set_names import role_in
 
 FEWEST_ROWS = 13  # Of a table that is taken for data though nothing is cut from it by name.
 MOST_PARTS = 8  # Of one table, that are tried together.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .lines import shape
+from .printed_lines import shape
 
 Span = tuple[int, int]
 LINE = re.compile(r"\S(?:.*\S)?")

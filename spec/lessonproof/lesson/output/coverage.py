@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from ...language.text import say
-from ..document import Lesson, Region
-from ..findings import Finding, Found, Mark, Step
-from ..run.results import Run
-from .block import is_compared, unchecked
+from ..model.document import Lesson, Region
+from ..model.findings import Finding, Found, Mark, Step
+from ..run.runs import Run
+from .block_findings import is_compared, unchecked
 
 
 def shown_output(lesson: Lesson) -> list[Region]:

@@ -3,8 +3,8 @@
 import re
 from decimal import Decimal
 
-from ..document import Trait
-from .lines import tidy
+from ..model.document import Trait
+from .printed_lines import tidy
 
 FLOAT = re.compile(r"(?<![\w.])[-+]?(?:(?:\d+\.(?!\.)\d*|\.\d+)(?:e[-+]?\d{1,3})?|\d+e[-+]?\d{1,3})(?!\d)")
 RELATIVE, ABSOLUTE = Decimal("1e-5"), Decimal("1e-8")  # As pytest-doctestplus has them for FLOAT_CMP.

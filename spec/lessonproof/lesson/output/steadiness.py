@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ..document import Block, Lesson
-from ..run.results import Result, Run
+from ..model.document import Block, Lesson
+from ..run.runs import Result, Run
 from .alignment import FIELD, Span, aligned
-from .causes import NO_SEED, PAST_THE_SEED, THE_CLOCK, Cause, causes_by_block
-from .compare import same_values
-from .lines import Line, split_lines, tokens
-from .spelling import blanked
+from .library_spellings import blanked
+from .printed_lines import Line, split_lines, tokens
+from .text_differences import same_values
+from .unsteady_causes import NO_SEED, PAST_THE_SEED, THE_CLOCK, Cause, causes_by_block
 
 TIMING = re.compile(r"CPU times:|Wall time:|The slowest run took|.* per loop\b")
 # Runs on one machine may agree on these by chance, and a run on another will not.

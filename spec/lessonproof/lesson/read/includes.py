@@ -9,11 +9,11 @@ from pathlib import Path
 from ...language.text import Message, say
 from ...system.errors import InputError
 from ...system.files import decode, read_bytes
-from ..document import Flaw, Region
+from ..model.document import Flaw, Region
+from .block_marks import traits_of_code
 from .builders import myst, quarto
 from .lines import Lines, refuse_if_long
 from .markdown_parts import PYTHON, SHORTCODE, Include, Listing, Part, read_parts, split_front_matter
-from .marks import traits_of_code
 
 MARKDOWN = (".md", ".markdown", ".qmd")
 MAX_MEGABYTES = 5

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ...language.text import say
 from ...system.errors import InputError
-from ..document import Block, Lesson, Refresh, Region, RegionKind, Rewrite, Trait, as_typed
-from .marks import traits_of_code
+from ..model.document import Block, Lesson, Refresh, Region, RegionKind, Rewrite, Trait, as_typed
+from .block_marks import traits_of_code
 
 MAX_CHARACTERS = 1_000_000
 LINE_END = re.compile(r"\r\n|\r|\n")

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from ...system.magics import has_magics
 from ...system.syntax import parse
-from ..document import Flaw, Lesson, Region, Trait
-from .builders.settings import read_yaml
+from ..model.document import Flaw, Lesson, Region, Trait
+from .block_marks import traits_of_code, traits_of_comment, traits_of_options
+from .builders.project_files import read_yaml
 from .builders.switches import switches_for
 from .includes import Includes
 from .lines import TRACEBACK, Lines, assemble, is_label, refuse_if_long, require_python
 from .markdown_parts import PYTHON, Listing, read_parts, split_front_matter
-from .marks import traits_of_code, traits_of_comment, traits_of_options
 from .prompts import has_prompts, read_prompts
 
 SHELLS = {"bash", "sh", "shell", "zsh", "powershell"}

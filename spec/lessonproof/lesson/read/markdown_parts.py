@@ -7,9 +7,9 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from ...language.text import say
-from ..document import Flaw, Region
+from ..model.document import Flaw, Region
+from .block_marks import OPTION_LINES
 from .lines import Lines
-from .marks import OPTION_LINES
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

@@ -11,16 +11,16 @@ from pathlib import Path
 from typing import Any
 
 from ...system.files import decode
-from ...system.notebook import Cell, Output, joined, parse_notebook
-from ..displays import display_text, is_picture, is_widget, rich_text, text_of
-from ..document import Block, Lesson, Refresh, Region, Rewrite
-from .builders.settings import Setting, read_yaml
+from ...system.ipynb import Cell, Output, joined, parse_notebook
+from ..model.displays import display_text, is_picture, is_widget, rich_text, text_of
+from ..model.document import Block, Lesson, Refresh, Region, Rewrite
+from .block_marks import traits_of_tags
+from .builders.project_files import Setting, read_yaml
 from .builders.switches import Switches, switches_for
 from .includes import Includes
 from .lines import Lines, Splice, line_end_of, refuse_if_long, require_python, spliced
 from .markdown import read_cell
 from .markdown_parts import split_front_matter
-from .marks import traits_of_tags
 
 BETWEEN = re.compile(r"[\s,:]*")
 CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.", re.DOTALL)

@@ -8,14 +8,14 @@ from typing import Any
 from ...language.text import say
 from ...system.errors import InputError
 from ...system.magics import MAGIC
-from ..document import Lesson, Region
-from .builders.settings import read_yaml
+from ..model.document import Lesson, Region
+from .block_marks import traits_of_tags
+from .builders.project_files import read_yaml
 from .builders.switches import switches_for
 from .includes import Includes
 from .lines import Lines, assemble, refuse_if_long
 from .markdown import read_cell
 from .markdown_parts import split_front_matter
-from .marks import traits_of_tags
 
 MARKER = re.compile(r"^[ \t]*#[ \t]*%%%*(?:\s|$)", re.MULTILINE)
 # Some authors cut a module into cells too, but give it neither text cells nor a notebook's header.

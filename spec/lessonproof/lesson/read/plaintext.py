@@ -12,10 +12,10 @@ from itertools import groupby
 from ...language.text import say
 from ...system.errors import InputError
 from ...system.syntax import parse
-from ..document import Lesson, Region, RegionKind, as_typed
+from ..model.document import Lesson, Region, RegionKind, as_typed
 from . import markdown
 from .lines import Lines, assemble, is_label, refuse_if_long
-from .values import labels_of_values
+from .printed_values import labels_of_values
 
 Chunk = tuple[int, int]  # First line, and the line after the last, from 0.
 OPENS_LIKE_CODE = re.compile(

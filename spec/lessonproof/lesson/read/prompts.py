@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ...language.text import say
 from ...system.syntax import parse
-from ..document import Flaw, Region, Trait, as_typed
+from ..model.document import Flaw, Region, Trait, as_typed
 from .lines import BLANK
 from .markdown_parts import PYTHON, Listing
 

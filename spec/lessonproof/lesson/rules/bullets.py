@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
+from ...course.course import Course
+from ...course.expressions import exact, show
+from ...course.schema import Rule
 from ...language.numerals import Numeral, find_numerals
 from ...language.text import Language, say
-from ...pack.course import Course
-from ...pack.expressions import exact, show
-from ...pack.schema import Rule
-from ..document import Lesson, Region
-from ..findings import Mark, Step, finding_at
-from .spec import Rules
+from ..model.document import Lesson, Region
+from ..model.findings import Mark, Step, finding_at
+from .scope import Rules
 
 ITEM = r"[ \t>]*(?:[-*+•]|[0-9]{1,2}[.)])[ \t]+"
 OPENING = re.compile(

@@ -3,14 +3,14 @@
 import re
 
 from ...language.text import say
-from ..document import Lesson
-from ..leaks.report import FirstSplit, LeakReport
-from ..leaks.search import Leak
-from ..run.events import At
+from ..leaks.altered_runs import Leak
+from ..leaks.leak_check import FirstSplit, LeakReport
+from ..model.document import Lesson
+from ..run.child.events import At
 from ..run.sources import sources_of
 from ..seeds.literals import find_seeds
-from .outcomes import Broken, NotJudged, NotThere
-from .thresholds import class_at
+from .class_at import class_at
+from .no_value import Broken, NotJudged, NotThere
 
 
 class Leaks(list[Leak]):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ...language.text import say
 from ...system.errors import InputError
-from .wire import LIBRARY_FOLDERS
+from .child.messages import LIBRARY_FOLDERS
 
 OLDEST = (3, 11)
 RECEIPTS = (

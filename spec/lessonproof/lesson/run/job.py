@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from ...system.syntax import parse
-from ..document import Block, Lesson
+from ..model.document import Block, Lesson
+from .child.messages import BlockCode, LessonJob, ShowsValue
 from .sources import sources_of
-from .wire import Code, Job, ShowsValue
 
 
 def shows_value(lesson: Lesson, block: Block) -> ShowsValue:
@@ -18,15 +18,15 @@ def shows_value(lesson: Lesson, block: Block) -> ShowsValue:
     return "if silent" if block.shown else "never"
 
 
-def job_for(lesson: Lesson, sources: Sequence[str] | None = None) -> Job:
+def job_for(lesson: Lesson, sources: Sequence[str] | None = None) -> LessonJob:
     """`sources` replaces the blocks' code. If it is shorter, the later blocks are not run."""
     blocks = [
-        Code(source, block.raises is not None or "raises" in block.traits, shows_value(lesson, block))
+        BlockCode(source, block.raises is not None or "raises" in block.traits, shows_value(lesson, block))
         for block, source in zip(lesson.blocks, sources_of(lesson) if sources is None else sources)
     ]
     home = lesson.path.absolute().parent.resolve()
     folder = lesson.course.lessons.run_in or (lesson.runs_in or home).resolve()
-    return Job(
+    return LessonJob(
         str(home / lesson.path.name), str(folder), blocks, lesson.kernel, environment=dict(lesson.environment)
     )
 
@@ -44,6 +44,6 @@ def needs_ipython(code: str) -> bool:
     return bool((read - bound) & {"_", "__", "In", "Out"})  # The shell's history.
 
 
-def needs_kernel(job: Job) -> bool:
+def needs_kernel(job: LessonJob) -> bool:
     """Whether the code would not run as a script. A kernel takes longer to start than most lessons run."""
     return job.kernel and needs_ipython(job.code)

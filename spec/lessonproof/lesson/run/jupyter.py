@@ -13,14 +13,14 @@ from nbclient import NotebookClient
 from nbclient.exceptions import DeadKernelError
 
 from ...language.text import Text
-from ...system.notebook import Output
+from ...system.ipynb import Output
+from .child.messages import LessonJob
 from .limits import MAX_STREAM, too_much_output
-from .wire import Job
 
 QUIET = logging.Logger(__name__, logging.CRITICAL)
 
 
-class Child(Protocol):
+class KernelProcess(Protocol):
     """The kernel's process."""
 
     scratch: Path
@@ -34,14 +34,14 @@ class Child(Protocol):
 
 
 class Connection(AsyncKernelClient):
-    child: Child
+    child: KernelProcess
 
     async def is_alive(self) -> bool:
         return self.child.is_running
 
 
 class Client(NotebookClient):
-    child: Child
+    child: KernelProcess
     printed = 0
 
     def process_message(self, msg: dict[str, Any], cell: Any, cell_index: int) -> Any:
@@ -62,7 +62,7 @@ async def greet(connection: Connection) -> None:
             return
 
 
-async def run_cells(child: Child, job: Job, cells: list[Any]) -> None:
+async def run_cells(child: KernelProcess, job: LessonJob, cells: list[Any]) -> None:
     notebook = nbformat.NotebookNode(cells=cells, metadata={})
     client = Client(notebook, allow_errors=True, record_timing=False, log=QUIET)
     while child.is_running and not (child.scratch / "ready").exists():
@@ -84,7 +84,7 @@ async def run_cells(child: Child, job: Job, cells: list[Any]) -> None:
         connection.stop_channels()
 
 
-def outputs_of_cells(child: Child, job: Job) -> list[list[Output]]:
+def outputs_of_cells(child: KernelProcess, job: LessonJob) -> list[list[Output]]:
     """Runs the cells. Outputs are read at the end, as a later cell may update an earlier display."""
     cells = [
         nbformat.from_dict(

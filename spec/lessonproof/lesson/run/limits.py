@@ -1,7 +1,7 @@
 """How much a run may print."""
 
 from ...language.text import Text, say
-from .wire import MAX_OUTPUT
+from .child.messages import MAX_OUTPUT
 
 MAX_STREAM = 10 * MAX_OUTPUT  # A progress bar prints far more than it shows.
 

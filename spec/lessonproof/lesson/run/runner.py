@@ -11,16 +11,16 @@ from pathlib import Path
 
 from ...language.text import say
 from ...system.confinement import choose
-from ..document import Lesson
-from .child import Child, Setting
-from .conduct import Conduct, code_with_helpers
-from .further import hazard, moved_to_copy, vetted
+from ..model.document import Lesson
+from .child.messages import LessonJob, Plan, TracePlan
+from .footprint import Footprint, code_with_helpers
 from .interpreter import Python, find_python
 from .job import job_for, needs_kernel
-from .results import Run, refused_run
+from .no_trace import hazard, moved_to_copy, vetted
+from .process import Child, RunConditions
+from .runs import Run, refused_run
 from .scratch_copy import Snapshot, take_snapshot
 from .surroundings import SCRATCH_PREFIX, changed_between, paths_named_in, places_of, stamp_of, stamps_at
-from .wire import Job, Plan, TracePlan
 
 TIMEOUT = 60
 NO_PLAN = Plan()
@@ -31,17 +31,17 @@ class OwnRun:
     """A lesson's own run, which may still be waiting or running."""
 
     lesson: Lesson
-    job: Job
+    job: LessonJob
     # Gives the folder as the run found it, or None if the run could not be made.
     begun: Future[Snapshot | None] = field(default_factory=Future)
-    ended: Future[Conduct] = field(init=False)
+    ended: Future[Footprint] = field(init=False)
 
     def begin(self, snapshot: Snapshot | None) -> None:
         if not self.begun.done():
             self.begun.set_result(snapshot)
 
     @property
-    def conduct(self) -> Conduct | None:
+    def footprint(self) -> Footprint | None:
         """What the run did, or None if it has not ended yet or could not be made."""
         has_ended = self.ended.done() and not self.ended.cancelled() and not self.ended.exception()
         return self.ended.result() if has_ended else None
@@ -76,7 +76,7 @@ class Runner:
         self.last_in_lane: dict[str | None, OwnRun] = {}
         self.earlier: dict[str, OwnRun] = {}  # The last check's runs, while no file has changed.
         self.asked = 0
-        self.unended: dict[Future[Run] | Future[Conduct], Path] = {}
+        self.unended: dict[Future[Run] | Future[Footprint], Path] = {}
         self.children: dict[Child, bool] = {}  # Each with whether it is a further run's.
         self.lock = threading.Lock()
         self.closed = False
@@ -111,7 +111,7 @@ class Runner:
         blocks = [replace(block, shows_value="never") for block in job.blocks]
         return self.further(lesson, replace(job, blocks=blocks, tracing=plan, kernel=needs_kernel(job)))
 
-    def further(self, lesson: Lesson, job: Job) -> Future[Run]:
+    def further(self, lesson: Lesson, job: LessonJob) -> Future[Run]:
         """A run that leaves no trace, or else one whose `refused` says why it was not made.
 
         It starts from the folder as the own run of that file found it.
@@ -120,7 +120,7 @@ class Runner:
         self.count(run, lesson)
         return run
 
-    def count(self, run: Future[Run] | Future[Conduct], lesson: Lesson) -> None:
+    def count(self, run: Future[Run] | Future[Footprint], lesson: Lesson) -> None:
         self.asked += 1
         self.unended[run] = lesson.path
         run.add_done_callback(self.unended.pop)
@@ -135,9 +135,9 @@ class Runner:
         self.earlier = {} if files_changed else self.own_runs
         self.own_runs, self.latest, self.asked = {}, {}, 0
 
-    def conducts(self) -> list[Conduct]:
+    def footprints(self) -> list[Footprint]:
         """What each lesson's last own run did."""
-        return [conduct for own in self.latest.values() if (conduct := own.conduct)]
+        return [footprint for own in self.latest.values() if (footprint := own.footprint)]
 
     def close(self) -> None:
         for pool in (self.own_pool, self.further_pool):
@@ -149,14 +149,14 @@ class Runner:
         for pool in (self.own_pool, self.further_pool):
             pool.shutdown()
 
-    def setting_for(self, lesson: Lesson, job: Job) -> Setting:
+    def setting_for(self, lesson: Lesson, job: LessonJob) -> RunConditions:
         python = self.python_for(lesson)
         if job.kernel:
             python.require_kernel()
-        return Setting(python, self.timeout or lesson.course.lessons.timeout or TIMEOUT)
+        return RunConditions(python, self.timeout or lesson.course.lessons.timeout or TIMEOUT)
 
     @contextmanager
-    def child(self, job: Job, setting: Setting, scratch: Path) -> Iterator[Child]:
+    def child(self, job: LessonJob, setting: RunConditions, scratch: Path) -> Iterator[Child]:
         with closing(Child(job, setting, scratch)) as child:
             with self.lock:
                 self.children[child] = setting.copy is not None
@@ -172,7 +172,7 @@ class Runner:
         with self.lock:
             return any(self.children.values())
 
-    def run_in_place(self, own: OwnRun, before: OwnRun | None) -> Conduct:
+    def run_in_place(self, own: OwnRun, before: OwnRun | None) -> Footprint:
         def wait_for_turn() -> None:
             if before:
                 wait([before.ended])
@@ -180,9 +180,9 @@ class Runner:
         try:
             if repr(own.job) in self.earlier:
                 wait_for_turn()
-                if conduct := self.kept_conduct(own.job):
-                    own.begin(conduct.snapshot)
-                    return conduct
+                if footprint := self.kept_footprint(own.job):
+                    own.begin(footprint.snapshot)
+                    return footprint
             setting = self.setting_for(own.lesson, own.job)
             with scratch_folder() as scratch, self.child(own.job, setting, scratch) as child:
                 child.is_crowded = self.has_further_runs
@@ -191,12 +191,12 @@ class Runner:
         finally:
             wait_for_turn()  # A run that fails at once must not let the next one start early.
 
-    def kept_conduct(self, job: Job) -> Conduct | None:
+    def kept_footprint(self, job: LessonJob) -> Footprint | None:
         """The last check's result, unless that run wrote files, which a later lesson may have changed."""
-        conduct = kept.conduct if (kept := self.earlier.get(repr(job))) else None
-        return None if conduct is None or conduct.may_have_written else conduct
+        footprint = kept.footprint if (kept := self.earlier.get(repr(job))) else None
+        return None if footprint is None or footprint.may_have_written else footprint
 
-    def witness(self, own: OwnRun, child: Child) -> Conduct:
+    def witness(self, own: OwnRun, child: Child) -> Footprint:
         folder = Path(own.job.folder)
         places = places_of(paths_named_in(own.job.code), folder)
         snapshot, before = take_snapshot(folder, places), stamps_at({folder, *places})
@@ -206,12 +206,12 @@ class Runner:
         code = code_with_helpers(own.job, run)
         elsewhere = stamps_at(places_of(paths_named_in(code), folder) - places)
         elsewhere |= {path: stamp_of(path) for path in map(Path, run.effects.read)}
-        conduct = Conduct(own.job, run, code, snapshot, elsewhere | before, changed)
-        if conduct.may_have_written:
+        footprint = Footprint(own.job, run, code, snapshot, elsewhere | before, changed)
+        if footprint.may_have_written:
             self.earlier = {}
-        return conduct
+        return footprint
 
-    def run_in_copy(self, lesson: Lesson, job: Job, own: OwnRun | None) -> Run:
+    def run_in_copy(self, lesson: Lesson, job: LessonJob, own: OwnRun | None) -> Run:
         confinement = choose(self.confinement)
         snapshot = (own.begun.result() if own else None) or take_snapshot(Path(job.folder), set())
         if confinement == "none" and (cause := hazard(own.ended.result() if own else None, job, snapshot)):

@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from ...system.files import MEGABYTE
-from .mirror import Mirror, below
+from .child.mirror import Mirror, below
 from .surroundings import Stamp, is_tooling, stamp_of, walk
 
 MAX_ENTRIES = 1_000

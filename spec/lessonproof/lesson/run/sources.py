@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from ...system.magics import without_magics
 from ...system.syntax import names_set_by, parse
-from ..document import Lesson, as_typed
-from .answers import words_in
-from .events import At
+from ..model.document import Lesson, as_typed
+from .child.evaluation import words_in
+from .child.events import At
 
 
 def sources_of(lesson: Lesson) -> list[str]:

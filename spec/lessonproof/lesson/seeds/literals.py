@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from ..numbers.figures.constants import Signatures, named_children
+from ..prose.figures.constants import Signatures, named_children
 from ..run.sources import trees_of
 
 SEED = re.compile(

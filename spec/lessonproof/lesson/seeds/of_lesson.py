@@ -9,21 +9,21 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from ...course.expressions import ExpressionError, Lookup, Unfound, evaluate, parsed
+from ...course.ledger import Claim
 from ...language.text import Message, joined, say
-from ...pack.expressions import ExpressionError, Lookup, Unfound, evaluate, parsed
-from ...pack.ledger import Claim
 from ...system.errors import InputError
-from ..document import Lesson, Region
-from ..findings import Report
-from ..numbers.figures.addresses import Figures, words_of
-from ..numbers.figures.figure import Figure
-from ..run.results import Run
+from ..model.document import Lesson, Region
+from ..model.findings import Report
+from ..prose.figures.addresses import Figures, words_of
+from ..prose.figures.figure import Figure
+from ..run.child.messages import Plan
 from ..run.runner import Runner
+from ..run.runs import Run
 from ..run.sources import sources_of
-from ..run.wire import Plan
-from .claims import Comparison, find_comparisons, sides_of
+from .figure_orders import FigureOrder, find_comparisons, sides_of
 from .literals import Seed, find_seeds, reseeded
-from .sources import aliases_in, counterpart, figures_of, guesses_for, lookup_in, sources_in
+from .run_figures import aliases_in, counterpart, figures_of, guesses_for, lookup_in, sources_in
 from .survey import STRIDE, Share, Spread, Survey, share_of
 
 STALE = ("stale-output", "stale-number", "question", "ledger-figure")
@@ -86,7 +86,7 @@ def why_untestable(claim: Claim, own: Lookup) -> Message | None:
     return None
 
 
-def shares_of(claims: Sequence[Claim], comparisons: Sequence[Comparison], runs: list[Lookup]) -> list[Share]:
+def shares_of(claims: Sequence[Claim], comparisons: Sequence[FigureOrder], runs: list[Lookup]) -> list[Share]:
     """On how many seeds each claim holds. The first run has the lesson's own seeds.
 
     A comparison of two figures is listed once, however many claims and sentences make it.
@@ -116,7 +116,7 @@ def shares_of(claims: Sequence[Claim], comparisons: Sequence[Comparison], runs: 
     return shares
 
 
-def places_of(comparisons: Sequence[Comparison]) -> list[Message]:
+def places_of(comparisons: Sequence[FigureOrder]) -> list[Message]:
     mentions = (one.mention for one in comparisons)
     return list(
         dict.fromkeys(place_in(one.region, one.region.line_at(one.numeral.start)) for one in mentions)

@@ -2,9 +2,9 @@
 
 from functools import partial
 
+from ...course.expressions import evaluate
+from ...course.loader import Pack, load_pack
 from ...language.text import say
-from ...pack.expressions import evaluate
-from ...pack.loader import Pack, load_pack
 from ...system.processes import process_pool
 from .survey import STRIDE, Spread, Survey, kind_of, share_of
 

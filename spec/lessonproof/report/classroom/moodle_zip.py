@@ -5,8 +5,8 @@ import re
 import zipfile
 from collections.abc import Mapping
 
-from ...grading.classroom.roster import Student
-from .sheet import Row
+from ...classroom.gradebook.sheet import Row
+from ...classroom.roster import Student
 
 NOT_IN_A_NAME = re.compile(r'[_/\\:*?"<>|\x00-\x1f]')  # Moodle splits a folder's name at underscores.
 

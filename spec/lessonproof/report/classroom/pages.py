@@ -9,15 +9,15 @@ from itertools import groupby
 from pathlib import PurePosixPath
 from statistics import median
 
-from ...grading.classroom.attention import Attention, Graded
-from ...grading.classroom.changes import Change
-from ...grading.classroom.marks import Final, in_words, item_titles
-from ...grading.exam.results import Grade, Outcome
+from ...classroom.attention import Attention, Graded
+from ...classroom.changes import GradeChange
+from ...classroom.marks import Final, in_words, item_titles
+from ...course.course_file import FILE_NAME
+from ...grading.exam.results import Grade
 from ...grading.exam.terms import Terms
 from ...language.labels import folded
 from ...language.text import printable
-from ...pack.course_file import FILE_NAME
-from ..feedback import FAULTY, protection_line, unusable
+from ..feedback import FAULTY, protection_line
 from ..templating import render
 from .spreadsheet import rules_in
 
@@ -69,7 +69,7 @@ def student_page(final: Final, terms: Terms, late: bool = False, is_final: bool 
         item_names={item: title[terms.language] for item, title in item_titles(terms).items()},
         pack=pack,
         own_command=own_command(grade, terms),
-        unusable=unusable(grade),
+        unusable=grade.unusable,
         unfinished=FAULTY,
         protections=protection_line(grade, terms.language),
         statements={check.id: check.statement for _, check in pack.checks},
@@ -89,26 +89,20 @@ def score_bands(grades: Sequence[Final]) -> list[tuple[str, int]]:
     return [*bands, (str(full), sum(grade.score == full for grade in grades))]
 
 
-def first_failures(grade: Grade) -> list[Outcome]:
-    """The wrong results that follow from no other failure. A crash says nothing about its check's rule."""
-    return [mistake.first for mistake in grade.mistakes if not mistake.first.crashed]
-
-
-def broken_rules(grade: Grade) -> list[str]:
-    return list(dict.fromkeys(outcome.rule for outcome in first_failures(grade)))
-
-
 def class_page(
-    graded: Sequence[Graded], terms: Terms, attention: Sequence[Attention], changes: Sequence[Change] | None
+    graded: Sequence[Graded],
+    terms: Terms,
+    attention: Sequence[Attention],
+    changes: Sequence[GradeChange] | None,
 ) -> str:
     pack, grades, finals = terms.spec, [one.grade for one in graded], [one.final for one in graded]
-    ran = [one for one in grades if not unusable(one) and any(outcome.written for outcome in one.checks)]
-    firsts = Counter(outcome.id for grade in ran for outcome in first_failures(grade))
+    ran = [one for one in grades if not one.unusable and any(outcome.written for outcome in one.checks)]
+    firsts = Counter(outcome.id for grade in ran for outcome in grade.first_failures)
     checks = {check.id: (rule, check) for rule, check in pack.checks}
     rules = rules_in(grades[0], pack)
     breakers: dict[str, list[str]] = {rule: [] for rule in rules}
     for grade in ran:
-        for rule in broken_rules(grade):
+        for rule in grade.broken_rules:
             breakers[rule].append(grade.id)
     return render(
         "class.html",

@@ -4,10 +4,10 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 
-from ...grading.classroom.attention import Graded
-from ...grading.classroom.marks import COLUMNS, as_text
+from ...classroom.attention import Graded
+from ...classroom.marks import COLUMNS, as_text
+from ...course.exam import Exam
 from ...grading.exam.results import Grade
-from ...pack.exam import Exam
 
 
 def rules_in(grade: Grade, exam: Exam) -> list[str]:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...grading.classroom.marks import out_of
+from ...classroom.marks import out_of
 from ...language.text import Text, printable, say
-from .files import GRADEBOOK, INDEX, MOODLE_ZIP, TO_MARK, ClassReport
+from .class_report import GRADEBOOK, INDEX, MOODLE_ZIP, TO_MARK, ClassReport
 
 
 def listed(heading: Text, messages: list[Text]) -> Iterator[Text]:

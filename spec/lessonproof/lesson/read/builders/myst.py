@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ....system.patterns import Patterns
-from .settings import Setting, nearest, read_files
+from .project_files import Setting, nearest, read_files
 
 PROJECT_FILES = ("conf.py", "_config.yml", "myst.yml")
 MODE = (

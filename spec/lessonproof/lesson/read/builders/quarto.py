@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ....system.files import decode, read_bytes
 from ....system.patterns import Patterns
-from .settings import MAX_MEGABYTES, Setting, keys_in, last, nearest, read_files
+from .project_files import MAX_MEGABYTES, Setting, keys_in, last, nearest, read_files
 
 PROJECT_FILES = ("_quarto.yml", "_quarto.yaml")
 FOLDER_FILES = ("_metadata.yml", "_metadata.yaml")

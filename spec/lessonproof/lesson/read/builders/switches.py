@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ...document import Lesson, Region, Trait
+from ...model.document import Lesson, Region, Trait
 from . import myst, quarto
-from .settings import Setting
+from .project_files import Setting
 
 
 @dataclass(frozen=True)

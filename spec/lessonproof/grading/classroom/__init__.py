@@ -1,1 +1,0 @@
-"""LMS downloads, stored grades, and many submissions at once."""

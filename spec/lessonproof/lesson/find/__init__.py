@@ -1,0 +1,1 @@
+"""Which files are lessons, and which ledger belongs to each."""

@@ -1,0 +1,1 @@
+"""Writing a fix into a lesson and its ledger."""

@@ -1,0 +1,65 @@
+"""Which repeats a lesson needs. Output that seems stale is only called so once one has printed the same."""
+
+from dataclasses import dataclass, replace
+
+from ...language.text import Text, say
+from ..model.document import Block, Lesson
+from ..run.runs import Result, Run
+from .run_findings import has_stale_output
+from .steadiness import may_vary, with_unsteady
+
+REPEATS = 4  # The most. One is not enough, as two tosses of a coin may well agree.
+
+
+def seems_stale(lesson: Lesson, block: Block, result: Result) -> bool:
+    return has_stale_output(replace(lesson, blocks=(block,)), Run((result,)))
+
+
+def blocks_to_repeat(lesson: Lesson, run: Run) -> int:
+    """How many blocks a repeat must run: all up to the last one that still seems stale."""
+    for index, block in reversed(list(enumerate(lesson.blocks[: len(run.results)]))):
+        if seems_stale(lesson, block, run.results[index]):
+            return index + 1
+    return 0
+
+
+def falls_short(repeat: Run, run: Run, count: int) -> bool:
+    if len(repeat.results) < count:
+        return True
+    return bool(repeat.results[count - 1].raised and not run.results[count - 1].raised and repeat.failure)
+
+
+def may_agree_by_chance(lesson: Lesson, run: Run, count: int) -> bool:
+    is_random = may_vary(replace(lesson, blocks=lesson.blocks[:count]))
+    return is_random or any(result.unsteady for result in run.results[:count])
+
+
+def next_repeat(lesson: Lesson, run: Run, repeats: list[Run]) -> int:
+    """How many blocks the next repeat is to run, or 0 if none is needed. The first runs them all."""
+    if not repeats:
+        return len(lesson.blocks) if blocks_to_repeat(lesson, run) else 0
+    if len(repeats) == REPEATS or repeats[-1].refused:
+        return 0
+    run = with_unsteady(lesson, run, repeats)
+    count = blocks_to_repeat(lesson, run)
+    return count if count and may_agree_by_chance(lesson, run, count) else 0
+
+
+@dataclass(frozen=True)
+class Steadiness:
+    """What the repeats showed."""
+
+    unsteady: list[frozenset[tuple[int, int]]]  # For each block, as in its `Result`.
+    unrepeated: Text | None = None
+
+    def applied_to(self, run: Run) -> Run:
+        results = (replace(result, unsteady=spans) for result, spans in zip(run.results, self.unsteady))
+        return replace(run, results=tuple(results), unrepeated=self.unrepeated)
+
+
+def steadiness_of(lesson: Lesson, run: Run, repeats: list[Run]) -> Steadiness:
+    run = with_unsteady(lesson, run, repeats)
+    count, cause = blocks_to_repeat(lesson, run), repeats[-1].refused
+    if not cause and count and all(falls_short(repeat, run, count) for repeat in repeats):
+        cause = say("in a repeat, {cause}", cause=repeats[0].failure)
+    return Steadiness([result.unsteady for result in run.results], cause)

@@ -1,0 +1,68 @@
+"""Why replacing an output might destroy the author's own text."""
+
+import re
+from difflib import SequenceMatcher
+
+from ...language.text import Text, say
+from ..model.document import Block, Lesson, Region
+from ..read.plaintext import OPENS_LIKE_CODE, is_sentence
+from .printed_lines import Line, split_lines
+
+ALIKE = 0.7  # The share of its shape that a line of output keeps when its words change.
+MAX_TRIED = 200  # Of the printed shapes, to find one that is alike.
+FENCE = re.compile(r"^[\s>]*(?:``|~~~|:::|'''|´´|`\s*$)|``\s*$", re.MULTILINE)
+STATEMENT = re.compile(r"[A-Za-z_][\w.]*(?:\[.*\])?(?:, *\w+)* [-+*/]?= \S|>>> |#+ \w")
+
+
+def broken_fence(lesson: Lesson) -> Text | None:
+    """After one mistyped fence, any block of the file may end elsewhere than its author meant."""
+    for flaw in lesson.flaws:
+        if flaw.kind == "fence" and not flaw.region.included:
+            return say("the fence on line {line} is not closed as it is opened", line=flaw.region.line)
+    return None
+
+
+def all_could_be_printed(shown: list[Line], printed: list[Line]) -> bool:
+    shapes = dict.fromkeys(line.shape for line in printed)
+    tried = list(shapes)[:MAX_TRIED]
+    return all(
+        any(SequenceMatcher(None, shape, other).ratio() >= ALIKE for other in tried)
+        for shape in {line.shape for line in shown} - shapes.keys()
+    )
+
+
+def may_be_the_authors(line: Line, is_extra: bool) -> bool:
+    """A line of code, or a sentence that stands apart from the output or is one line too many for it."""
+    text = line.raw.strip()
+    opens_paragraph = line.number > 0 and line.header is None
+    if is_sentence(text) and (is_extra or opens_paragraph):
+        return True
+    return bool(OPENS_LIKE_CODE.match(text) or STATEMENT.match(text))
+
+
+def hazard(lesson: Lesson, block: Block, shown: Region, printed: str) -> Text | None:
+    """Why `printed` must not take the place of the shown output, or None if that is safe."""
+    if lesson.notebook:
+        return None
+    if shown.included:
+        return say("it stands in {path}, which other lessons may include too", path=shown.included)
+    if cause := broken_fence(lesson):
+        return cause
+    if "code-like" in block.traits:
+        return say("some of it may be prose or code")
+    if "first-part" in block.traits or ("elided" in block.traits and "..." not in printed):
+        return say("its author cut it short")
+    if not printed.strip():
+        return say("the code prints nothing")
+    if re.search(r"^\s*(?:```|~~~)", printed, re.MULTILINE):
+        return say("the code prints a fence")
+    # An unnamed fence above an empty line and a sentence looks like a closing one.
+    may_close = (
+        "doubtful" in block.traits and re.match(r"[ \t]*\n", shown.text) and is_sentence(shown.text.strip())
+    )
+    if may_close or (FENCE.search(shown.text) and not FENCE.search(printed)):
+        return say("one of its fences may be mistyped")
+    old, new = split_lines(shown.text), split_lines(printed)
+    if not block.apart and "doubtful" not in block.traits:
+        old = [line for line in old if may_be_the_authors(line, is_extra=len(old) > len(new))]
+    return None if all_could_be_printed(old, new) else say("some of it may be prose or code")

@@ -1,0 +1,53 @@
+"""What a lesson's rules and ledger need of its runs."""
+
+from dataclasses import replace
+from typing import Any
+
+from ...course.expressions import parsed
+from ...course.holds import names_under
+from ..leaks.leak_check import LeakRequest
+from ..leaks.set_names import role_in
+from ..model.document import Lesson
+from ..model.ledger_file import LedgerFile
+from ..run.child.messages import Plan, TracePlan
+from ..run.sources import words_of
+from .evaluator import questions_of
+from .scope import Rules
+
+
+def questions_for(rules: Rules) -> dict[str, dict[str, Any]]:
+    return {
+        question: rules.course.settings_of(rule)
+        for rule in rules.held
+        for text in rule.expressions
+        for question in questions_of(text)
+    }
+
+
+def plan_for(rules: Rules | None, source: LedgerFile | None) -> Plan:
+    """The expressions that the lesson's own run is to answer."""
+    asked = questions_for(rules) if rules else {}
+    if source is None:
+        return Plan(asked=asked)
+    for probe in source.ledger.observe.probes if source.ledger.observe else ():
+        asked[probe.question] = source.pack.settings
+    return Plan(source.ledger.variables, source.pack.settings if source.ledger.variables else {}, asked)
+
+
+def leak_request(lesson: Lesson, rules: Rules, source: LedgerFile | None) -> LeakRequest:
+    expressions = [parsed(text) for rule in rules.held for text in rule.expressions]
+    asked = {name.partition(".")[0] for one in expressions for name in names_under("lesson", one)}
+    first_rows = sorted(filter(role_in, words_of(lesson))) if "has_course_sets" in asked else []
+    pack = rules.course.pack if "has_course_sets" in asked else None
+    plan = TracePlan(first_rows=first_rows, notes_cuts="class_at" in asked, notes_seeds="seeds" in asked)
+    if source and (observe := source.ledger.observe):
+        plan = replace(
+            plan,
+            values=[learned.value for learned in observe.learned if learned.value],
+            calls=[learned.calls for learned in observe.learned if learned.calls],
+            spec=source.pack.settings,
+            splits={part: names[0] for part, names in observe.variables.items()},
+            sends_rows=observe.rule is not None,
+        )
+        return LeakRequest(plan, True, pack, source)
+    return LeakRequest(plan, bool(asked), pack)
