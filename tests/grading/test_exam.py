@@ -71,7 +71,7 @@ def test_hypothesis_drives_the_generators_to_a_small_failure():
 
 
 def test_no_grade_can_depend_on_the_version_of_hypothesis():
-    imports = "from lessonproof.commands import grade; from lessonproof.pack.loader import load_pack"
+    imports = "from lessonproof.commands import grade; from lessonproof.course.loader import load_pack"
     loads = "pack = load_pack(); [pack.check_function(name) for name in pack.check_files]"
     script = f"import sys; sys.modules['hypothesis'] = None; {imports}; {loads}"
     subprocess.run([sys.executable, "-c", script], check=True)

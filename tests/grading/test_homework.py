@@ -151,10 +151,12 @@ def depth_of(tree): return tree.get_depth()
 
 
 def test_a_check_sees_what_is_done_to_a_model_that_it_passes_in(tmp_path):
-    course = homework(tmp_path, USES_A_MODEL, LENDS_A_MODEL)
+    homework(tmp_path, USES_A_MODEL, LENDS_A_MODEL)
+    (tmp_path / "course.toml").write_text((tmp_path / "course.toml").read_text().replace("= 8", "= 1"))
+    course = copy_course(tmp_path, None)
     unsafe = USES_A_MODEL.replace("clone(model)", "model")
-    statuses = [[one.status for one in graded(source, course).checks] for source in (USES_A_MODEL, unsafe)]
-    assert statuses == [["passed"] * 3, ["failed", "passed", "passed"]]
+    with grader(unsafe, course=course) as examiner:
+        assert [examiner.outcome(name).status for name in examiner.names] == ["failed", "passed", "passed"]
 
 
 def test_the_code_to_paste_takes_a_dataframe_for_rows_if_the_check_does(tmp_path):

@@ -50,7 +50,7 @@ def test_a_translation_has_its_messages_placeholders_and_no_rival():
 
 
 def test_the_checker_holds_no_inline_pair():
-    assert {file for file, _ in calls("Text")} == {"messages.py"}
+    assert {file for file, _ in calls("Text")} == {"text.py"}
 
 
 def test_a_value_is_filled_in_as_text_in_each_language():

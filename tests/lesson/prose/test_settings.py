@@ -127,7 +127,7 @@ class InProcess(Replaying):
 
 def fixed(path):
     report = InProcess(Runner(), Options()).check(str(path))
-    saving.Files(report, report.lesson).save(report.outcomes)
+    saving.LessonFiles(report, report.lesson).save(report.outcomes)
     return InProcess(Runner(), Options()).check(str(path))
 
 

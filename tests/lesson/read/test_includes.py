@@ -64,7 +64,8 @@ def test_mystmd_starts_from_the_file_that_includes(read, options, expected):
 def test_myst_nb_starts_from_the_lesson_and_runs_only_its_own_top_level_cells(read):
     own, included, nested = (f"```{{code-cell}}\n{name}\n```\n" for name in ("own", "included", "nested"))
     page = f"{own}\n```{{include}} parts/one.md\n```\n\n````{{note}}\n{nested}````\n"
-    lesson = read({"a.md": page, "parts/one.md": "```{include} parts/two.md\n```", "parts/two.md": included})
+    parts = {"parts/one.md": "```{include} parts/two.md\n```", "parts/two.md": included}
+    lesson = read({"a.md": page, "conf.py": ""} | parts)
     assert [(one.code.text, "skip" in one.traits) for one in lesson.blocks] == [
         ("own", False),
         ("included", True),

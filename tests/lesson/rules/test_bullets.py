@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from lessonproof.course.course_loader import read_course
+from lessonproof.course.course_loader import open_course, read_course
 from lessonproof.lesson.model.findings import Finding
 from lessonproof.lesson.read.formats import read_lesson
 from lessonproof.lesson.rules.bullets import judge_bullets, stated_numbers
@@ -36,7 +36,8 @@ statement = "The threshold is 0.5."
 
 def opened(folder, prose):
     (folder / "course.toml").write_text(COURSE)
-    lesson = read_lesson(folder / "a.md", f"# A\n\n{prose}\n\n```python\nprint(1)\n```\n".encode())
+    text = f"# A\n\n{prose}\n\n```python\nprint(1)\n```\n"
+    lesson = read_lesson(folder / "a.md", text.encode(), open_course(folder))
     return lesson, rules_for(lesson)
 
 

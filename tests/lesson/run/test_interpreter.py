@@ -51,7 +51,7 @@ def test_condas_base_is_not_taken_for_the_courses_environment(bare, monkeypatch)
 def test_no_module_of_the_lessons_process_imports_a_library(bare):
     """Those that load only for some lessons too."""
     run = Path(interpreter.__file__).parent
-    paths = [run / "script.py", *(run / "observer").rglob("*.py")]
+    paths = [run / "child/script.py", *(run.parent / "leaks/tracer").glob("*.py")]
     names = [".".join(path.relative_to(run.parents[2]).with_suffix("").parts) for path in paths]
     package = f"types.SimpleNamespace(__path__=[{str(run.parents[1])!r}], __spec__=None)"
     code = f"import sys, types\nsys.modules['lessonproof'] = {package}\nimport {', '.join(names)}"

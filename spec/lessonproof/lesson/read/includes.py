@@ -54,7 +54,7 @@ class Includes:
     def __init__(self, lesson: Path) -> None:
         self.lesson = lesson
         self.is_quartos = lesson.suffix.lower() == ".qmd" or bool(quarto.project_of(lesson))
-        self.is_mystmds = myst.is_mystmd(lesson)
+        self.myst_builder = myst.builder_of(lesson)
         self.paths: list[Path] = []
         self.front_matter: list[tuple[Path, str]] = []  # Quarto obeys that of an included file too.
         self.flaws: list[Flaw] = []
@@ -77,7 +77,7 @@ class Includes:
 
     def path_of(self, include: Include) -> Path:
         """mystmd starts from the file that includes, and the others from the lesson. `/` is the project."""
-        is_from_includer = self.is_mystmds and not include.is_shortcode
+        is_from_includer = self.myst_builder == "mystmd" and not include.is_shortcode
         folder = ((include.region.included if is_from_includer else None) or self.lesson).parent
         if include.name.startswith("/"):
             project = (quarto if include.is_shortcode else myst).project_of(self.lesson)
@@ -121,7 +121,7 @@ class Includes:
             return listing
         opening = listing.lines.region("prose", listing.first - 1, listing.first)
         is_mysts = listing.is_cell and not listing.is_quartos
-        if is_mysts and not self.is_mystmds and (listing.is_nested or listing.lines.included):
+        if is_mysts and self.myst_builder == "MyST-NB" and (listing.is_nested or listing.lines.included):
             message = say("MyST-NB does not run a cell in an included file, a list or a directive")
             self.flaws.append(Flaw("not-run", "warning", message, opening))
             return replace(listing, is_idle=True)

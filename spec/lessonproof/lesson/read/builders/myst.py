@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Literal
 
 from ....system.patterns import Patterns
 from .project_files import Setting, nearest, read_files
@@ -36,9 +37,11 @@ def project_of(page: Path) -> Path | None:
     return nearest(page, PROJECT_FILES)
 
 
-def is_mystmd(page: Path) -> bool:
+def builder_of(page: Path) -> Literal["mystmd", "MyST-NB"] | None:
     project = project_of(page)
-    return project is not None and project.name == "myst.yml"
+    if project is None:
+        return None
+    return "mystmd" if project.name == "myst.yml" else "MyST-NB"
 
 
 def project_files(page: Path) -> list[Setting]:
