@@ -168,6 +168,17 @@ def test_the_code_to_paste_takes_a_dataframe_for_rows_if_the_check_does(tmp_path
     assert not raises(as_table + outcome.reproduce)
 
 
+def test_the_code_to_paste_is_not_shrunk_to_an_input_on_which_the_solution_gives_nan(tmp_path):
+    solution = "def spread(xs): return (max(xs) - min(xs) if len(xs) > 4 else float('nan')), len(xs)"
+    check = "def try_it(implementation, rng): return implementation.spread(rng.sample(range(99), 12))"
+    wrong, right = (
+        "def spread(xs): return 0, len(xs)\n",
+        "def spread(xs): return max(xs) - min(xs), len(xs)\n",
+    )
+    (outcome,) = graded(wrong, homework(tmp_path, solution, check)).checks
+    assert raises(wrong + outcome.reproduce) and not raises(right + outcome.reproduce)
+
+
 def test_failures_with_one_cause_are_folded(tmp_path):
     right = "def mean(v): return sum(v) / len(v)\ndef centre(v): return [x - mean(v) for x in v]\n"
     checks = "".join(

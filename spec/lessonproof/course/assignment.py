@@ -84,7 +84,7 @@ class Assignment(Table, frozen=True):
     files: list[str] = []  # What the checks import or read.
 
     def listed_files(self) -> Iterator[tuple[str, str]]:
-        """Each with its key."""
+        """Each file that the assignment names, with the key that names it."""
         for key, file in (("solution", self.solution), ("answers", self.answers)):
             if file is not None:
                 yield key, file
@@ -97,7 +97,7 @@ class Assignment(Table, frozen=True):
 
 
 def check_assignments(tables: object, file: Path | str) -> None:
-    """They come one by one, as msgspec does not say which key of a table is at fault."""
+    """Validates the assignments one by one, as msgspec does not say which table is at fault."""
     heading = say("head each assignment `[assignment.NAME]`")
     if not isinstance(tables, dict):
         raise CourseError(file, "assignment", heading)

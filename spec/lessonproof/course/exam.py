@@ -37,7 +37,7 @@ class CourseCopy(msgspec.Struct, frozen=True):
 
 
 def shared_out(total: int, weights: list[int]) -> list[int]:
-    """Whole points in proportion to the weights, by Huntington and Hill: each gets one first."""
+    """Whole points in proportion to the weights, by Huntington and Hill's method. None gets 0."""
     shares = [0] * len(weights)
 
     def priority(place: int) -> tuple[bool, float]:
@@ -52,7 +52,7 @@ def shared_out(total: int, weights: list[int]) -> list[int]:
 
 
 def parsed(source: bytes) -> ast.Module:
-    """A file that does not parse holds nothing. Running it says why."""
+    """The syntax tree. It is empty if the file does not parse, and running the file then says why."""
     try:
         module = parse(importlib.util.decode_source(source))
     except (SyntaxError, UnicodeDecodeError, LookupError):
@@ -62,7 +62,7 @@ def parsed(source: bytes) -> ast.Module:
 
 @cache
 def called_names(source: bytes, test: str | None) -> list[str]:
-    """What a test calls as `implementation.NAME(...)`; if nothing, what its file calls."""
+    """The names that a test calls as `implementation.NAME(...)`, or if none, that its file calls."""
     module = parsed(source)
     own = [node for node in module.body if test and getattr(node, "name", None) == test]
     for tree in (*own, module):
@@ -114,7 +114,7 @@ class Exam:
 
     @cached_property
     def own_checks(self) -> dict[str, OwnCheck]:
-        """By id. The hidden ones come last, and their ids say nothing of them."""
+        """The assignment's own checks by id. Hidden ones come last, under ids that give nothing away."""
         checks = self.assignment.checks
         hidden = enumerate((check for check in checks if check.hidden), start=1)
         visible = {check.label: check for check in checks if not check.hidden}
@@ -122,7 +122,7 @@ class Exam:
 
     @cached_property
     def check_files(self) -> dict[str, bytes]:
-        """All but the solution and its answers."""
+        """The assignment's files, apart from the solution and its recorded answers."""
         secret = [inside_path(file) for file in (self.assignment.solution, self.assignment.answers) if file]
         return {name: content for name, content in self.files.items() if name not in secret}
 
@@ -140,7 +140,7 @@ class Exam:
 
     @cached_property
     def solution_code(self) -> dict[str, str]:
-        """Of the file, or of each code cell, by its name in a message. What cannot be read holds nothing."""
+        """The solution's code, whole or by cell, under the name that messages use for it."""
         name = inside_path(self.assignment.solution or "")
         if self.solution_notebook:
             cells = enumerate(self.solution_notebook.cells, start=1)
@@ -165,7 +165,7 @@ class Exam:
         return name in self.subjects and SIGNATURE.match(self.subjects[name].signature) is not None
 
     def parameter_names(self, subject: str, method: str | None) -> tuple[str, ...]:
-        """Of a function, a class or one of its methods, as far as its signature says."""
+        """The parameters of a function, a class or a method, as far as its signature gives them."""
         for line in self.subjects[subject].signature.splitlines() if subject in self.subjects else ():
             for node in parsed(f"{line}: ...".encode()).body:
                 if isinstance(node, ast.FunctionDef) and node.name in (
@@ -180,7 +180,7 @@ class Exam:
 
     @cached_property
     def own_subjects(self) -> dict[str, Subject]:
-        """Those that the solution or the assignment describes, and those that the checks merely call."""
+        """The names to hand in: those that the solution or `asks` describes, and others that checks call."""
         part, found = self.name or "", {}
         for name, stub in self.outline.stubs.items():
             doc, kin = as_text(ast.get_docstring(stub) or ""), self.outline.builds_on(name)
@@ -224,7 +224,7 @@ class Exam:
 
     @cached_property
     def pack_points(self) -> dict[str, int]:
-        """For each of the pack's checks that is asked."""
+        """The points of each of the pack's checks that the assignment asks."""
         checks = [check for _, check in self.pack.checks] if self.pack else []
         if not self.name:
             return {check.id: check.points for check in checks if not self.subjects[check.subject].optional}
@@ -236,7 +236,7 @@ class Exam:
 
     @cached_property
     def checks(self) -> list[tuple[Rule, Check]]:
-        """The pack's other checks stay, since one that is asked may wait for them."""
+        """All checks with their rules. The pack's unasked ones stay, as an asked one may wait for them."""
         pairs = [
             (rule, replace(check, points=self.pack_points.get(check.id, check.points)))
             for rule, check in (self.pack.checks if self.pack else [])
@@ -249,7 +249,7 @@ class Exam:
         return pairs
 
     def checks_in(self, parts: Sequence[str] = ()) -> list[tuple[Rule, Check]]:
-        """Those that are asked: of these parts, or of all."""
+        """The checks that are asked, of these parts or else of all."""
         asked = [pair for pair in self.checks if pair[1].id in self.pack_points | self.own_checks]
         known = dict.fromkeys(self.part_of(check) for _, check in asked)
         for part in parts:

@@ -36,7 +36,7 @@ class Failure(AssertionError):
 
     @property
     def text(self) -> Text:
-        """On one line."""
+        """The whole message on one line."""
         return replace(Text.verbatim(self.render("en")), tr=self.render("tr")).changed(
             lambda text: text.replace("\n", "; ")
         )

@@ -20,7 +20,7 @@ def under_github() -> bool:
 
 
 def inert(text: str) -> str:
-    """The runner obeys a line of the log that opens with `::` or holds `##[`, and users' text may."""
+    """Defuses a line that GitHub's runner would obey as a command: `::` at its start, or `##[`."""
     if not under_github():
         return text
     return re.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1: ", text).replace("##[", "## [")

@@ -110,7 +110,7 @@ def besides_questions(report: Report) -> list[Finding]:
 
 
 def stops_of(report: Report, language: Language, numbering: Iterator[int]) -> list[Stop]:
-    """The gravest first. What a fix left comes before all else, as the author has just asked for it."""
+    """The findings, the gravest first. Before them come the tasks that a fix has just left."""
     tasks = report.tasks if report.fixing else ()
     entries = [(task, "task", say("needs a person"), None) for task in tasks]
     findings = sorted(besides_questions(report), key=gravity)
@@ -152,7 +152,7 @@ def inserts_for(numbers: Sequence[ShownMark], start: int, end: int, language: La
 def listing(
     region: Region, numbers: list[ShownMark], stops: list[Stop], language: Language
 ) -> list[ShownPassage]:
-    """Code or output is cut after each line that has a finding, so that the two are seen together."""
+    """Cuts code or output after each line that has a finding, so that the two are seen together."""
     ends = [*region.breaks, len(region.text)]
     below: dict[int, list[Stop]] = defaultdict(list, {ends[-1]: []})
     for stop in stops:
@@ -248,7 +248,7 @@ def statement_of(statement: Text | None, language: Language) -> Markup:
 
 
 def urgency(report: Report) -> tuple[bool, bool]:
-    """Failing lessons come first, then those with a warning."""
+    """A sort key: failing lessons come first, then those with a warning."""
     return report.ok, all(finding.severity != "warning" for finding in report.findings)
 
 

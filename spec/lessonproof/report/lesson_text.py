@@ -49,7 +49,7 @@ def task_line(path: str, task: Task, language: Language) -> str:
 
 
 def tally(report: Report, kind: Kind | None = None, language: Language = "en") -> str:
-    """A whole lesson's tally also has its zeros, so that "0 wrong" is said."""
+    """The count of numbers in each state. For a whole lesson zeros are kept, so that "0 wrong" is said."""
     counts = report.counts(kind)
     shown = [state for state, count in counts.items() if count or (kind is None and state != "traced")]
     return ", ".join(f"{counts[state]} {STATE_NAMES[state][language]}" for state in shown)
@@ -66,7 +66,7 @@ def verdict(report: Report) -> Text:
 
 
 def describe(report: Report, language: Language = "en", lists_rules: bool = True) -> str:
-    """One broken rule can make every figure wrong, so past a screen or two the causes are kept."""
+    """The report as lines. Of very many findings the gravest are kept, as one cause can make them all."""
     shown = set(sorted(report.findings, key=gravity)[:MAX_LINES])
     lines = [finding_line(report.path, finding, language) for finding in report.findings if finding in shown]
     if left_out := len(report.findings) - len(shown):

@@ -17,7 +17,7 @@ Insert = tuple[int, int, Markup]  # HTML for the text from one position up to an
 
 @cache
 def markdown() -> MarkdownIt:
-    """It writes no address, so the page loads nothing and has no link that may lead nowhere."""
+    """A parser that writes no links or pictures, so that the page loads nothing from elsewhere."""
     parser = MarkdownIt("zero").enable(SYNTAX)
     parser.add_render_rule("link_open", lambda *_: "")
     parser.add_render_rule("link_close", lambda *_: "")
@@ -42,7 +42,7 @@ def as_written(text: str, inserts: Sequence[Insert]) -> Markup:
 
 
 def from_markdown(text: str, inserts: Sequence[Insert], inline: bool = False) -> Markup | None:
-    """None if a number would be lost, as in a cell that its table has no column for."""
+    """The text as HTML, or None if a number would be lost, as in a cell that has no column."""
     if SLOT in text:
         return None
     source = SLOT.join(between(text, inserts))

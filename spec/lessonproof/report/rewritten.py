@@ -21,7 +21,7 @@ class Rewritten:
 
 
 def marked(ours: str, theirs: str, tag: Markup) -> Markup:
-    """`ours`, with `tag` round each word that `theirs` has otherwise; round all, if they do not pair up."""
+    """`ours`, with `tag` round each word that differs from `theirs`, or round all if they do not pair up."""
     words, others = (re.split(r"([.,;]?(?:\s+|$))", text.strip()) for text in (ours, theirs))
     if len(words) != len(others):
         return tag.format(ours) if ours else Markup()
@@ -32,7 +32,7 @@ def marked(ours: str, theirs: str, tag: Markup) -> Markup:
 
 
 def stretches(old: Region, new: Region) -> Iterator[tuple[int, str, str]]:
-    """Each with its line. A paragraph is kept whole; of an output, only the lines that differ."""
+    """The changed pieces, each with its line: a whole paragraph, or the lines of an output that differ."""
     if new.kind != "output":
         yield new.line, old.text, new.text
         return
@@ -43,7 +43,7 @@ def stretches(old: Region, new: Region) -> Iterator[tuple[int, str, str]]:
 
 
 def header_over(region: Region, line: int) -> str:
-    """If the line is a row of a printed table."""
+    """The header of the printed table that the line is a row of, if there is one."""
     row = line - region.line
     printed = read_output(region.text) if region.kind == "output" else []
     header = next((one.header for one in printed if one.line == row and one.header != row), None)

@@ -2,9 +2,10 @@
 
 import contextlib
 import importlib.util
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import chain, combinations, takewhile
+from typing import Any
 
 from ...course.assignment import OwnCheck, inside_path
 from ...course.exam import Exam
@@ -62,6 +63,16 @@ def keeps_shape(tried: Calls, calls: Calls) -> bool:
     return not any(new[key] < least <= old[key] for key in new for least in (1, LEAST_ROWS, *settings))
 
 
+def has_nan(value: Any) -> bool:
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return value != value or any(map(has_nan, items))
+
+
+def troubles_in(found: Iterable[Effect]) -> set[str]:
+    """The exceptions that the calls raised. A NaN counts too, as scikit-learn turns a failed fit into one."""
+    return {one.raised or "NaN" for one in found if one.raised or has_nan(one.value)}
+
+
 def solution_effects(solution: Callable[[], Session], trials: list[Calls], calls: Calls) -> list[Effect]:
     """What the solution does on these calls. They must still be inputs that the homework could mean."""
     tried = tuple(chain(*trials))
@@ -69,8 +80,8 @@ def solution_effects(solution: Callable[[], Session], trials: list[Calls], calls
         raise OutsideContract
     solution().forget()
     found = list(effects(calls, Link(solution(), plain=False)))
-    raised = {one.raised for one in found} - {None}
-    if raised and not raised <= {one.raised for one in effects(tried, Link(solution(), plain=False))}:
+    troubles = troubles_in(found)
+    if troubles and not troubles <= troubles_in(effects(tried, Link(solution(), plain=False))):
         raise OutsideContract
     return found
 

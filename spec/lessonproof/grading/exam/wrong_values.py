@@ -13,7 +13,7 @@ from ..sandbox.decoding import Columns, Labelled, decoded
 from ..sandbox.link import Exchange
 from .trials import Trial
 
-MOST_CALLS = 4  # That are shown.
+MOST_CALLS = 7  # That are shown.
 
 
 def tables_at(got: Any, right: Any, found: Difference) -> dict[str, str]:
