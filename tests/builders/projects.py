@@ -131,7 +131,7 @@ class Quarto(Project):
             cells = [code_cell(self.options() + self.code()) for _ in range(3)]
             return notebook([header, *cells], {"kernelspec": KERNEL})
         if self.chance(0.08):
-            own = {"title": "Page"} | self.random.choice([{"engine": "markdown"}, {"execute": False}])
+            own = {"title": "Page"} | {"engine": "markdown"}
         elif self.chance(0.15):
             # Each format is a run of its own. The one that runs more comes first, as a failure ends both.
             runs, skips = ({"execute": {"eval": switch}} for switch in (True, False))

@@ -82,6 +82,7 @@ RUN = [
     {"a.qmd": QUARTO.replace("x = 1", "x = 1\n#| eval: false")},
     {"a.qmd": QUARTO.replace("x", "# Write #| eval: false, or the tag skip-execution, to skip a cell.\nx")},
     {"a.qmd": f"<!--\n{QUARTO}-->"},
+    {"a.ipynb": notebook().replace("x = 1", "#| tags: [skip-execution]\\nx = 1")},
     {"a.md": MYST.replace("x = 1", ":label: skip-execution\nx = 1")},
     {"a.qmd": QUARTO, "_quarto.yml": "", "other/_metadata.yml": OFF},
     {"repository/a.qmd": QUARTO, "repository/.git/HEAD": "", "_quarto.yml": OFF},

@@ -42,13 +42,20 @@ def traits_of_options(options: str) -> set[Trait]:
     return traits_of_tags(TAG_LIST.findall(options)) | found_in(options, DIRECTIVES)
 
 
+def options_of(code: str) -> str:
+    return top[0] if (top := OPTION_LINES.match(code)) else ""
+
+
+def traits_of_quarto_tags(code: str) -> set[Trait]:
+    """Quarto reads `#| tags:` in text files, not in notebooks. It fails on a `raises-exception` cell too."""
+    return traits_of_tags(TAG_LIST.findall(options_of(code))) - {"raises"}
+
+
 def traits_of_code(code: str) -> set[Trait]:
     """A comment that only mentions a mark is none. Quarto's options count only at the top of a cell."""
     comments = "\n".join(re.findall("#.*", code))
-    options = top[0] if (top := OPTION_LINES.match(code)) else ""
     traits = found_in(comments, DIRECTIVES) | found_in(comments, TAGS, after="# *")
-    traits |= found_in(options, QUARTO_OPTIONS, after=r"^\s*#[ \t]*\| *")
-    traits |= traits_of_tags(TAG_LIST.findall(options)) - {"raises"}  # Quarto fails on it all the same.
+    traits |= found_in(options_of(code), QUARTO_OPTIONS, after=r"^\s*#[ \t]*\| *")
     if SETS_UP.search(code):
         traits.add("volatile")
     return traits

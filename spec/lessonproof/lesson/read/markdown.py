@@ -7,7 +7,7 @@ from dataclasses import replace
 from ...system.magics import has_magics
 from ...system.syntax import parse
 from ..model.document import Flaw, Lesson, Region, Trait
-from .block_marks import traits_of_code, traits_of_comment, traits_of_options
+from .block_marks import traits_of_code, traits_of_comment, traits_of_options, traits_of_quarto_tags
 from .builders.project_files import read_yaml
 from .builders.switches import switches_for
 from .includes import Includes
@@ -70,7 +70,10 @@ def goes_on(later: Sequence[Region | Listing]) -> bool:
 
 def code_of(listing: Listing, marked: set[Trait], has_output: bool) -> Region:
     traits = marked | traits_of_options(listing.info)
-    traits |= traits_of_code(listing.options) if listing.is_quartos else traits_of_options(listing.options)
+    if listing.is_quartos:
+        traits |= traits_of_code(listing.options) | traits_of_quarto_tags(listing.options + listing.body)
+    else:
+        traits |= traits_of_options(listing.options)
     if listing.is_idle or NOT_EVALUATED.search(listing.info) or (is_outline(listing) and not has_output):
         traits.add("skip")
     if listing.division == "challenge" and "raises" not in traits:  # The Carpentries' exercise.

@@ -9,7 +9,7 @@ from ...language.text import say
 from ...system.errors import InputError
 from ...system.magics import MAGIC
 from ..model.document import Lesson, Region
-from .block_marks import traits_of_tags
+from .block_marks import traits_of_quarto_tags, traits_of_tags
 from .builders.project_files import read_yaml
 from .builders.switches import switches_for
 from .includes import Includes
@@ -97,9 +97,8 @@ def read(lesson: Lesson, text: str) -> Lesson:
                 regions += read_cell(lines, rest, first)
         elif cell.source.strip() and "language" not in cell.metadata:
             source = code_in(cell, lines.rows[first:end], runs_commands="jupyter:" in front)
-            regions.append(
-                lines.region("code", first, end, source, traits_of_tags(cell.metadata.get("tags")))
-            )
+            traits = traits_of_tags(cell.metadata.get("tags")) | traits_of_quarto_tags(source)
+            regions.append(lines.region("code", first, end, source, traits))
     switches = switches_for(lesson, front_matter)
     regions = [includes.loaded(switches.applied(one)) if one.kind == "code" else one for one in regions]
     lesson = replace(
