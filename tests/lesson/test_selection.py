@@ -131,6 +131,9 @@ CELL = CODE.replace("python", "{python}")
     [
         ({"_quarto.yml": ""}, ["a.qmd", "old.qmd", "week/old.qmd"]),
         ({"_quarto.yml": "project:\n  render: ['*.qmd', '!old.qmd']"}, ["a.qmd"]),
+        ({"_quarto.yml": "project:\n  render: [week/, '!week/o*']"}, ["week/old.qmd"]),
+        ({"_quarto.yml": "project:\n  render: ['*.{qmd,md}', '!week']"}, ["a.qmd", "old.qmd"]),
+        ({"_quarto.yml": "project:\n  render: ['./*.qmd', '!./a.qmd']"}, ["old.qmd"]),
         ({"_quarto.yml": "book:\n  chapters:\n  - part: One\n    chapters: [old.qmd]"}, ["old.qmd"]),
         ({"conf.py": "exclude_patterns = ['old*', '_*']"}, ["a.qmd", "week/old.qmd"]),
     ],
@@ -140,6 +143,12 @@ def test_a_file_that_its_project_does_not_build_is_run_only_if_it_is_asked_for(c
     assert chosen(".") == expected
     write({"course.toml": 'format = 1\n[lessons]\ninclude = ["_drafts"]'})
     assert chosen(".") == chosen("_drafts/b.qmd") == ["_drafts/b.qmd"]
+
+
+def test_a_list_of_pages_that_expands_without_end_is_refused(cli):
+    write({"a.qmd": CELL, "_quarto.yml": "project:\n  render: ['" + "{a,b}" * 30 + "']"})
+    called = cli("check", ".")
+    assert called.status == 2 and "its list of pages cannot be read" in called.out + called.err
 
 
 def test_taking_back_a_file_of_a_matched_folder_is_not_passed_over_in_silence(cli):

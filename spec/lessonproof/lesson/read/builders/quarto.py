@@ -4,15 +4,18 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from io import StringIO
-from pathlib import Path
+from pathlib import Path, PurePath
 
+from wcmatch import glob
+
+from ....language.text import say
+from ....system.errors import InputError
 from ....system.files import decode, read_bytes
-from ....system.patterns import Patterns
 from .project_files import MAX_MEGABYTES, Setting, keys_in, last, nearest, read_files
 
 PROJECT_FILES = ("_quarto.yml", "_quarto.yaml")
 FOLDER_FILES = ("_metadata.yml", "_metadata.yaml")
-BRACES = re.compile(r"\{([^{}]*)\}")
+GLOB_FLAGS = glob.GLOBSTAR | glob.BRACE | glob.FORCEUNIX
 
 
 def project_of(page: Path) -> Path | None:
@@ -125,23 +128,30 @@ class Page:
         return choose(settings, key=lambda setting: setting.is_on)
 
 
-def without_braces(glob: str) -> list[str]:
-    """`*.{qmd,py}` is two globs."""
-    found = BRACES.search(glob)
-    if not found or glob.count(",") > 20:
-        return [glob]
-    choices = (glob[: found.start()] + choice + glob[found.end() :] for choice in found[1].split(","))
-    return [plain for choice in choices for plain in without_braces(choice)]
+def whole_glob(entry: str, project: Path) -> str:
+    """An entry of `render:` as a glob of a whole path.
+
+    A plain name is one file or folder. An entry with a wildcard or a `!` holds at any depth, and where it
+    names a folder, it stands for all that is in it.
+    """
+    text = re.sub(r"^\./", "/", entry.removeprefix("!"))
+    if not re.search(r"^!|[*?\[{]", entry):
+        return text.strip("/")
+    if text.endswith("/") or os.path.isdir(project / text.lstrip("/")):
+        text = text.rstrip("/") + "/**/*"
+    return text[1:] if text.startswith("/") else f"**/{text}"
 
 
-def globs_match(globs: Sequence[str], name: str, anywhere: bool) -> bool:
-    """A glob with a wildcard matches at any depth. A plain name does so only if `anywhere`."""
-    patterns = []
-    for glob in globs:
-        is_anchored = glob.startswith(("/", "./")) or not (anywhere or re.search(r"[*?\[{]", glob))
-        start = "/" if is_anchored else "**/"
-        patterns += without_braces(start + glob.removeprefix("./").lstrip("/"))
-    return Patterns(patterns).match(name)
+def is_rendered(name: PurePath, entries: Sequence[str], project: Path) -> bool:
+    """A folder that is listed is rendered whole: no `!` takes a file out of it."""
+    listed = [whole_glob(entry, project) for entry in entries if not entry.startswith("!")]
+    struck = [whole_glob(entry, project) for entry in entries if entry.startswith("!")]
+    paths = [path.as_posix() for path in ([name, *name.parents] if listed else [name])]
+    try:
+        return bool(glob.globfilter(paths, listed or "**", flags=GLOB_FLAGS, exclude=struck))
+    except Exception as error:  # wcmatch has no public name for the error at its limit of patterns.
+        message = say("{path}: its list of pages cannot be read: {cause}", path=project, cause=error)
+        raise InputError(message) from error
 
 
 def chapters_in(entry: object, depth: int = 0) -> Iterator[str]:
@@ -157,11 +167,10 @@ def left_out_by(path: Path) -> Path | None:
     project = project_of(path)
     if project is None:
         return None
-    files, name = Project(project).files, Path(os.path.abspath(path)).relative_to(project.parent).as_posix()
-    globs = [glob for file in files for glob in file.at("project", "render").strings]
+    files, name = Project(project).files, Path(os.path.abspath(path)).relative_to(project.parent)
+    entries = [entry for file in files for entry in file.at("project", "render").strings]
     if last(files, "book", "chapters"):
         lists = [file.at("book", key).value for file in files for key in ("chapters", "appendices")]
-        globs = list(chapters_in(lists))
-    is_listed = not globs or globs_match([one for one in globs if one[:1] != "!"], name, anywhere=False)
-    is_struck = globs_match([one[1:] for one in globs if one[:1] == "!"], name, anywhere=True)
-    return project if is_struck or not is_listed or re.search("(?:^|/)_", name) else None
+        entries = list(chapters_in(lists))
+    is_hidden = any(part.startswith("_") for part in name.parts)
+    return project if is_hidden or not is_rendered(name, entries, project.parent) else None
