@@ -49,5 +49,5 @@ def test_a_mistake_is_named_by_its_key(cli, tmp_path, line, cause):
 )
 def test_a_path_to_python_starts_at_the_course_file(tmp_path, written, meant):
     (tmp_path / "course.toml").write_text(f'format = 1\n[lessons]\npython = "{written}"\ntimeout = 5\n')
-    settings = course_of(tmp_path / "week1/a.md", None).lessons
+    settings = course_of(tmp_path / "week1/a.md", None).lesson_settings
     assert (settings.python, settings.timeout) == (meant.format(tmp_path), 5)

@@ -120,7 +120,8 @@ def attention_list(graded: Sequence[Graded], others: Sequence[Attention]) -> lis
     return sorted(found, key=lambda one: get_args(Concern).index(one.kind))
 
 
-def is_final(one: Graded, attention: Sequence[Attention]) -> bool:
+def is_settled(one: Graded, attention: Sequence[Attention]) -> bool:
+    """Whether no person has to look at the grade again. Items still to be marked by hand do not count."""
     return not any(its.student == one.student.id and its.kind in UNSETTLED for its in attention)
 
 

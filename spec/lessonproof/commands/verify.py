@@ -7,7 +7,7 @@ from ..course.lint import require_clean
 from ..course.loader import Pack, load_pack
 from ..grading.exam.results import Outcome
 from ..language.numerals import Spelling
-from ..lesson.model.findings import KINDS, Finding, Kind, Mark, Step, collect
+from ..lesson.model.findings import KINDS, Finding, Findings, Kind, Mark, collect
 from ..lesson.prose.ledger.binding import bind
 from ..lesson.prose.ledger.claims import judge_claim
 from ..report.lesson_text import finding_line, tally
@@ -27,7 +27,7 @@ def check_reference(pack_name: str | None) -> list[Outcome]:
     return [examiner.outcome(check.id) for _, check in pack.checks if not check.compares]
 
 
-def verify_ledger(ledger: Ledger, pack: Pack) -> Step:
+def verify_ledger(ledger: Ledger, pack: Pack) -> Findings:
     """Checks the numbers that the ledger records. The lesson itself is not needed."""
     lookup = pack.lookup(own=ledger.carried_names)
     groups: list[tuple[Kind, Spelling, list[Passage]]] = [

@@ -58,7 +58,7 @@ class Course:
         self.pack, self.table, self.file = pack, table, file
 
     @cached_property
-    def lessons(self) -> LessonSettings:
+    def lesson_settings(self) -> LessonSettings:
         return with_absolute_paths(self.table.lessons, self.file) if self.file else self.table.lessons
 
     def name_of(self, lesson: Path) -> str:
@@ -78,40 +78,44 @@ class Course:
     @cached_property
     def rules(self) -> dict[str, Rule]:
         inherited = self.pack.rules if self.pack else {}
-        return inherited | {own.id: as_rule(own, flatten(self.own_settings)) for own in self.table.rules}
+        return inherited | {
+            own.id: as_rule(own, flatten(self.tables_for_own_rules)) for own in self.table.rules
+        }
 
     @cached_property
-    def settings(self) -> dict[str, Any]:
-        """All parameters. Where the pack and the course have one name, the pack's figures need the pack's."""
+    def parameter_tables(self) -> dict[str, Any]:
+        """All parameters, nested as in TOML. If both state one, the pack's wins: its figures rest on it."""
         return self.table.parameters | (self.pack.settings if self.pack else {})
 
     @cached_property
-    def own_settings(self) -> dict[str, Any]:
-        """All parameters, as the course's own rules see them: the course's overrule the pack's."""
-        return self.settings | self.table.parameters
+    def tables_for_own_rules(self) -> dict[str, Any]:
+        """The same, but the course file's value wins. The course file's rules see these."""
+        return self.parameter_tables | self.table.parameters
 
-    def settings_of(self, rule: Rule) -> dict[str, Any]:
-        return self.settings if self.pack and rule.id in self.pack.rules else self.own_settings
+    def tables_for(self, rule: Rule) -> dict[str, Any]:
+        return (
+            self.parameter_tables if self.pack and rule.id in self.pack.rules else self.tables_for_own_rules
+        )
 
     def parameters_of(self, rule: Rule, whole_tables: bool = True) -> dict[str, Any]:
         """The parameters that a rule lists, states or checks. It may list a whole table of them."""
-        settings = self.settings_of(rule)
+        tables = self.tables_for(rule)
         read = [name for one in rule.expressions for name in names_under("spec", parsed(one))]
         cited = {
             *rule.parameters,
             *placeholders_in(rule.statement),
-            *(parameter_in(one, settings) for one in read),
+            *(parameter_in(one, tables) for one in read),
         }
-        tables = tuple(f"{name}." for name in cited if whole_tables)
+        prefixes = tuple(f"{name}." for name in cited if whole_tables)
         return {
             name: value
-            for name, value in flatten(settings).items()
-            if name in cited or name.startswith(tables)
+            for name, value in flatten(tables).items()
+            if name in cited or name.startswith(prefixes)
         }
 
     @cached_property
     def parameters(self) -> dict[str, Any]:
-        return flatten(self.settings)
+        return flatten(self.parameter_tables)
 
     def lookup(self) -> Lookup:
         """A name is a parameter, or a figure of the pack."""

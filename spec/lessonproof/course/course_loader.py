@@ -19,9 +19,9 @@ def course_faults(course: Course) -> Faults:
     yield from text_faults("", course.table, course.parameters)
     yield from repeated("rule.id", [rule.id for rule in course.table.rules])
     for place, rule in enumerate(course.table.rules):
-        yield from text_faults(f"rule[{place}]", rule, flatten(course.own_settings))
+        yield from text_faults(f"rule[{place}]", rule, flatten(course.tables_for_own_rules))
         expressions = [rule.holds] if isinstance(rule.holds, str) else rule.holds
-        yield from holds_faults(f"rule[{place}].holds", expressions, course.own_settings)
+        yield from holds_faults(f"rule[{place}].holds", expressions, course.tables_for_own_rules)
         if rule.lessons is not None and not rule.holds:
             idle = say("`lessons` says which lessons `holds` is for, and the rule has no `holds`")
             yield f"rule[{place}].lessons", idle

@@ -25,7 +25,7 @@ from .leaks.altered_runs import Tracing
 from .leaks.leak_check import LeakReport, find_leaks
 from .leaks.signs_of_split import has_parts_of_a_table, may_hold_rows_out
 from .model.document import Lesson
-from .model.findings import Finding, Found, Report, Step, collect
+from .model.findings import Finding, Findings, Found, Report, collect
 from .model.sentences import find_sentences, language_of
 from .output.coverage import judge_coverage, judge_turned_off
 from .output.repeats import Steadiness, next_repeat, steadiness_of
@@ -196,7 +196,7 @@ class Checker:
                 with contextlib.suppress(InputError):
                     source.lint(source.pack.lookup(own=source.ledger.carried_names))
 
-    def prose(self, compared: Compared, lesson: Lesson, history: History) -> Step:
+    def prose(self, compared: Compared, lesson: Lesson, history: History) -> Findings:
         opened, runs = compared.opened, compared.runs
         source, old = opened.source, opened.old
         ledger, pack = (source.ledger, source.pack) if source else (Ledger(), load_pack(self.options.pack))
@@ -224,7 +224,7 @@ class Checker:
         history = history_of(present, aligned(stages_of(old, run, ())[1], present.stages), knows_code=True)
         return Past(find_sentences(old, language), history, partial(self.folder.beside, lesson.path, True))
 
-    def rules(self, opened: Opened, lesson: Lesson, runs: Runs) -> Step:
+    def rules(self, opened: Opened, lesson: Lesson, runs: Runs) -> Findings:
         if opened.rules:
             ledger = opened.source.ledger if opened.source else Ledger()
             language = language_of(lesson, ledger.language)
@@ -244,7 +244,7 @@ class Checker:
         output = list(judge_turned_off(lesson) if lesson.turned_off_by else judge_run(lesson, runs.own))
         return Compared(opened, runs, output, self.folder.note(lesson, runs.own, output), rules)
 
-    def steps(self, compared: Compared, lesson: Lesson, history: History) -> Step:
+    def steps(self, compared: Compared, lesson: Lesson, history: History) -> Findings:
         run, source = compared.runs.own, compared.opened.source
         if run.unrepeated:
             message = say(
@@ -263,7 +263,7 @@ class Checker:
             if not lesson.turned_off_by:
                 found += self.steps(compared, lesson, compared.history)
                 found += judge_coverage(lesson, compared.runs.own, tuple(found))
-            severities = lesson.course.lessons.severity
+            severities = lesson.course.lesson_settings.severity
         except InputError as error:
             return refused(opened, error)
         return collect(opened.name, found, self.options.strict, lesson, opened.source, severities)

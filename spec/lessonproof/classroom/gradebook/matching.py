@@ -49,9 +49,9 @@ class Matcher:
 
 
 def is_blind(student: Student, row: Row) -> bool:
-    """Whether the row's anonymous title is the student's name.
+    """Whether the row is graded anonymously, and its title is the name in the student's download.
 
-    Before Moodle 4.1 a team's stands before it.
+    Older Moodles than 4.1 put the team's name and a hyphen in front of that name.
     """
     return bool(row.title) and folded(student.name.rpartition("-")[2]) == folded(row.title)
 

@@ -124,7 +124,10 @@ def list_source(items: list[Any]) -> str:
 
 
 def path_source(path: Path) -> str:
-    """Code that takes the item at the path. A place is taken from a list, as a Series goes by label."""
+    """Code that takes the item at the path.
+
+    Before it indexes by position it calls `list`, since `series[0]` would look up the label 0.
+    """
     source = "result"
     for step in path:
         source = f"{source}[{literal(step.key)}]" if isinstance(step, Key) else f"list({source})[{step}]"
@@ -153,7 +156,7 @@ def condition_source(expected: Any) -> str:
 
 
 def argument_names(call: Call, answer: RightAnswer, objects: dict[Call, str], taken: set[str]) -> list[str]:
-    """A name for each argument. None hides a name that is `taken`."""
+    """A name for each argument, different from all that are `taken`."""
     by_position = len(call.arguments or ()) - len(call.keywords)
     known = [
         *answer.parameters,

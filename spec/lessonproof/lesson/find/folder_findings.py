@@ -6,7 +6,7 @@ from pathlib import Path
 from ...course.course_loader import course_of
 from ...language.text import say
 from ..model.document import Lesson
-from ..model.findings import Finding, Report, Step, weighed
+from ..model.findings import Finding, Findings, Report, weighed
 from ..model.ledger_file import LedgerFile
 from ..prose.ledger.pending import SUFFIX as PENDING
 from ..read.formats import SUFFIXES
@@ -27,7 +27,7 @@ def orphans(paths: Iterable[str], course: Path | None, used: set[str]) -> Iterat
             if path.name.endswith((LEDGER, PENDING)) and path not in owned and path.resolve() not in given:
                 message = say("its lesson is gone: rename this file with the lesson, or delete it")
                 finding = Finding("error", message, kind="orphan-ledger")
-                findings = weighed([finding], course_of(path, course).lessons.severity, strict=False)
+                findings = weighed([finding], course_of(path, course).lesson_settings.severity, strict=False)
                 yield Report(str(path), findings=tuple(findings))
 
 
@@ -45,11 +45,11 @@ def unused_rules(
         idle = [rule.id for rule in course.table.rules if rule.holds and rule.id not in used]
         message = say("this rule applies to none of the lessons")
         warnings = (Finding("warning", message, rule=rule, kind="unused-rule") for rule in idle)
-        if findings := tuple(weighed(warnings, course.lessons.severity, strict)):
+        if findings := tuple(weighed(warnings, course.lesson_settings.severity, strict)):
             yield Report(str(file), findings=findings)
 
 
-def hints_of_a_ledger(lesson: Lesson, source: LedgerFile | None, pack: str | None) -> Step:
+def hints_of_a_ledger(lesson: Lesson, source: LedgerFile | None, pack: str | None) -> Findings:
     """Warns if the lesson seems to have lost its ledger, as it is then checked less."""
     hints = []
     if source and source.is_left_behind:

@@ -55,8 +55,8 @@ class CoursePatterns:
     """The `include` and `exclude` of one course file."""
 
     def __init__(self, course: Course) -> None:
-        self.course, self.include = course, course.lessons.include
-        self.included, self.excluded = Patterns(self.include), Patterns(course.lessons.exclude)
+        self.course, self.include = course, course.lesson_settings.include
+        self.included, self.excluded = Patterns(self.include), Patterns(course.lesson_settings.exclude)
 
     def standing(self, path: Path) -> Standing | None:
         name = self.course.name_of(path)

@@ -96,7 +96,7 @@ class RuleVerdict:
 
 
 Found = RuleVerdict | Finding | Mark | NumberOutcome | Refresh | Task | Question
-Step = Iterator[Found]
+Findings = Iterator[Found]
 
 
 @dataclass(frozen=True)

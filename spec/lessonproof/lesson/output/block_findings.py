@@ -8,7 +8,7 @@ from ...language.numerals import find_numerals
 from ...language.text import Text, say
 from ..model.displays import display_text, is_picture, is_widget, rich_text, stream_text
 from ..model.document import Block, Lesson, Refresh, Region
-from ..model.findings import Finding, Found, Mark, Step, Task, finding_at
+from ..model.findings import Finding, Findings, Found, Mark, Task, finding_at
 from ..run.runs import Result
 from .leeway import matches_with_gaps, with_close_floats_as_written
 from .printed_lines import Line, split_lines, tokens
@@ -91,7 +91,10 @@ def compare_block(lesson: Lesson, block: Block, shown: Region, result: Result) -
 
 
 def is_compared(lesson: Lesson, block: Block, result: Result) -> bool:
-    """A block that follows silent code and some prose is not: it is likelier a formula than output."""
+    """Whether what stands as this block's output is compared with the run.
+
+    Where the code prints nothing and prose stands in between, the listing is probably a formula, and is not.
+    """
     if block.shown is None or block.traits & {"skip", "volatile"}:
         return False
     if "exercise" in block.traits and not block.raises:
@@ -140,7 +143,7 @@ def judge_uncompared(lesson: Lesson, block: Block, result: Result) -> Iterator[F
         yield Recurring(message, finding_at("warning", message, block.code, kind="missing-output"))
 
 
-def judge_pictures(block: Block, result: Result) -> Step:
+def judge_pictures(block: Block, result: Result) -> Findings:
     pictures = [output for output in block.stored if is_picture(output)]
     yield from (Mark("output", "unchecked", say("a picture")) for _ in pictures)
     if pictures and not block.traits & {"skip", "volatile"} and not any(map(is_picture, result.outputs)):
@@ -148,7 +151,7 @@ def judge_pictures(block: Block, result: Result) -> Step:
         yield finding_at("warning", message, block.code, kind="stale-picture")
 
 
-def mend(lesson: Lesson, block: Block, shown: Region, result: Result) -> Step:
+def mend(lesson: Lesson, block: Block, shown: Region, result: Result) -> Findings:
     refresh = refresh_for(lesson, block, shown, result)
     cause = hazard(lesson, block, shown, refresh.text)
     if cause := say("it is not reproducible") if result.unsteady else cause:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...language.text import say
 from ..model.document import Lesson, Region
-from ..model.findings import Finding, Found, Mark, Step
+from ..model.findings import Finding, Findings, Found, Mark
 from ..run.runs import Run
 from .block_findings import is_compared, unchecked
 
@@ -23,7 +23,7 @@ def compares_something(lesson: Lesson, run: Run) -> bool:
     )
 
 
-def judge_coverage(lesson: Lesson, run: Run, found: Sequence[Found]) -> Step:
+def judge_coverage(lesson: Lesson, run: Run, found: Sequence[Found]) -> Findings:
     """`found` is what the other steps have said. Output that is shown and not compared is no pass."""
     has_failed = any(isinstance(one, Finding) and one.severity == "error" for one in found)
     if has_failed or compares_something(lesson, run):
@@ -41,7 +41,7 @@ def judge_coverage(lesson: Lesson, run: Run, found: Sequence[Found]) -> Step:
         yield Finding("note", message, kind="no-output")
 
 
-def judge_turned_off(lesson: Lesson) -> Step:
+def judge_turned_off(lesson: Lesson) -> Findings:
     """The lesson is passed over. Where its project says so, the output that it shows deserves a warning."""
     shown = shown_output(lesson)
     message = say("not run: execution is turned off in {path}", path=lesson.turned_off_by)

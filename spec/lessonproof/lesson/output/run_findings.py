@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ...language.text import say
 from ..model.document import Block, Lesson
-from ..model.findings import Finding, Found, Step, Task, finding_at, finding_on_line
+from ..model.findings import Finding, Findings, Found, Task, finding_at, finding_on_line
 from ..run.interpreter import Python
 from ..run.runs import Result, Run
 from .block_findings import Recurring, compare_block, is_compared, judge_block, unchecked
@@ -65,7 +65,7 @@ def judge_exception(lesson: Lesson, block: Block, result: Result, python: Python
     return finding_on_line("error", message, block.code, raised.line, kind="crash")
 
 
-def judge_unreached(lesson: Lesson, run: Run) -> Step:
+def judge_unreached(lesson: Lesson, run: Run) -> Findings:
     rest = lesson.blocks[len(run.results) :]
     if run.stopped:
         yield finding_at("error", run.stopped, (rest[0] if rest else lesson.blocks[-1]).code, kind="stopped")
@@ -76,7 +76,7 @@ def judge_unreached(lesson: Lesson, run: Run) -> Step:
         yield finding_at("note", message, following[0].code, kind="not-reached")
 
 
-def once_a_cause(found: Iterable[Found | Recurring]) -> Step:
+def once_a_cause(found: Iterable[Found | Recurring]) -> Findings:
     alike = defaultdict(list)
     for one in found:
         if isinstance(one, Recurring):
@@ -88,7 +88,7 @@ def once_a_cause(found: Iterable[Found | Recurring]) -> Step:
         yield replace(first, message=message) if others else first
 
 
-def judge_unsteady(lesson: Lesson, run: Run) -> Step:
+def judge_unsteady(lesson: Lesson, run: Run) -> Findings:
     """One warning for each cause, at the line that is to blame."""
     varying = defaultdict(list)
     for index, (block, result) in enumerate(zip(lesson.blocks, run.results)):
@@ -123,7 +123,7 @@ def judge_blocks(lesson: Lesson, run: Run) -> Iterable[Found | Recurring]:
                 yield Recurring(message, finding_at("warning", message, region, kind="uncompared-output"))
 
 
-def judge_run(lesson: Lesson, run: Run) -> Step:
+def judge_run(lesson: Lesson, run: Run) -> Findings:
     for flaw in lesson.flaws:
         yield finding_at(flaw.severity, flaw.message, flaw.region, kind=flaw.kind)
     yield from once_a_cause(judge_blocks(lesson, run))

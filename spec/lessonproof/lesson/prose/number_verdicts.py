@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Literal
 
-from msgspec.structs import replace as changed
+from msgspec import structs
 
 from ...course.expressions import Blocked, ExpressionError, evaluate_number, exact
 from ...course.ledger import NO_RESULT, UNKNOWN, Entry
@@ -38,7 +38,7 @@ class Verdict:
     right: str | None = None  # What a fix writes, with no suffix.
     question: Literal["open", "offered"] | None = None
     choices: tuple[Choice, ...] = ()
-    finding: tuple[Severity, str, Message] | None = None  # With its kind.
+    finding: tuple[Severity, str, Message] | None = None  # Severity, kind of finding, and message.
     doubt: Message | None = None
 
     @property
@@ -59,7 +59,7 @@ def asked(mention: Mention, entry: Entry, why: Message, choices: Sequence[Choice
     if suggested and choices[0].is_weak:
         suggested.append(UNKNOWN)
     maybe = entry.maybe if entry.ask else list(dict.fromkeys([*suggested, *entry.maybe]))
-    entry = changed(saying(entry, mention, says(mention)), ask=True, maybe=maybe, output=None)
+    entry = structs.replace(saying(entry, mention, says(mention)), ask=True, maybe=maybe, output=None)
     finding: tuple[Severity, str, Message] = "error", "question", why
     return Verdict(mention, "wrong", why, entry, None, "open", tuple(choices), finding)
 
@@ -139,7 +139,7 @@ class NumberJudge:
         """For a number with unconfirmed sources. It may be stale if one of them no longer gives it."""
         fitting = self.fitting(mention, entry.maybe)
         if set(fitting) == set(entry.maybe) or (fitting and is_edited(mention, entry)):
-            entry = changed(saying(entry, mention, says(mention)), maybe=fitting)
+            entry = structs.replace(saying(entry, mention, says(mention)), maybe=fitting)
             return self.suggested(mention, entry, self.choices(mention, fitting))
         return may_be_stale(mention, entry, self.choices(mention, entry.maybe))
 
@@ -156,22 +156,22 @@ class NumberJudge:
         """For a number with an open question. Editing it by hand to one of its choices answers that."""
         sources = [source for source in (*entry.sources, *entry.maybe) if source not in (NO_RESULT, UNKNOWN)]
         fitting = self.fitting(mention, sources)
-        if not is_edited(mention, entry) and (lost := self.lost(mention, entry)):
-            return lost
+        if not is_edited(mention, entry) and (verdict := self.without_a_value(mention, entry)):
+            return verdict
         if not is_edited(mention, entry) or (sources and not fitting and not self.guess(mention).source):
             doubt = say("it was confirmed, but its sentence may no longer hold") if entry.sources else None
             return replace(may_be_stale(mention, entry, self.choices_for(mention, entry)), doubt=doubt)
-        closed = changed(saying(with_sources(entry, ()), mention, says(mention)), ask=False, maybe=[])
+        closed = structs.replace(saying(with_sources(entry, ()), mention, says(mention)), ask=False, maybe=[])
         if confirmed := [source for source in entry.sources if source in fitting]:
             return self.confirmed(
                 mention, self.settings.stamped(mention, with_sources(closed, confirmed)), None
             )
         if fitting:
-            return self.with_suggestions(mention, changed(closed, maybe=fitting))
+            return self.with_suggestions(mention, structs.replace(closed, maybe=fitting))
         return self.unconfirmed(mention, closed)
 
-    def lost(self, mention: Mention, entry: Entry) -> Verdict | None:
-        """A question if a confirmed source cannot be computed any more, and otherwise None."""
+    def without_a_value(self, mention: Mention, entry: Entry) -> Verdict | None:
+        """The verdict on a number whose confirmed source cannot be computed. None if all can be."""
         try:
             for source in entry.sources:
                 evaluate_number(source, self.chooser.lookup)
@@ -194,22 +194,25 @@ class NumberJudge:
             return None
 
     def is_in_full(self, mention: Mention, entry: Entry) -> bool:
-        """Whether it was confirmed with all its figure's digits. For an old entry the stored output tells."""
+        """Whether the number was confirmed with all the digits that its figure prints.
+
+        A ledger of format 1 or 2 did not record that, so there the lesson's stored output decides.
+        """
         if entry.setting or entry.in_full or not (found := ONE_FIGURE.fullmatch(entry.sources[0])):
             return entry.in_full
         figure = self.chooser.figures.at(found["address"])
         return self.history.has_moved(figure) and self.earlier(found[0]) == mention.numeral.value
 
     def choices_for(self, mention: Mention, entry: Entry) -> list[Choice]:
-        """The choices for an entry.
+        """The choices for an entry, with its confirmed sources first.
 
-        Its confirmed sources come first, the best named of them before the rest.
+        Among those, the figure whose label best fits the words of the sentence leads.
         """
         if not entry.sources:
             return self.choices(mention, entry.maybe)
-        ties = [one for one in entry.sources if ONE_FIGURE.fullmatch(one)]
-        ties.sort(key=lambda source: -self.settings.fit_of_words(mention, source))
-        sources = [*ties, *entry.sources] if entry.sources[0] in ties else entry.sources
+        figures = [one for one in entry.sources if ONE_FIGURE.fullmatch(one)]
+        figures.sort(key=lambda source: -self.settings.fit_of_words(mention, source))
+        sources = [*figures, *entry.sources] if entry.sources[0] in figures else entry.sources
         return self.choices(mention, [*sources, *entry.maybe], self.is_in_full(mention, entry))
 
     def doubt_about_setting(self, mention: Mention, entry: Entry, has_moved: bool) -> Text | None:
@@ -229,8 +232,8 @@ class NumberJudge:
         With a `doubt`, it is asked about and not rewritten.
         """
         language, written = mention.sentence.language, mention.numeral
-        if lost := self.lost(mention, entry):
-            return lost
+        if verdict := self.without_a_value(mention, entry):
+            return verdict
         derivations = [evaluate_number(source, self.chooser.lookup) for source in entry.sources]
         bounds = [Bound("", 0, entry, said_by(entry, language), language, one) for one in derivations]
         rulings = [bound.judge(written) for bound in bounds]
@@ -278,19 +281,19 @@ class NumberJudge:
             "written {text}, {detail}", text=" ".join(mention.numeral.text.split()), detail=verdict.detail
         )
         why = say("{what}; it is left, as {cause}", what=why, cause=doubt)
-        in_full = changed(entry, in_full=self.is_in_full(mention, entry))
-        return replace(asked(mention, in_full, why, self.choices_for(mention, entry)), doubt=doubt)
+        entry = structs.replace(entry, in_full=self.is_in_full(mention, entry))
+        return replace(asked(mention, entry, why, self.choices_for(mention, entry)), doubt=doubt)
 
     def was_interrupted(self, mention: Mention, entry: Entry) -> bool:
         """Whether a fix was cut short: the ledger has the new number, and the lesson the old one."""
-        if self.lost(mention, entry):
+        if self.without_a_value(mention, entry):
             return False
         old, new = (
             self.earlier(entry.sources[0]),
             evaluate_number(entry.sources[0], self.chooser.lookup).value,
         )
-        says = said_by(entry, mention.sentence.language)
-        return old is not None and mention.numeral.fits(old) and says.fits(new)
+        listed = said_by(entry, mention.sentence.language)
+        return old is not None and mention.numeral.fits(old) and listed.fits(new)
 
     def is_a_slip(self, mention: Mention, edited: int, listed: Listed) -> bool:
         """Whether a number that was changed by hand is only mistyped, and still means what it did."""

@@ -10,7 +10,7 @@ from functools import cache, partial
 from ...course.ledger import Entry, Ledger
 from ...language.text import say
 from ..model.document import Lesson, Region
-from ..model.findings import Finding, Kind, Mark, Step, finding_at
+from ..model.findings import Finding, Findings, Kind, Mark, finding_at
 from ..model.questions import NumberOutcome, Question
 from ..model.sentences import Mention, Sentence
 from .choices import Chooser
@@ -187,7 +187,7 @@ def question_of(verdict: Verdict, judge: NumberJudge, name: str) -> Question:
     )
 
 
-def shown(verdict: Verdict, is_listed: bool) -> Step:
+def shown(verdict: Verdict, is_listed: bool) -> Findings:
     """The mark and the finding for a number. A number word is marked only if something is known of it."""
     mention = verdict.mention
     if not mention.word or is_listed or verdict.finding:
@@ -200,7 +200,7 @@ def shown(verdict: Verdict, is_listed: bool) -> Step:
         yield finding_at(severity, message, mention.region, mention.numeral.start, kind=name)
 
 
-def remarks_on(sentence: Sentence, verdicts: Sequence[Verdict]) -> Step:
+def remarks_on(sentence: Sentence, verdicts: Sequence[Verdict]) -> Findings:
     """Warnings on suffixes and direction words. A number that is about to change gets none yet."""
     settled = {one.mention for one in verdicts if not one.right and one.question != "open"}
     remarks = [(one, misfit_suffix(one), "suffix") for one in sentence.mentions if one in settled]
@@ -231,7 +231,9 @@ def spare_entries(ledger: Ledger, listing: LedgerMatch) -> Iterator[Finding]:
             yield Finding("note", message, kind="spare-entry")
 
 
-def judge_numbers(lesson: Lesson, sentences: Sequence[Sentence], ledger: Ledger, evidence: Evidence) -> Step:
+def judge_numbers(
+    lesson: Lesson, sentences: Sequence[Sentence], ledger: Ledger, evidence: Evidence
+) -> Findings:
     """Yields a verdict's marks, questions and outcomes for each number. With no ledger, pass an empty one."""
     figures, lookup = evidence.history.present, evidence.values.lookup
     labels = (

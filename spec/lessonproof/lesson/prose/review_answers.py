@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from msgspec.structs import replace as changed
+from msgspec import structs
 
 from ...course.expressions import ExpressionError
 from ...course.ledger import NO_RESULT, Ledger
@@ -67,15 +67,15 @@ def answered(question: Question, outcome: NumberOutcome, choice: Choice) -> Numb
                 forms=" / ".join(forms) or mention.written,
             )
         )
-    entry = changed(
+    entry = structs.replace(
         saying(outcome.entry, mention, choice.text), ask=False, maybe=[], output=None, result=True
     )
     if choice.sources == (NO_RESULT,):
-        entry = changed(with_sources(entry, ()), result=False)
+        entry = structs.replace(with_sources(entry, ()), result=False)
     elif choice.sources and not choice.is_chance:
         entry = question.stamped(with_sources(entry, choice.sources))
     else:
-        entry = changed(
+        entry = structs.replace(
             with_sources(entry, ()), output=question.output, maybe=[*choice.sources, *choice.others]
         )
     return replace(outcome, entry=entry, written=forms[0] if forms[0] != mention.written else None)
@@ -87,12 +87,12 @@ def taken_on_trust(question: Question, outcome: NumberOutcome) -> NumberOutcome:
     forms = forms_for(question, choice) if choice else []
     if not choice or not forms:
         return outcome
-    entry = changed(saying(outcome.entry, question.mention, choice.text), ask=False, maybe=[])
+    entry = structs.replace(saying(outcome.entry, question.mention, choice.text), ask=False, maybe=[])
     kept = [source for source in entry.sources if source in choice.sources]
     entry = with_sources(entry, kept)
     today = question.stamped(entry)
     if (today.setting, today.rank) != (entry.setting, entry.rank):
-        entry = changed(with_sources(entry, ()), maybe=kept)
+        entry = structs.replace(with_sources(entry, ()), maybe=kept)
     return replace(outcome, entry=entry, written=forms[0] if forms[0] != question.mention.written else None)
 
 
@@ -102,8 +102,10 @@ def suggested(outcome: NumberOutcome, question: Question | None, ledger: Ledger)
     if home and (outcome.written or entry.ask):
         tables = ledger.paragraphs if home.key == "paragraph" else ledger.sentences
         stored = tables[home.table].numbers[home.place]
-        entry = changed(entry, ask=False, maybe=[]) if stored.is_bare else stored
+        entry = structs.replace(entry, ask=False, maybe=[]) if stored.is_bare else stored
     if entry.is_bare and question and question.choices and question.choices[0].text == says(outcome.mention):
         first = question.choices[0]
-        entry = changed(entry, maybe=[one for one in (*first.sources, *first.others) if one != NO_RESULT])
+        entry = structs.replace(
+            entry, maybe=[one for one in (*first.sources, *first.others) if one != NO_RESULT]
+        )
     return replace(outcome, entry=entry, written=None)

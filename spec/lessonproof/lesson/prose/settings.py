@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import cache, cached_property
 from pathlib import Path
 
-from msgspec.structs import replace as changed
+from msgspec import structs
 
 from ...course.expressions import ADDRESS
 from ...course.ledger import Entry
@@ -143,7 +143,7 @@ class Settings:
         ranks = [self.rank(mention, address) for address in addresses_in(entry.sources)]
         shown = self.figures.as_shown(entry.sources[0]) if entry.sources else None
         says = said_by(entry, mention.sentence.language)
-        return changed(
+        return structs.replace(
             entry,
             setting=self.digest(mention, entry.sources),
             rank=ranks if any(ranks) else [],

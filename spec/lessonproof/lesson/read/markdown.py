@@ -18,14 +18,17 @@ from .prompts import has_prompts, read_prompts
 SHELLS = {"bash", "sh", "shell", "zsh", "powershell"}
 # As knitr and jupytext mark it on a fence's opening line.
 NOT_EVALUATED = re.compile(r"\beval *= *F(?:ALSE|alse)?\b|\.noeval\b|\bactive[-=](?!\S*ipynb)")
-# Quarto's and MyST's. Any other span of code is matched too, so that one that is only shown is passed over.
+# An inline expression of Quarto or MyST. The third branch skips other code spans, which may quote one.
 EXPRESSION = re.compile(r"`\{python\} ([^`]+)`|\{eval\}`([^`]+)`|(`+)[^`].*?(?<!`)\3(?!`)", re.DOTALL)
 PICTURE = re.compile(r"!\[.*\]\(.*\)(?:\{.*\})?", re.DOTALL)
 COMMENT = re.compile("<!--(.*?)-->", re.DOTALL)
 
 
 def expressions_in(paragraph: Region) -> Iterator[Region]:
-    """Inline expressions are run to find one that fails. The page shows a value that is never stale."""
+    """The inline expressions, which are run only to see whether they raise.
+
+    The builder computes their values anew for each build, so those cannot be stale.
+    """
     text = COMMENT.sub(lambda found: " " * len(found[0]), paragraph.text)
     for found in EXPRESSION.finditer(text):
         if expression := found[1] or found[2]:
@@ -60,7 +63,7 @@ def is_traceback(listing: Listing | None) -> bool:
     return listing is not None and listing.is_plain and bool(TRACEBACK.match(listing.body))
 
 
-def goes_on(later: Sequence[Region | Listing]) -> bool:
+def has_more_output(later: Sequence[Region | Listing]) -> bool:
     """Whether a picture and more output are next, as a loop that prints and plots gives them."""
     match later:
         case [Region(text=text), Listing(language="output")]:
@@ -122,7 +125,7 @@ def read_regions(parts: list[Region | Listing], has_cells: bool) -> Iterator[Reg
             waiting = None
             is_doubtful = not part.language or (following is not None and following.is_plain)
             is_doubtful |= isinstance(earlier, Listing) and earlier.language not in PYTHON
-            if goes_on(parts[place + 1 : place + 3]):
+            if has_more_output(parts[place + 1 : place + 3]):
                 marked.add("first-part")
             yield output_of(part, marked | {"doubtful"} if is_doubtful else marked)
         elif after_output and is_traceback(part):
@@ -141,7 +144,7 @@ def is_code_sample(body: str) -> bool:
     return bool(re.search(r"[=(]", body)) and not isinstance(parse(body), SyntaxError)
 
 
-def read_cell(lines: Lines, text: str, first: int = 0) -> Iterator[Region]:
+def read_text_cell(lines: Lines, text: str, first: int = 0) -> Iterator[Region]:
     """Reads a text cell of a notebook or a script. Code in it is an illustration, and is not run."""
     for part in read_parts(lines, text, first):
         if isinstance(part, Region) and part.kind != "code":

@@ -19,7 +19,7 @@ from .builders.project_files import Setting, read_yaml
 from .builders.switches import Switches, switches_for
 from .includes import Includes
 from .lines import Lines, Splice, line_end_of, refuse_if_long, require_python, spliced
-from .markdown import read_cell
+from .markdown import read_text_cell
 from .markdown_parts import split_front_matter
 
 BETWEEN = re.compile(r"[\s,:]*")
@@ -60,7 +60,7 @@ def read(lesson: Lesson, text: str) -> Lesson:
         if cell.cell_type == "markdown":
             lines = Lines("".join(cell.source), number)
             markdown = "\n".join(lines.rows)
-            regions += read_cell(lines, split_front_matter(markdown)[1] if number == 1 else markdown)
+            regions += read_text_cell(lines, split_front_matter(markdown)[1] if number == 1 else markdown)
         elif cell.cell_type == "code":
             blocks.append(read_code(cell, number, switches, includes))
             regions += filter(None, [blocks[-1].code, blocks[-1].shown])

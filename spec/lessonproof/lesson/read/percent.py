@@ -14,7 +14,7 @@ from .builders.project_files import read_yaml
 from .builders.switches import switches_for
 from .includes import Includes
 from .lines import Lines, assemble, refuse_if_long
-from .markdown import read_cell
+from .markdown import read_text_cell
 from .markdown_parts import split_front_matter
 
 MARKER = re.compile(r"^[ \t]*#[ \t]*%%%*(?:\s|$)", re.MULTILINE)
@@ -94,7 +94,7 @@ def read(lesson: Lesson, text: str) -> Lesson:
             yaml, rest = split_front_matter("\n".join(lines.rows[first:end]))
             front_matter.append(read_yaml(path, yaml))
             if cell.cell_type == "markdown":
-                regions += read_cell(lines, rest, first)
+                regions += read_text_cell(lines, rest, first)
         elif cell.source.strip() and "language" not in cell.metadata:
             source = code_in(cell, lines.rows[first:end], runs_commands="jupyter:" in front)
             traits = traits_of_tags(cell.metadata.get("tags")) | traits_of_quarto_tags(source)

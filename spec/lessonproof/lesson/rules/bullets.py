@@ -11,7 +11,7 @@ from ...course.schema import Rule
 from ...language.numerals import Numeral, find_numerals
 from ...language.text import Language, say
 from ..model.document import Lesson, Region
-from ..model.findings import Mark, Step, finding_at
+from ..model.findings import Findings, Mark, finding_at
 from .scope import Rules
 
 ITEM = r"[ \t>]*(?:[-*+•]|[0-9]{1,2}[.)])[ \t]+"
@@ -184,7 +184,7 @@ def stated_numbers(lesson: Lesson, rules: Rules, language: Language) -> Iterator
             yield from (Stated(bullet.region, numeral, rule.id, value) for numeral, value in pairs.items())
 
 
-def judge_bullets(lesson: Lesson, rules: Rules, language: Language) -> Step:
+def judge_bullets(lesson: Lesson, rules: Rules, language: Language) -> Findings:
     for bullet in bullets_in(lesson, rules.course):
         if bullet.rule not in rules.course.rules:
             message = say("the course has no rule {rule}", rule=bullet.rule)

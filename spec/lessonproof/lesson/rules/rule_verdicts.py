@@ -14,7 +14,7 @@ from ..leaks.found_leaks import leak_remark
 from ..leaks.leak_check import LeakReport, leak_findings
 from ..leaks.remarks import Remark
 from ..model.document import Lesson
-from ..model.findings import Finding, RuleVerdict, Step
+from ..model.findings import Finding, Findings, RuleVerdict
 from ..run.child.messages import Observation
 from ..run.runs import Run
 from .bullets import judge_bullets
@@ -87,7 +87,7 @@ def judge_code(
     found: list[Finding | RuleVerdict] = []
     for rule in (rule for rule in rules.held if rule.id not in broken):
         facts = Facts(lesson, replace(report, leaks=leaks))
-        for one in judge_rule(lesson, rule, Evaluator(facts, rules.course.settings_of(rule), seen.asked)):
+        for one in judge_rule(lesson, rule, Evaluator(facts, rules.course.tables_for(rule), seen.asked)):
             is_told = is_named and isinstance(one, Finding) and one.kind == "leak"
             found.append(RuleVerdict(rule.id, "broken", say("its ledger names a leak")) if is_told else one)
     yield from found
@@ -123,7 +123,7 @@ def verdicts_of(found: list[Finding | RuleVerdict], rules: Rules) -> Iterator[Ru
 
 def judge_rules(
     lesson: Lesson, run: Run, report: LeakReport, rules: Rules, observe: Observe | None, language: Language
-) -> Step:
+) -> Findings:
     stated = [] if lesson.turned_off_by else list(judge_bullets(lesson, rules, language))
     yield from stated
     if run.observation:

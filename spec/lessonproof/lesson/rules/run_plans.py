@@ -17,7 +17,7 @@ from .scope import Rules
 
 def questions_for(rules: Rules) -> dict[str, dict[str, Any]]:
     return {
-        question: rules.course.settings_of(rule)
+        question: rules.course.tables_for(rule)
         for rule in rules.held
         for text in rule.expressions
         for question in questions_of(text)

@@ -25,7 +25,7 @@ def job_for(lesson: Lesson, sources: Sequence[str] | None = None) -> LessonJob:
         for block, source in zip(lesson.blocks, sources_of(lesson) if sources is None else sources)
     ]
     home = lesson.path.absolute().parent.resolve()
-    folder = lesson.course.lessons.run_in or (lesson.runs_in or home).resolve()
+    folder = lesson.course.lesson_settings.run_in or (lesson.runs_in or home).resolve()
     return LessonJob(
         str(home / lesson.path.name), str(folder), blocks, lesson.kernel, environment=dict(lesson.environment)
     )

@@ -82,7 +82,7 @@ class Runner:
         self.closed = False
 
     def python_for(self, lesson: Lesson) -> Python:
-        return find_python(self.python or lesson.course.lessons.python)
+        return find_python(self.python or lesson.course.lesson_settings.python)
 
     def own(self, lesson: Lesson, plan: Plan = NO_PLAN) -> OwnRun:
         """The author's own run, in the lesson's folder."""
@@ -153,7 +153,7 @@ class Runner:
         python = self.python_for(lesson)
         if job.kernel:
             python.require_kernel()
-        return RunConditions(python, self.timeout or lesson.course.lessons.timeout or TIMEOUT)
+        return RunConditions(python, self.timeout or lesson.course.lesson_settings.timeout or TIMEOUT)
 
     @contextmanager
     def child(self, job: LessonJob, setting: RunConditions, scratch: Path) -> Iterator[Child]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from ...classroom.attention import Attention, Graded, attention_list, is_final
+from ...classroom.attention import Attention, Graded, attention_list, is_settled
 from ...classroom.changes import GradeChange
 from ...classroom.gradebook.filling import Gradebook
 from ...classroom.roster import Student
@@ -88,7 +88,7 @@ class ClassReport:
         return results | {"versions": self.versions, "attention": attention, "changes": changes}
 
     def page_of(self, one: Graded) -> str:
-        return student_page(one.final, self.terms, one.student.late, is_final(one, self.attention))
+        return student_page(one.final, self.terms, one.student.late, is_settled(one, self.attention))
 
     def moodle_pages(self) -> dict[str, str]:
         recipients = self.gradebook.recipients if self.gradebook else {}

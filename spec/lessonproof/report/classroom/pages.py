@@ -55,7 +55,7 @@ def own_command(grade: Grade, terms: Terms) -> str:
     return f"lessonproof grade {file} {replay_options(terms)}"
 
 
-def student_page(final: Final, terms: Terms, late: bool = False, is_final: bool = True) -> str:
+def student_page(final: Final, terms: Terms, late: bool = False, is_settled: bool = True) -> str:
     """It goes to the student, so it leads to no other page."""
     pack, grade = terms.spec, final.computed
     return render(
@@ -64,7 +64,7 @@ def student_page(final: Final, terms: Terms, late: bool = False, is_final: bool 
         grade=grade,
         final=final,
         late=late,
-        is_final=is_final,
+        is_settled=is_settled,
         in_words=in_words,
         item_names={item: title[terms.language] for item, title in item_titles(terms).items()},
         pack=pack,

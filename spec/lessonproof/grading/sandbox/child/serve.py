@@ -35,7 +35,7 @@ def is_fitted(model: Any) -> bool:
     return True
 
 
-# These work on an object that lacks the method, or say what a student would be told.
+# Called in place of these methods: where an object lacks one, they use Python's default or raise its error.
 BUILT_IN: dict[str | None, Any] = {
     "__iter__": iter,
     "__next__": next,
@@ -128,10 +128,10 @@ def runs_code(statement: ast.stmt) -> bool:
     return any(isinstance(node, ast.Call | ast.While) for node in ast.walk(statement))
 
 
-def only_imports(statement: ast.stmt) -> bool:
-    """Also imports under `try` or `if`."""
+def starts_with_an_import(statement: ast.stmt) -> bool:
+    """Whether it is an import, or a `try` or an `if` whose first statement is one."""
     if isinstance(statement, ast.Try | ast.If):
-        return only_imports(statement.body[0])
+        return starts_with_an_import(statement.body[0])
     return isinstance(statement, ast.Import | ast.ImportFrom)
 
 
@@ -155,10 +155,10 @@ def load(job: wire.Job, channel: Channel) -> types.ModuleType:
     return module
 
 
-def load_file(title: str, file: str, units: range, job: wire.Job, channel: Channel) -> types.ModuleType:
+def load_file(module_name: str, file: str, units: range, job: wire.Job, channel: Channel) -> types.ModuleType:
     """One statement at a time, so that an accident at top level costs only that statement."""
-    module = sys.modules[title] = types.ModuleType(title)
-    module.__file__, module.__package__, module.__path__ = file, title, [os.getcwd()]
+    module = sys.modules[module_name] = types.ModuleType(module_name)
+    module.__file__, module.__package__, module.__path__ = file, module_name, [os.getcwd()]
     flags = 0
     for unit in units:
         name, source = job.units[unit]
@@ -166,7 +166,7 @@ def load_file(title: str, file: str, units: range, job: wire.Job, channel: Chann
             place = wire.Place(unit, statement.lineno, statement.col_offset)
             if left_out(statement, place, job):
                 continue
-            channel.send(wire.Running(place, only_imports(statement)))
+            channel.send(wire.Running(place, starts_with_an_import(statement)))
             try:
                 code = compile(ast.Module([statement], []), name, "exec", flags, dont_inherit=True)
                 flags |= code.co_flags & __future__.annotations.compiler_flag

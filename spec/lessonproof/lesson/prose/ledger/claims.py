@@ -9,7 +9,7 @@ from ....course.ledger import Claim
 from ....language.labels import plain
 from ....language.text import Message, Text, say
 from ...model.document import Lesson, Region
-from ...model.findings import Finding, Mark, Severity, State, Step, finding_at
+from ...model.findings import Finding, Findings, Mark, Severity, State, finding_at
 
 
 @lru_cache(maxsize=1024)
@@ -29,7 +29,7 @@ def evidence_for(claim: Claim, lookup: Lookup) -> Message:
     return claim.evidence.changed(lambda template: fill(template, lookup))
 
 
-def judge_claim(claim: Claim, lookup: Lookup, places: list[Region]) -> Step:
+def judge_claim(claim: Claim, lookup: Lookup, places: list[Region]) -> Findings:
     derivation = evaluate_claim(claim.holds, lookup)
     facts = {"statement": claim.statement, "evidence": evidence_for(claim, lookup), "id": claim.id}
     state: State = "carried" if derivation.carried else "verified"
@@ -56,7 +56,7 @@ def judge_claim(claim: Claim, lookup: Lookup, places: list[Region]) -> Step:
 
 def judge_claims(
     claims: Sequence[Claim], lesson: Lesson, lookup: Lookup, homes: Mapping[str, list[Region]]
-) -> Step:
+) -> Findings:
     """`homes` says where each paragraph of the ledger stands."""
     for claim in claims:
         places = [region for paragraph in claim.paragraphs for region in homes[paragraph][:1]]

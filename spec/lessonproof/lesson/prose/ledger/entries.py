@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from msgspec.structs import replace as changed
+from msgspec import structs
 
 from ....course.ledger import Entry
 from ...model.sentences import Mention
@@ -23,8 +23,8 @@ def saying(entry: Entry, mention: Mention, text: str) -> Entry:
     """The entry, changed to say this text."""
     value = value_of(text, mention.sentence.language)
     if value is not None and not text[-1].isdigit():
-        return changed(entry, says=None, word=int(value))
-    return changed(entry, says=text, word=None, of=None)
+        return structs.replace(entry, says=None, word=int(value))
+    return structs.replace(entry, says=text, word=None, of=None)
 
 
 def is_edited(mention: Mention, entry: Entry) -> bool:
@@ -40,4 +40,4 @@ def with_sources(entry: Entry, sources: Sequence[str]) -> Entry:
     if list(sources) == entry.sources:
         return entry
     expression = sources[0] if len(sources) == 1 else list(sources) or None
-    return changed(entry, expression=expression, setting=None, rank=[], in_full=False)
+    return structs.replace(entry, expression=expression, setting=None, rank=[], in_full=False)

@@ -10,7 +10,7 @@ from ....course.ledger import Ledger
 from ....language.numerals import find_numerals
 from ....language.text import say
 from ...model.document import Lesson
-from ...model.findings import Finding, Mark, Severity, Step, finding_at
+from ...model.findings import Finding, Findings, Mark, Severity, finding_at
 from ...output.printed_lines import split_lines
 from ...run.runs import Run
 from ..figures.figure import Figure, Unrounded
@@ -56,7 +56,7 @@ def own_figures(run: Run, ledger: Ledger) -> dict[str, Any]:
     return ledger.carried_names | variables | defined_figures(run, ledger)
 
 
-def judge_own_figures(lesson: Lesson, run: Run, ledger: Ledger) -> Step:
+def judge_own_figures(lesson: Lesson, run: Run, ledger: Ledger) -> Findings:
     own = own_figures(run, ledger)
     answers = run.observation.variables if run.observation else {}
     for name in own_names(ledger) if run.observation else ():
@@ -95,7 +95,7 @@ def printed_values(run: Run, ledger: Ledger) -> dict[str, Any]:
     return values
 
 
-def judge_figures(lesson: Lesson, run: Run, ledger: Ledger, lookup: Lookup) -> Step:
+def judge_figures(lesson: Lesson, run: Run, ledger: Ledger, lookup: Lookup) -> Findings:
     """Compares each figure that the code prints with the ledger's source for it."""
     met = set()
     for block, result, entries in zip(lesson.blocks, run.results, printed_entries(run, ledger, lookup)):

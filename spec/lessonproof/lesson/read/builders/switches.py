@@ -42,7 +42,7 @@ def off_by(setting: Setting | None) -> Path | None:
 
 def switches_for(lesson: Lesson, front_matter: Sequence[Setting], in_project: bool = True) -> Switches:
     """With `force`, only the page itself can turn execution off. The project's other settings stand."""
-    force = lesson.course.lessons.force
+    force = lesson.course.lesson_settings.force
     page = quarto.Page(lesson.path, front_matter, in_project)
     book = myst.project_files(lesson.path) if in_project else []
     disabled_by = (
