@@ -1,7 +1,7 @@
 """Times `verify`, `check` and `grade` beside the bare lessons and other tools, at two sizes.
 
-`speed lessons` times only `check` on the two lessons. `speed course PYTHON NOTEBOOK...` times it on another
-course's notebooks, in that course's environment, which needs nbval.
+`speed lessons` times only `check` on the two lessons, and `grade`. `speed course PYTHON NOTEBOOK...` times
+`check` on another course's notebooks, in that course's environment, which needs nbval.
 """
 
 import contextlib
@@ -63,9 +63,12 @@ def own_timer(checker, folder):
     return seconds
 
 
+def bare_lessons(folder):
+    return {"both lessons as bare scripts": timer(*([sys.executable, f"{n}.py"] for n in NAMES), cwd=folder)}
+
+
 def checkers(folder):
-    return {
-        "both lessons as bare scripts": timer(*([sys.executable, f"{n}.py"] for n in NAMES), cwd=folder),
+    return bare_lessons(folder) | {
         "`check`": timer([LESSONPROOF, "check", "--no-cache", "--timeout", "600", *NOTEBOOKS], cwd=folder),
         "nbval": timer([BIN / "pytest", "--nbval", *NOTEBOOKS], cwd=folder),
         "Sybil": timer([BIN / "pytest"], cwd=folder / "sybil"),
@@ -105,14 +108,20 @@ def race_with_nbval(folder, rounds):
     report(dict(zip(["nbval", "first check", "later checks"], (cost.clock for cost in costs))))
 
 
-def race_on_lessons(folder, with_graders):
+def race_with_grade(folder, rounds):
+    (folder / "right.py").write_text(PLAIN, "utf-8")
+    race(bare_lessons(folder) | {"`grade`": timer([LESSONPROOF, "grade", "right.py"], cwd=folder)}, rounds)
+
+
+def race_on_lessons(folder, with_peers):
     source = os.environ.get("LESSONPROOF_LESSONS") or sys.exit(
         "set LESSONPROOF_LESSONS to the lessons' folder"
     )
     usual, long = folder / "usual", folder / "long"
     write_lessons(Path(source), usual, 1)
     write_lessons(Path(source), long, 10)
-    if not with_graders:
+    if not with_peers:
+        race_with_grade(usual, rounds=9)
         race_with_nbval(usual, rounds=5)
         race_with_nbval(long, rounds=3)
         return
@@ -132,4 +141,4 @@ if __name__ == "__main__":
         race_on_course(sys.argv[2], sys.argv[3:])
     else:
         with tempfile.TemporaryDirectory() as name:
-            race_on_lessons(Path(name), with_graders=sys.argv[1:] != ["lessons"])
+            race_on_lessons(Path(name), with_peers=sys.argv[1:] != ["lessons"])
