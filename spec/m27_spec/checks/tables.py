@@ -74,7 +74,7 @@ def far_seed(random: Random) -> int:
     return random.randrange(10**8, 2 * 10**9)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def table_of(seed: int) -> list[Row]:
     return reference.make_table(seed)
 

@@ -8,7 +8,6 @@ import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
-from unittest import mock
 
 from ...course.failure import Failure
 from ...language.text import Text, say
@@ -42,6 +41,8 @@ def loaded_solution(session: Session) -> types.ModuleType:
 @contextlib.contextmanager
 def solution_module(session: Session) -> Iterator[types.ModuleType]:
     """Yields the solution, in its own folder, where it can neither open a window nor wait for a key."""
+    from unittest import mock  # It is slow to import, and a pack's checks never come here.
+
     folder, known = (session.scratch / "work" / session.program.file).parent, set(sys.modules)
     with (
         contextlib.chdir(folder),

@@ -38,6 +38,12 @@ def hashable(value: Any) -> Any:
     return frozenset(value) if isinstance(value, set) else None if is_missing(value) else value
 
 
+def flat_row(value: dict[str, Any]) -> dict[Any, Any] | None:
+    """Quickly decodes a dict of plain values, of which a table has thousands. None for any other value."""
+    pairs = value.get("pairs", ())
+    return dict(zip(pairs[::2], pairs[1::2])) if pairs and dict not in map(type, pairs) else None
+
+
 def decoded(value: Any, inner: Callable[[Any, Any], Any] | None = None) -> Any:
     """An encoded value as plain data, with `...` for an object. `inner` decodes an item, given its key."""
     if not isinstance(value, dict):

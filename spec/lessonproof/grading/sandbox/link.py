@@ -15,7 +15,7 @@ from .calls import Call, as_table, sketch
 from .child import wire
 from .child.attributes import at_end_of, has_attributes
 from .child.values import PLAIN, encoded, is_a
-from .decoding import cell_of, decoded, rebuilt
+from .decoding import cell_of, decoded, flat_row, rebuilt
 from .session import Session
 from .stand_in import Fields, Items, Pairs, Remote, StandIn, plain_copy, stand_in_for, tied
 
@@ -86,6 +86,7 @@ class Link:
         self.exchanges: list[Exchange] = []
         self.objects: dict[int, StandIn] = {}
         self.routines: dict[tuple[int | None, str], StandIn] = {}  # Asked for once, which halves the trips.
+        self.methods: set[tuple[str, str]] = set()  # Known so far, by the class and the name.
         self.sources: dict[int, Received] = {}  # By the identity of the value.
         self.settled_values: dict[int, Any] = {}  # What the check has returned, and its parts.
         self.thrown: Thrown | None = None  # By the last call that raised.
@@ -97,6 +98,7 @@ class Link:
         """Lets go of the submission's objects. The record of calls stays."""
         self.session.forget()
         self.objects, self.routines, self.exchanges, self.sources = {}, {}, [], {}
+        self.methods.clear()
 
     def record(self, call: Call) -> None:
         for earlier in call.needs:
@@ -118,6 +120,8 @@ class Link:
         key = owner.handle if owner else None, name
         if key in self.routines:
             return self.routines[key]
+        if owner and self.plain and (owner.kind, name) in self.methods:  # A pack's checks only call it.
+            return lambda *arguments, **keywords: self.call(owner, name, arguments, keywords)
         subject, label = (owner.subject, f"{owner.label}.{name}") if owner else (name, name)
         call = Call(owner.origin if owner else None, name, None)
         try:
@@ -135,6 +139,8 @@ class Link:
             self.exchanges.append(Exchange(call, label, reply.value, {}, value))
         elif value._remote.kind in (("method",) if owner else ("function", "type")):
             self.routines[key] = value
+            if owner:
+                self.methods.add((owner.kind, name))
         return value
 
     def call(
@@ -178,6 +184,8 @@ class Link:
         described = remote.described
 
         def inner(item: Any, key: Any) -> Any:
+            if self.plain and (row := flat_row(item)):
+                return row
             origin = Call(remote.origin, "__getitem__", (key,))
             return self.received(Remote(self, remote.subject, f"{remote.label}[{key!r}]", origin, item))
 

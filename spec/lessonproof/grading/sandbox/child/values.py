@@ -9,13 +9,13 @@ import numbers
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from decimal import Decimal
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 MAX_DEPTH = 50
 MAX_YIELDED = 10_000  # A generator may never end.
 MAX_SPARSE_CELLS = 10**6
-PLAIN = (type(None), bool, int, float, str)
+PLAIN = frozenset({type(None), bool, int, float, str})
 # No operator is among these: it would hand the expected value to the submission, and let that say "equal".
 SPECIAL_METHODS = [
     f"__{name}__"
@@ -129,7 +129,7 @@ def data_in(value: Any, objects: Objects | None, path: tuple[int, ...]) -> dict[
             return described
         return {}  # Its cells are objects, so it stays here with them.
     if isinstance(value, Mapping):
-        return {"pairs": each((one for pair in value.items() for one in pair), objects, path)}
+        return {"pairs": each(chain.from_iterable(value.items()), objects, path)}
     if isinstance(value, Set):
         return {"members": each(value, objects, path)}
     if isinstance(value, Sequence) and not isinstance(value, bytes):
@@ -144,8 +144,8 @@ def ancestry(kind: type) -> list[str]:
 
 
 def class_of(kind: type) -> dict[str, Any]:
-    methods = [name for name in SPECIAL_METHODS if any(name in vars(base) for base in kind.__mro__[:-1])]
-    return {"classes": ancestry(kind), "methods": methods}
+    members = set().union(*map(vars, kind.__mro__[:-1]))
+    return {"classes": ancestry(kind), "methods": [name for name in SPECIAL_METHODS if name in members]}
 
 
 def encoded(value: Any, objects: Objects | None = None, path: tuple[int, ...] = ()) -> Any:
@@ -160,9 +160,7 @@ def encoded(value: Any, objects: Objects | None = None, path: tuple[int, ...] = 
     if kind is list and is_whole:
         described["items"] = each(value, objects, (*path, id(value)))
     elif kind is dict and is_whole:
-        described["pairs"] = each(
-            (one for pair in value.items() for one in pair), objects, (*path, id(value))
-        )
+        described["pairs"] = each(chain.from_iterable(value.items()), objects, (*path, id(value)))
     elif type(simple := scalar(value)) in PLAIN:
         return simple
     elif found := moment_or_span(simple):
@@ -173,7 +171,7 @@ def encoded(value: Any, objects: Objects | None = None, path: tuple[int, ...] = 
         objects[id(value)] = value
         if kind not in (list, dict) or not described:
             described |= class_of(kind)
-        described |= {"handle": id(value), "type": kind.__name__}
+        described["handle"], described["type"] = id(value), kind.__name__
         if isinstance(value, tuple) and hasattr(kind, "_fields"):
             described["fields"] = kind._fields
     return described
