@@ -69,7 +69,7 @@ def as_test(number: int, outcome: Outcome, terms: Terms) -> GradescopeTest:
 
 
 def as_students_see_it(graded: Grade, terms: Terms) -> Grade:
-    """Without the hidden checks, whose points a total would give away."""
+    """The grade without the hidden checks, whose points a total would give away."""
     own = terms.spec.own_checks
     hidden = sum(own[name].points for name in terms.check_names() if name in own and own[name].hidden)
     visible = [outcome for outcome in graded.checks if not outcome.hidden]

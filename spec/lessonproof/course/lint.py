@@ -47,7 +47,7 @@ def failing(
 
 
 def text_faults(key: str, table: object, parameters: Mapping[str, object]) -> Faults:
-    """Of the texts in a table of a course file."""
+    """The faults in the texts of one table of a course file."""
     for field in ("title", "statement", "why", "mistake", "doc"):
         if words := getattr(table, field, ""):
             yield from failing(f"{key}.{field}", fill, words, parameters.__getitem__)
@@ -92,7 +92,7 @@ def observe_faults(observe: Observe, known: Collection[str]) -> Faults:
 
 
 def ledger_faults(ledger: Ledger, rules: Collection[str], lookup: Lookup | None) -> Faults:
-    """Without a lookup, the expressions are left for later."""
+    """The faults of a ledger. Its expressions are checked only if there is a `lookup` to evaluate them."""
     yield from repeated("output.id", [passage.id for passage in ledger.outputs])
     yield from repeated("paragraph.id", [passage.id for passage in ledger.paragraphs])
     tables = {"output": ledger.outputs, "paragraph": ledger.paragraphs, "sentence": ledger.sentences}

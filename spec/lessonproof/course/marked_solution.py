@@ -69,7 +69,7 @@ class Cutter:
         )
 
     def checked(self) -> Iterator[Definition]:
-        """The functions and classes that a check names, and those methods."""
+        """The functions, classes and methods that a check names."""
         for node in self.body:
             if isinstance(node, Definition) and node.name in self.outline.stubs:
                 yield node
@@ -95,15 +95,14 @@ class Cutter:
         return [indent + self.prompt, *(stubs or ([f"{indent}pass"] if indent and first else []))]
 
     def unmarked(self) -> Iterator[tuple[range, list[str]]]:
-        """A checked function with no marks in it would be handed out whole."""
+        """The lines of each checked function that has no marks, and the stub that takes their place."""
         whole: list[Definition] = []
         for node in self.checked():
             if not self.has_marks(node) and not any(node in one.body for one in whole):
                 whole.append(node)
                 span, comment = lines_of(node), re.compile(rf"\s{{{node.col_offset + 1},}}#")
-                last = len(
-                    list(takewhile(comment.match, self.lines[span.stop - 1 :]))
-                )  # It may give it away.
+                # An indented comment after the function may give the solution away, so it goes too.
+                last = len(list(takewhile(comment.match, self.lines[span.stop - 1 :])))
                 yield range(span.start, span.stop + last), self.stub_lines(node)
 
     def starter(self) -> str:
@@ -119,7 +118,7 @@ class Cutter:
 
 
 def without_marked_lines(text: str) -> str:
-    """Of a notebook's text cell."""
+    """A notebook's text cell without its marked parts."""
     spans = marked_spans(text)
     kept = (
         line for number, line in enumerate(text.split("\n"), 1) if not any(number in one for one in spans)

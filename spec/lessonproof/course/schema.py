@@ -38,7 +38,7 @@ class Rule(Table, frozen=True):
     limit: Text | None = None
     parameters: list[str] = []
     figures: list[str] = []
-    holds: str | list[str] = []  # Of each lesson that is under the rule.
+    holds: str | list[str] = []  # What must be true of each lesson that the rule applies to.
     checks: list[Check] = msgspec.field(default_factory=list, name="check")
 
     @property

@@ -34,7 +34,10 @@ def docstring_of(definition: Definition) -> list[ast.stmt]:
 
 
 class Outline:
-    """A name that no check mentions is the solution's own helper, and is left out."""
+    """The part of a solution that students get.
+
+    A name that no check mentions is a helper, and is left out.
+    """
 
     def __init__(self, module: ast.Module, wanted: Collection[str]) -> None:
         self.module, self.wanted = module, wanted
@@ -45,7 +48,7 @@ class Outline:
         return name in self.wanted and not name.startswith("_")
 
     def members(self, definition: ast.ClassDef) -> Iterator[ast.stmt]:
-        """With those of a base class that is left out."""
+        """The members of a class, with those that it inherits from a base class that students do not get."""
         for base in names_in(*definition.bases) - {definition.name}:
             if isinstance(parent := self.definitions.get(base), ast.ClassDef) and not self.shows(base):
                 yield from self.members(parent)
@@ -95,7 +98,7 @@ class Outline:
         return kept[::-1]
 
     def constants_left_out(self) -> list[str]:
-        """Those that a docstring names, though the starter does not define them."""
+        """The constants that a docstring names, though the starter does not define them."""
         texts = (
             ast.get_docstring(one)
             for stub in self.stubs.values()
@@ -118,7 +121,7 @@ class Outline:
 
 
 def signature(stub: Definition) -> str:
-    """As a contract spells one: the heading, and then a line for each member."""
+    """The signature in the form of a contract: the `def` or `class` line, then a line for each member."""
     if isinstance(stub, ast.FunctionDef):
         returns = f" -> {ast.unparse(stub.returns)}" if stub.returns else ""
         return f"def {stub.name}({ast.unparse(stub.args)}){returns}"

@@ -43,7 +43,7 @@ IGNORED = frozenset(FILLERS.split())
 
 @lru_cache(maxsize=65536)
 def plain(word: str) -> str:
-    """Without case or accents, as code often spells Turkish."""
+    """The word without case or accents, since code often spells Turkish that way."""
     letters = unicodedata.normalize("NFKD", word.replace("ı", "i"))
     return "".join(letter for letter in letters if not unicodedata.combining(letter)).lower()
 
@@ -63,7 +63,7 @@ def labels_in(text: str) -> list[str]:
 
 
 def forms_of(word: str) -> tuple[str, ...]:
-    """Its idea, and its very form if that has an ending: `egitimden` says more than `egitim`."""
+    """The labels of a word: its idea, and the word itself if it has an ending, as that tells more."""
     return (idea(word),) if word in IDEAS or idea(word) == word else (idea(word), f"={word}")
 
 

@@ -1,4 +1,4 @@
-"""Which language the reader gets. It imports little, as `--help` asks too."""
+"""Chooses the language of messages. It imports little, so that `--help` stays quick."""
 
 from __future__ import annotations
 

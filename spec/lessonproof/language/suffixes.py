@@ -21,7 +21,7 @@ POWERS = {3: "bin", 6: "milyon", 9: "milyar", 12: "trilyon"}
 
 
 def last_word(digits: str) -> str:
-    """Of a whole number, or of the digits after the decimal mark, which are said as one."""
+    """The last word that is spoken of these digits. Turkish says decimals as one whole number too."""
     zeros = len(digits) - len(digits.rstrip("0"))
     if zeros == len(digits):
         return "sıfır"
@@ -72,10 +72,10 @@ def patterns_of(suffix: str, word: str) -> list[str]:
 
 
 def resuffix(suffix: str, old_word: str, new_word: str, partitive: bool | None = None) -> list[str]:
-    """What the suffix may become: none if it is unknown, two if its meaning is open.
+    """The forms that a suffix may take after a new number: none if it is unknown, two if it is ambiguous.
 
-    `5’i` is both "five of them" and "five" as an object, but six has `6’sı` and `6’yı`.
-    `partitive` tells them apart where the sentence does.
+    `5’i` is both "five of them" and "five" as an object, but six has `6’sı` and `6’yı`. `partitive` tells
+    them apart where the sentence does.
     """
     patterns = patterns_of(suffix, old_word)
     if partitive is not None and {ACCUSATIVE, POSSESSIVE} <= set(patterns):
@@ -84,7 +84,7 @@ def resuffix(suffix: str, old_word: str, new_word: str, partitive: bool | None =
 
 
 def attach(words: str, suffix: str) -> str:
-    """A number in words with its suffix, before whose vowel `dört` softens."""
+    """A number in words with its suffix. Before a vowel, `dört` becomes `dörd`."""
     if words.endswith("dört") and suffix[:1] in tuple(VOWELS):
         return words[:-1] + "d" + suffix
     return words + suffix

@@ -88,8 +88,7 @@ def in_words(number: int, language: Language) -> str:
 def guess_language(prose: str) -> Language:
     words = re.findall(rf"(?<![\w'’]){WORD}", fold(prose, "en"))
     turkish = sum(word in ("ve", "bir", "bu", "ile") or bool(set(word) & set("çğıöşü")) for word in words)
-    turkish += len(
-        re.findall(r"(?<![0-9])%[0-9]|(?<![0-9,])0,[0-9]|[0-9]['’](?!s\b)[a-z]", prose)
-    )  # Its numerals.
+    # Turkish ways of writing a number count too.
+    turkish += len(re.findall(r"(?<![0-9])%[0-9]|(?<![0-9,])0,[0-9]|[0-9]['’](?!s\b)[a-z]", prose))
     english = sum(word in ("the", "and", "of", "is", "a", "to", "in", "it") for word in words)
     return "tr" if turkish > english else "en"

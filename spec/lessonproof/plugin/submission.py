@@ -25,9 +25,8 @@ def add_options(parser: pytest.Parser) -> None:
     group.addoption("--submission", metavar="PATH", help="grade this file, folder, zip or notebook")
     group.addoption("--lessonproof-kit", action="store_true", help="grade the homework kit in this folder")
     for flag, settings in GRADING.items():
-        with contextlib.suppress(
-            ValueError, argparse.ArgumentError
-        ):  # Another plugin's; the long form remains.
+        # If another plugin has this flag, only the long form is added.
+        with contextlib.suppress(ValueError, argparse.ArgumentError):
             group.addoption(flag, dest=f"lessonproof_{flag[2:]}", **settings)
         group.addoption(f"--submission-{flag[2:]}", dest=f"lessonproof_{flag[2:]}", **settings)
 

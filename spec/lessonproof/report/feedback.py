@@ -33,7 +33,7 @@ def indented(text: str) -> str:
 
 
 def explain(outcome: Outcome, exam: Exam, language: Language, longest: int | None = None) -> str:
-    """`reproduce` is not indented, so that it can be pasted as it stands."""
+    """Explains one failed check. The code to paste is not indented, so that it runs as it stands."""
     rule = exam.rules[outcome.rule]
     title, statement = exam.words(rule.title, language), exam.words(rule.statement, language)
     name = outcome.at_fault or outcome.name

@@ -36,7 +36,7 @@ class Quit(Exception):
 
 
 def options_for(question: Question) -> list[Choice]:
-    """Each choice with each suffix that it may take. Each of its other sources follows it, alone."""
+    """What `n` steps through: each choice with each suffix that it may take, then its sources one by one."""
     options = []
     for choice in question.choices:
         sources = [*(choice.sources if len(choice.sources) > 1 else ()), *choice.others]
@@ -73,7 +73,7 @@ class NumberLine:
             self.chosen = self.options[place % len(self.options)]
 
     def rivals(self) -> list[Choice]:
-        """What else it may read. Enter never hides these."""
+        """Up to two other values that the number may have. They are always shown beside the chosen one."""
         others = {one.written: one for one in reversed(self.options) if one.sources != (NO_RESULT,)}
         others.pop(self.written, None)
         return sorted(others.values(), key=self.options.index)[:2]
@@ -216,7 +216,7 @@ def ask_sentence(
     progress: str,
     language: Language,
 ) -> dict[Question, Choice]:
-    """The answers that were accepted. A number that has no choice stays open."""
+    """Shows a sentence, and returns the answers that were accepted. A number with no choice stays open."""
     mention = questions[0].mention
     cell = [say("cell {number}", number=mention.region.cell)[language]] if mention.region.cell else []
     place = ":".join([path, *cell, str(mention.region.line_at(mention.numeral.start))])

@@ -119,7 +119,7 @@ class Plot:
 
 
 def plot_of(spreads: Sequence[Spread], language: Language, elsewhere: Sequence[Spread] = ()) -> Plot:
-    """Its axis has room for the figures `elsewhere` too."""
+    """The plot of these figures. Its axis also spans those `elsewhere`, so that the plots can be compared."""
     everything = [value for spread in (*spreads, *elsewhere) for value in (spread.own, *spread.values)]
     low, high = min(everything), max(everything)
 
@@ -142,7 +142,7 @@ def plot_of(spreads: Sequence[Spread], language: Language, elsewhere: Sequence[S
 
 
 def plots_of(survey: Survey, language: Language) -> list[Plot]:
-    """One for each axis in each output."""
+    """A plot for each group of figures that stand in one output and share an axis."""
     moving = [spread for spread in survey.spreads if not spread.is_steady]
     groups: dict[Hashable, list[Spread]] = defaultdict(list)
     for spread in moving:
@@ -153,7 +153,7 @@ def plots_of(survey: Survey, language: Language) -> list[Plot]:
 
 
 def groups_of(survey: Survey) -> list[tuple[Owner, Text, list[Share]]]:
-    """The claims by their owner, those that hold least first."""
+    """The claims, grouped by what they belong to. In a group, those that hold least often come first."""
     groups = []
     for owner, heading in HEADINGS.items():
         if shares := [one for one in survey.shares if one.owner == owner]:

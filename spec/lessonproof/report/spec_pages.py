@@ -97,7 +97,7 @@ def signature_of(text: str) -> str:
 
 
 def finished(page: str, name: str) -> str:
-    """The link stands below the heading, which a site takes for the page's title."""
+    """Adds the link to the other language, and a checksum. The heading stays first, as it is the title."""
     heading, _, body = page.partition("\n")
     text = f"{heading}\n\n{translations_of(name)}\n{body}"
     return text + signature_of(text)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
+from ..language.text import say
 from . import landlock
 from .errors import InputError
 from .files import MEGABYTE
@@ -136,7 +137,7 @@ def choose(wanted: str | None = None) -> str:
     for method in [wanted] if wanted else METHODS:
         if works[method]():
             return method
-    raise InputError(f"--confinement {wanted} does not work on this machine")
+    raise InputError(say("--confinement {method} does not work on this machine", method=wanted))
 
 
 def protections(method: str) -> list[str]:

@@ -11,9 +11,8 @@ from pathlib import Path
 from ...course.assignment import OwnCheck, inside_path
 from ...course.exam import Exam
 
-ONE_AT_A_TIME = (
-    threading.RLock()
-)  # Imports and pytest keep state in the process, and a Dask worker has threads.
+# Imports and pytest keep state in the process, and a Dask worker has threads.
+ONE_AT_A_TIME = threading.RLock()
 
 
 def forget_modules(folder: Path, known: set[str]) -> None:

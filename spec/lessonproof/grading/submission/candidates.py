@@ -27,7 +27,7 @@ class CodeFile:
 
     file: str
     content: bytes
-    defined: frozenset[str]  # Of the contract's names.
+    defined: frozenset[str]  # The names of the contract that it defines.
 
     @property
     def imports(self) -> list[tuple[str, str]]:
@@ -47,7 +47,7 @@ class CodeFile:
 
     @cached_property
     def written(self) -> dict[str, str]:
-        """Those that are not the starter's, as text without comments or layout."""
+        """The definitions that are no longer the starter's stubs, as text without comments or layout."""
         definitions = self.definitions or {}
         return {
             name: ast.dump(definition) for name, definition in definitions.items() if not is_stub(definition)
@@ -55,7 +55,10 @@ class CodeFile:
 
 
 def is_stub(definition: Definition) -> bool:
-    """A starter's function may have given code around the part to write, and its class a given `__init__`."""
+    """Whether it still raises NotImplementedError.
+
+    Given code around that, or in `__init__`, does not count.
+    """
     functions = [node for node in ast.walk(definition) if isinstance(node, ast.FunctionDef)]
     functions = [one for one in functions if one.name != "__init__"] or functions
     return bool(functions) and all(
@@ -65,7 +68,7 @@ def is_stub(definition: Definition) -> bool:
 
 
 def searchable(content: bytes) -> str:
-    """Any encoding, and a notebook's JSON, as lines in which ASCII names can be found."""
+    """The file as text in which ASCII names can be found, whatever its encoding, and also in a notebook."""
     return content.replace(b"\0", b"").decode("latin-1").replace("\\n", "\n").replace("\r", "\n")
 
 
@@ -92,7 +95,10 @@ def offered(candidate: CodeFile, defined_in: dict[str, set[str]]) -> set[str]:
 
 
 def ranked(found: list[CodeFile]) -> list[CodeFile]:
-    """The likeliest first. An untouched starter defines every name too, and a test file imports them all."""
+    """The files, the likeliest to be the work first.
+
+    Counting names is not enough: an untouched starter defines them all, and a test file imports them all.
+    """
     defined_in: dict[str, set[str]] = defaultdict(set)
     for candidate in found:
         defined_in[PurePosixPath(candidate.file).name] |= candidate.defined

@@ -19,7 +19,7 @@ class Supplier:
     file: str
     units: range
     names: list[str]
-    stubs: list[str]  # Those that the module has, but as the starter had them.
+    stubs: list[str]  # Those of its names that the module has only as the starter's stubs.
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Program:
 
 
 def own_files(submission: Submission, exam: Exam) -> dict[str, bytes]:
-    """Without the files of the kit, which a student may hand in too."""
+    """The submission's files without those of the kit, which a student may hand in too."""
     handed_out = {tuple(content.splitlines()) for content in exam.check_files.values()}
     return {
         name: content
@@ -57,7 +57,7 @@ def no_code() -> Text:
 
 
 def supplied(best: CodeFile, others: list[CodeFile]) -> dict[CodeFile, list[str]]:
-    """Work may lie in several files, with none that imports the rest. Each name comes from one of them."""
+    """The other files that have names which the best one lacks, with those names."""
     found: dict[CodeFile, list[str]] = {}
     for other in others:
         if other.defined and not TEST.search(other.file):
@@ -68,7 +68,7 @@ def supplied(best: CodeFile, others: list[CodeFile]) -> dict[CodeFile, list[str]
 
 
 def faults_beside(best: CodeFile, others: list[CodeFile]) -> Iterator[Text]:
-    """A name that reads "not written yet" may be in a file that cannot run."""
+    """The syntax errors of other files that define a missing name, as they explain why it is missing."""
     for other in others:
         if other.defined - best.written.keys():
             try:
@@ -107,7 +107,7 @@ def contradict(one: CodeFile, other: CodeFile) -> bool:
     if one.definitions is None or other.definitions is None:
         return bool(shared) and one.content != other.content
     both = one.written.keys() & other.written.keys()
-    # A name's helpers count too.
+    # A difference in a helper counts too, as it changes what the name does.
     return bool(shared & both) and any(one.written[name] != other.written[name] for name in both)
 
 

@@ -32,7 +32,7 @@ def read_module(name: str, content: bytes) -> Code:
         text = importlib.util.decode_source(content)
     except (SyntaxError, UnicodeDecodeError, LookupError) as error:
         raise not_text from error
-    if "\0" in text:  # UTF-16.
+    if "\0" in text:  # A file in UTF-16 decodes, but is full of these.
         raise not_text
     code = without_magics(text)
     if isinstance(code, SyntaxError):

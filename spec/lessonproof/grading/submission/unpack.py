@@ -72,7 +72,10 @@ def legible(name: str) -> str:
 
 
 def open_zip(source: Path | io.BytesIO) -> zipfile.ZipFile:
-    """Names without the UTF-8 flag are UTF-8 from macOS, or Turkish Windows' own code page."""
+    """Opens a zip.
+
+    A name with no UTF-8 flag is UTF-8 if macOS wrote it, and else in Turkish code page 857.
+    """
     try:
         return zipfile.ZipFile(source, metadata_encoding="utf-8")
     except UnicodeDecodeError:
@@ -183,6 +186,6 @@ def read_submission(path: Path) -> Submission:
     if path.is_dir():
         return gather(legible(path.resolve().name), folder_items(path))
     if not path.is_file():
-        raise InputError(f"{path}: no such file or folder")
+        raise InputError(say("{path}: no such file or folder", path=path))
     item = Item(legible(path.name).lstrip("."), path.stat().st_size, path.read_bytes)
     return gather(legible(path.stem), [item])

@@ -34,7 +34,7 @@ LOOKAHEAD = 50  # Chunks that one bracket or string may span.
 
 
 def announces_output(text: str) -> bool:
-    """With no colon, `Sonuç` is a heading."""
+    """Whether the line is a label such as `Sonuç:`. Without its colon it would be a heading."""
     return is_label(text) and text.rstrip().endswith(":")
 
 
@@ -58,7 +58,7 @@ def syntax_error(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def is_code(text: str) -> bool:
-    """`Özet` and `n: 3` are valid Python too, so it takes a real statement or a call."""
+    """Whether a chunk holds a statement or a call. It is not enough to parse, as `Özet` and `n: 3` do too."""
     tree = parse(as_typed(text))
     if isinstance(tree, SyntaxError):
         return bool(OPENS_LIKE_CODE.match(text)) and not is_sentence(text)
@@ -93,7 +93,7 @@ def is_heading(text: str) -> bool:
 
 
 def is_prose(text: str, after_print: bool) -> bool:
-    """Just after a print, a short sentence or a list is likelier to be what was printed."""
+    """Whether a chunk is prose. Right after a print it takes more, as a short sentence may be the output."""
     if after_print:
         return is_sentence(text) and (len(text.split()) >= 6 or text[0] == "•")
     return is_sentence(text) or any(BULLET.match(line) and is_sentence(line) for line in text.split("\n"))
@@ -110,9 +110,8 @@ class Reader:
     def __init__(self, lines: Lines) -> None:
         self.source, self.lines, self.chunks = lines, lines.rows, chunks(lines.rows)
         self.code_above = ""
-        self.may_be_code: set[int] = (
-            set()
-        )  # Chunks that are taken for output, though later code could need them.
+        # Chunks that are taken for output, though later code could need them.
+        self.may_be_code: set[int] = set()
 
     @cached_property
     def last_use(self) -> dict[str, int]:
@@ -133,8 +132,10 @@ class Reader:
         return whole if re.search(r"print|\.write", whole) else ""
 
     def is_printed_value(self, place: int, code: str, goes_on: bool) -> bool:
-        """Whether a chunk that parses is what the code before it printed: its words are in that code's
-        strings, or no code needs it. Output that `goes_on` after a blank line must be of the first sort.
+        """Whether a chunk that parses, such as `w = [1, 7]`, is the output of the code before it.
+
+        It is if that code's strings hold its words. It also is if no later code needs it, unless it `goes_on`
+        from output above a blank line.
         """
         text = as_typed(self.text(place, place))
         labels = labels_of_values(text, self.code_above)
@@ -170,7 +171,7 @@ class Reader:
         return last
 
     def continues(self, first: int, chunk: int) -> bool:
-        """An indented chunk goes on with the code, unless it is a right-aligned table."""
+        """Whether an indented chunk is more of the code above it, and not a right-aligned table."""
         hollow = re.fullmatch(r"[-+\d.\s]+", self.text(chunk, chunk))
         if not hollow and not self.error(first, chunk):
             return True
@@ -211,7 +212,7 @@ class Reader:
             place, previous = last + 1, kind
 
     def items(self, chunk: int) -> Iterator[Region]:
-        """Each bullet is a paragraph. A wrapped line may open with a dash or a number by chance."""
+        """The paragraphs of a chunk, one for each bullet. A dash counts as a bullet only within a list."""
         first, end = self.chunks[chunk]
         listed = BULLET.match(self.lines[first]) or self.lines[first].rstrip().endswith(":")
         starts = [
@@ -245,7 +246,7 @@ def read_regions(lines: Lines) -> Iterator[Region]:
 
 
 def is_double_spaced(rows: list[str]) -> bool:
-    """Every second row is empty, even within code and between paragraphs."""
+    """Whether every second row is empty, as after a wrong conversion of line ends."""
     if any(row.strip() for row in rows[1::2]):
         return False
     text = "\n".join(row.rstrip() for row in rows[::2]).strip()

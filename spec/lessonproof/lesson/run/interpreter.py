@@ -15,10 +15,11 @@ from ...system.errors import InputError
 from .child.messages import LIBRARY_FOLDERS
 
 OLDEST = (3, 11)
+# Left by the installers that give a tool its own Python.
 RECEIPTS = (
     "uv-receipt.toml",
     "pipx_metadata.json",
-)  # Left by the installers that give a tool its own Python.
+)
 # It must parse on any Python, to be able to say that this one is too old.
 QUESTION = """import importlib.util, json, platform, sys
 has_kernel = bool(importlib.util.find_spec("ipykernel"))

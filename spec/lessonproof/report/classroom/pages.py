@@ -25,7 +25,7 @@ BANDS = 10
 
 
 def page_name(student: str) -> str:
-    """Safe on any file system, and different for any two students."""
+    """A file name that is safe on any system, and differs for any two students."""
     stem = folded(student).encode("ascii", "ignore").decode()[:40] or "student"
     return f"{stem}-{hashlib.sha256(ascii(student).encode()).hexdigest()[:8]}.html"
 
@@ -47,7 +47,7 @@ def replay_options(terms: Terms) -> str:
 
 
 def own_command(grade: Grade, terms: Terms) -> str:
-    """It grades the file that the student handed in; or the folder, if the work lies in several files."""
+    """The command with which a student can grade their file again, or their folder if it took several."""
     name = PurePosixPath(grade.file).name
     file = shlex.quote(f"./{name}" if name.startswith("-") else name or ".")
     if terms.spec.assignment.solution or any(outcome.hidden for outcome in grade.checks):
@@ -56,7 +56,7 @@ def own_command(grade: Grade, terms: Terms) -> str:
 
 
 def student_page(final: Final, terms: Terms, late: bool = False, is_settled: bool = True) -> str:
-    """It goes to the student, so it leads to no other page."""
+    """A student's feedback page. It links to no other page, as those hold others' grades."""
     pack, grade = terms.spec, final.computed
     return render(
         "student.html",

@@ -42,9 +42,8 @@ class Scope:
     function: int | None = None
     callers: list[At] = field(default_factory=list)
     own_names: list[str | int] = field(default_factory=list)
-    slots: dict[str | int, Slot] = field(
-        default_factory=dict
-    )  # By variable, and by the site of an expression.
+    # By variable, and by the site of an expression.
+    slots: dict[str | int, Slot] = field(default_factory=dict)
     arguments: set[str] = field(default_factory=set)
     statement: int = 0
     key: str = ""

@@ -36,9 +36,8 @@ class Site:
     binds: list[str] = field(default_factory=list)
     deletes: list[str] = field(default_factory=list)
     mentions: list[str] = field(default_factory=list)  # All the variables of a statement.
-    outcomes: list[int] = field(
-        default_factory=list
-    )  # Of a loop or branch: a site for each variable it sets.
+    # For a loop or a branch: a site for each variable that it sets.
+    outcomes: list[int] = field(default_factory=list)
     call: str = ""
     is_subscript: bool = False
 

@@ -93,9 +93,8 @@ class Guess:
     def may_be_wrong(self) -> bool:
         """Whether to warn of it. One digit, a year or a number below silent code needs a likely figure."""
         above = self.history.present.stages[: self.mention.sentence.blocks_before][-1:]
-        is_a_pair = (
-            self.mention.sentence.language == "en" and self.mention.numeral.mark == ","
-        )  # As in (0,1).
+        # As in (0,1).
+        is_a_pair = self.mention.sentence.language == "en" and self.mention.numeral.mark == ","
         is_slight = self.mention.digits < 2 or is_a_date_or_time(self.mention)
         misses = sum(chance for chance, one in self.candidates if one.figures and not one.fits)
         unknown = sum(chance for chance, one in self.candidates if one.is_unknown)

@@ -24,9 +24,8 @@ class Plan:
 
     variables: dict[str, str] = field(default_factory=dict)  # A ledger's `[variables]`, by name.
     spec: dict[str, Any] = field(default_factory=dict)  # The parameters that the variables may read.
-    asked: dict[str, dict[str, Any]] = field(
-        default_factory=dict
-    )  # Of rules and probes, each with its `spec`.
+    # The expressions of rules and probes, each with the `spec` that it may read.
+    asked: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
