@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sysconfig
+from subprocess import PIPE, STDOUT
 
 import pytest
 
@@ -26,17 +27,21 @@ PAGES = [
 def test_console_blocks(page, tmp_path):
     for folder in ("docs/examples", "tests/solutions", "tests/packs"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
-    environment = os.environ | {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]}
+    path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+    environment = os.environ | {
+        "PATH": path,
+        "PYTHONUNBUFFERED": "1",
+    }  # Both streams, as a terminal has them.
     for step in "".join(CONSOLE.findall(page.read_text("utf-8"))).split("$ ")[1:]:
         command, *shown = step.splitlines()
         ran = subprocess.run(
-            command, shell=True, cwd=tmp_path, env=environment, capture_output=True, encoding="utf-8"
+            command, shell=True, cwd=tmp_path, env=environment, stdout=PIPE, stderr=STDOUT, encoding="utf-8"
         )
         pattern = "".join(
             r"(?:.*\n)*" if line == "..." else re.sub(r"(\\\.){3}$", ".*", re.escape(line)) + r" *\n"
             for line in shown
         )
-        assert re.fullmatch(pattern, ran.stdout + ran.stderr), f"{command}\n{ran.stdout}{ran.stderr}"
+        assert re.fullmatch(pattern, ran.stdout), f"{command}\n{ran.stdout}"
 
 
 def test_the_spec_pages_are_fresh(pack):
