@@ -11,6 +11,7 @@ import pytest
 
 from catalogue import HERE
 from lessonproof.course.course import Course
+from lessonproof.language.text import say
 from lessonproof.report.spec_pages import spec_pages
 
 ROOT = HERE.parent
@@ -20,6 +21,14 @@ PAGES = [
     for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
     if CONSOLE.search(path.read_text("utf-8"))
 ]
+
+
+def without_timed_lines(output):
+    """A check that takes long says how far it has come, so these lines depend on the machine."""
+    line = say("running {path} ({done} of {asked} runs have ended)", path="@", done="@", asked="@")
+    for words in (line.en, line.tr):
+        output = re.sub("(?m)^" + re.escape(words).replace("@", ".*") + "\n", "", output)
+    return output
 
 
 @pytest.mark.sweep
@@ -41,7 +50,7 @@ def test_console_blocks(page, tmp_path):
             r"(?:.*\n)*" if line == "..." else re.sub(r"(\\\.){3}$", ".*", re.escape(line)) + r" *\n"
             for line in shown
         )
-        assert re.fullmatch(pattern, ran.stdout), f"{command}\n{ran.stdout}"
+        assert re.fullmatch(pattern, without_timed_lines(ran.stdout)), f"{command}\n{ran.stdout}"
 
 
 def test_the_spec_pages_are_fresh(pack):
