@@ -126,6 +126,11 @@ def test_a_lesson_that_is_off_is_passed_over_with_a_note(check_text, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_missing_include_fails_a_lesson_that_is_off(check_text):
+    result = check_text(front(OFF, QUARTO + "\n\n{{< include _gone.qmd >}}\n"), name="a.qmd")
+    assert (result["status"], [one["kind"] for one in result["error"]]) == (1, ["include"])
+
+
 def test_output_that_a_project_keeps_from_being_checked_is_a_warning(check_text, tmp_path):
     (tmp_path / "_quarto.yml").write_text(OFF)
     (warning,) = check_text(QUARTO + "\n```text\n5\n```", name="a.qmd")["warning"]

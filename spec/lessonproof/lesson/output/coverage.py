@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...language.text import say
 from ..model.document import Lesson, Region
-from ..model.findings import Finding, Findings, Found, Mark
+from ..model.findings import Finding, Findings, Found, Mark, finding_at
 from ..run.runs import Run
 from .block_findings import is_compared, unchecked
 
@@ -43,6 +43,9 @@ def judge_coverage(lesson: Lesson, run: Run, found: Sequence[Found]) -> Findings
 
 def judge_turned_off(lesson: Lesson) -> Findings:
     """The lesson is passed over. Where its project says so, the output that it shows deserves a warning."""
+    for flaw in lesson.flaws:
+        if (flaw.kind, flaw.severity) == ("include", "error"):  # That breaks the build all the same.
+            yield finding_at(flaw.severity, flaw.message, flaw.region, kind=flaw.kind)
     shown = shown_output(lesson)
     message = say("not run: execution is turned off in {path}", path=lesson.turned_off_by)
     for region in shown:
