@@ -1,6 +1,7 @@
 """The command line. It imports a command only to run it, so that `--help` is quick."""
 
 import argparse
+import gc
 import importlib
 import os
 import signal
@@ -154,7 +155,6 @@ def build_parser() -> Parser:
     seeds = command("seeds", "show which claims and figures survive another seed", *SPEC)
     seeds.add_argument("paths", nargs="*", metavar="FILE", help="lessons (default: the pack's own ledgers)")
     runs_lessons(seeds)
-    seeds.set_defaults(course=None)
     seeds.add_argument(
         "--seed-name",
         action="append",
@@ -204,6 +204,8 @@ def main(argv: list[str] | None = None) -> int:
         sys.exit(2)
     if argv is None:  # The command itself, not a program that calls it.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # So that child processes are ended.
+        # Traces and tables are many objects that stay in use. The collector need not keep going through them.
+        gc.set_threshold(100_000)
     try:
         status: int = importlib.import_module(f"lessonproof.commands.{arguments.command}").run(arguments)
         sys.stdout.flush()

@@ -1,7 +1,6 @@
 """The checker that a command's options ask for, and its progress on a long run."""
 
 import contextlib
-import gc
 import sys
 import threading
 from argparse import Namespace
@@ -37,8 +36,6 @@ def checker_for(arguments: Namespace, options: Options) -> Iterator[Checker]:
     runner = Runner(arguments.timeout, jobs, arguments.python, confinement)
     # The threads that talk to kernels wake often, and must not each time wait out the main one.
     sys.setswitchinterval(0.0005)
-    # A trace is millions of objects that all stay in use, and the collector need not keep going through them.
-    gc.set_threshold(100_000)
     ended = threading.Event()
     threading.Thread(
         target=show_progress, args=(runner, reader_language(arguments.lang), ended), daemon=True

@@ -5,7 +5,6 @@ second layer was given, so the layer can be relearned whatever the base models a
 """
 
 import contextlib
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from random import Random
@@ -24,7 +23,6 @@ from .ties import bounds
 from .tree_cases import TOLERANCE, expect_within
 
 BASES = ("tree", "bagging", "boosting")
-IN_TURKISH = {"tree": "ağaç", "bagging": "torbalama", "boosting": "artırma", "stacking": "yığınlama"}
 TIE_FREE_SEED = 4
 GENERATED = 3
 
@@ -107,9 +105,11 @@ def small(cases: Cases, random: Random) -> Setting:
     return Setting(train, held_out, Rows(flipped(held_out) + test[:20]), far_seed(random))
 
 
-def course(cases: Cases, random: Random) -> Setting:
-    train, validation, test = split_of(COURSE.seed)
-    return Setting(train, validation, Rows(flipped(validation) + test), COURSE.seed)
+def many_held_out(cases: Cases, random: Random) -> Setting:
+    """More validation rows than a usual batch has, so a layer that learns in batches differs."""
+    train, validation, _ = split_of(COURSE.seed)
+    held_out = head(validation, 130)
+    return Setting(head(train, 60), held_out, flipped(held_out), COURSE.seed)
 
 
 def middling(cases: Cases, random: Random) -> Setting:
@@ -161,27 +161,11 @@ def check_bases(implementation: Any, setting: Setting) -> None:
             expect_within(study.call, setting.test, list(got), right, cause)
 
 
-def test_ensemble_bases(implementation: Any, cases: Cases, inform: Callable[[Text], None]) -> None:
+def test_ensemble_bases(implementation: Any, cases: Cases) -> None:
     for setting in (cases(tie_free), cases(deep), cases(small), *cases(seed_zero), cases(middling)):
         check_bases(implementation, setting)
     cases.for_all(any_setting, GENERATED, partial(check_bases, implementation))
     require_response(implementation, cases)
-    setting = cases(course)
-    with contextlib.suppress(Failure):
-        study = run(implementation, setting)
-        cut = len(setting.validation)
-        results = {
-            name: reference.accuracy(study.scores(name)[cut:], labels_of(setting.test[cut:]))
-            for name in (*BASES, "stacking")
-        }
-        figures = ", ".join(f"{name} {float(value):.4f}" for name, value in results.items())
-        turkish = ", ".join(f"{IN_TURKISH[name]} {float(value):.4f}" for name, value in results.items())
-        inform(
-            Text(
-                f"Test accuracy on the course's table (no points): {figures}",
-                f"Kurs tablosunda sınama doğruluğu (puansız): {turkish}",
-            )
-        )
 
 
 def are_probabilities(scores: list[float]) -> bool:
@@ -213,7 +197,7 @@ def check_layer(implementation: Any, setting: Setting) -> None:
 
 
 def test_ensemble_layer(implementation: Any, cases: Cases) -> None:
-    for setting in (cases(tie_free), cases(small), cases(course)):
+    for setting in (cases(tie_free), cases(small), cases(many_held_out)):
         check_layer(implementation, setting)
     cases.for_all(any_setting, GENERATED, partial(check_layer, implementation))
 

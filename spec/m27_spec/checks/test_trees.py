@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -49,7 +50,7 @@ def check_scores(implementation: Any, trial: Trial) -> None:
         expect_within(model.call, trial.asked, scores, right_answer(implementation, trial), trial.cause)
 
 
-def check_splits(implementation: Any, trial: Trial) -> None:
+def check_splits(implementation: Any, trial: Trial, fits: int = 1) -> None:
     cause = Text(
         "n_splits_ counts the nodes that split, in all trees of the last fit.",
         "n_splits_, son eğitimin bütün ağaçlarında bölünen düğümleri sayar.",
@@ -57,7 +58,7 @@ def check_splits(implementation: Any, trial: Trial) -> None:
     if trial.bounds.splits is None or len(trial.train) >= 300:
         return
     model = Model(implementation, trial.name, *trial.settings)
-    for _ in range(2):
+    for _ in range(fits):
         got = model.fit(trial.train).splits
         if got == trial.bounds.splits:
             continue
@@ -83,6 +84,14 @@ def check_all(
         attempt(trial)
     if draw:
         cases.for_all(draw, GENERATED, attempt)
+
+
+def check_all_splits(
+    implementation: Any, cases: Cases, trials: list[Trial], draw: Callable[[Random], Trial | None]
+) -> None:
+    """The given trials are fitted twice, as a count that is not reset shows only in the second fit."""
+    check_all(partial(check_splits, fits=2), implementation, cases, trials)
+    check_all(check_splits, implementation, cases, [], draw)
 
 
 def check_range(implementation: Any, cases: Cases, name: str, settings: tuple[Any, ...]) -> None:
@@ -152,13 +161,8 @@ def test_tree_manners(implementation: Any, cases: Cases) -> None:
 
 
 def test_tree_splits(implementation: Any, cases: Cases) -> None:
-    check_all(
-        check_splits,
-        implementation,
-        cases,
-        cases(tree_cases.tree_corners)[:9] + cases(tree_cases.tree_tables),
-        tree_cases.any_tree,
-    )
+    trials = cases(tree_cases.tree_corners)[:9] + cases(tree_cases.tree_tables)
+    check_all_splits(implementation, cases, trials, tree_cases.any_tree)
 
 
 def test_bagging_votes(implementation: Any, cases: Cases) -> None:
@@ -200,13 +204,8 @@ def test_bagging_manners(implementation: Any, cases: Cases) -> None:
 
 
 def test_bagging_splits(implementation: Any, cases: Cases) -> None:
-    check_all(
-        check_splits,
-        implementation,
-        cases,
-        cases(tree_cases.bagging_order) + cases(tree_cases.bagging_tables),
-        tree_cases.any_bagging,
-    )
+    trials = cases(tree_cases.bagging_order) + cases(tree_cases.bagging_tables)
+    check_all_splits(implementation, cases, trials, tree_cases.any_bagging)
 
 
 def test_boosting_range(implementation: Any, cases: Cases) -> None:
@@ -223,4 +222,4 @@ def test_boosting_manners(implementation: Any, cases: Cases) -> None:
 
 
 def test_boosting_splits(implementation: Any, cases: Cases) -> None:
-    check_all(check_splits, implementation, cases, cases(tree_cases.boosting_tables), tree_cases.any_boosting)
+    check_all_splits(implementation, cases, cases(tree_cases.boosting_tables), tree_cases.any_boosting)

@@ -113,13 +113,21 @@ def bagging_bounds(
     return Bounds(ranges, sure_splits(roots))
 
 
+def as_tree(node: Any) -> tree.Node | float:
+    """The tree that the reference would grow, of a fork that has no tie."""
+    if isinstance(node, Fork):
+        return tree.Node(*node.splits[0][:2], as_tree(node.left), as_tree(node.right))
+    return float(node)
+
+
 class SettledBoosting(boosting.Boosting):
     settled: list[Fork | float | None]
 
     def step(self, residuals: list[Sample]) -> tree.Node | float:
         moderate = all(curvature > SATURATED for _, _, curvature in residuals)
         self.settled.append(settle(residuals, self.depth, FEATURES) if moderate else None)
-        return super().step(residuals)
+        # After a tie nothing is sure, so any tree will do.
+        return 0.0 if sure_splits(self.settled) is None else as_tree(self.settled[-1])
 
 
 def boosting_bounds(train: Sequence[Row], rows: Sequence[Row], *settings: Any) -> Bounds:
