@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 from fractions import Fraction
 from pathlib import Path
 
@@ -156,6 +157,30 @@ def test_data_elsewhere_that_only_a_helper_names_counts(course, checked, tmp_pat
     assert checked()[1] and not checked()[1]
     far.write_text("newer")
     assert checked()[1]
+
+
+def test_a_variable_that_the_code_names_counts(course, checked, monkeypatch):
+    Path("helper.py").write_text("import os\nsource = lambda *sets: sets[int(os.environ['WHICH'])]\n")
+    for which, is_ok in (("0", True), ("1", False)):
+        monkeypatch.setenv("WHICH", which)
+        assert checked()[0]["lessons"][0]["ok"] is is_ok
+
+
+def test_an_installed_package_that_is_edited_in_place_counts(course, checked, tmp_path_factory, monkeypatch):
+    installed = tmp_path_factory.mktemp("environment") / "site-packages/helper.py"
+    installed.parent.mkdir()
+    Path("helper.py").rename(installed)
+    monkeypatch.setenv("PYTHONPATH", str(installed.parent))
+    assert checked()[0]["lessons"][0]["ok"] and not checked()[1]
+    installed.write_text("def source(train, rows):\n    return rows\n")
+    assert not checked()[0]["lessons"][0]["ok"]
+
+
+def test_a_lesson_that_talks_to_a_server_is_never_taken_from_the_cache(course, checked):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        code = f"import http.client\nhttp.client.HTTPConnection(*{server.getsockname()}).connect()\n"
+        Path("helper.py").write_text(FILES["helper.py"] + code)
+        assert checked()[1] and checked()[1]
 
 
 def test_no_cache_neither_reads_nor_writes(course, checked):

@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import os
 import re
+import uuid
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -76,10 +77,14 @@ class Footprint:
         return digest if digest and stamp_of(path) == stamp else repr(stamp)
 
     @cached_property
-    def inputs(self) -> dict[str, str]:
-        """A digest of each file that the run may have read, apart from those that it made itself."""
-        return {
+    def inputs(self) -> tuple[object, ...]:
+        """What the run may have depended on: files, environment variables and installed packages."""
+        files = {
             str(path): self.content_of(path, stamp)
             for path, stamp in sorted(self.stamps.items())
             if stamp and self.may_have_read(path) and os.path.realpath(path) not in self.run.effects.made
         }
+        variables = sorted(pair for pair in os.environ.items() if pair[0] in self.words)
+        # What a server sent is not known, so such a run equals no other.
+        download = uuid.uuid4() if self.run.effects.connects else None
+        return files, variables, self.run.effects.newest_library, download

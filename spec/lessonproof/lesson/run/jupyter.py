@@ -15,7 +15,7 @@ from nbclient.exceptions import DeadKernelError
 from ...language.text import Text
 from ...system.ipynb import Output
 from .child.messages import LessonJob
-from .limits import MAX_STREAM, too_much_output
+from .runs import MAX_STREAM, too_much_output
 
 QUIET = logging.Logger(__name__, logging.CRITICAL)
 

@@ -36,8 +36,7 @@ from .child.messages import (
     read_lists,
 )
 from .interpreter import OURS, Python
-from .limits import MAX_STREAM, too_much_output
-from .runs import Result, Run
+from .runs import MAX_STREAM, Result, Run, too_much_output
 
 START = Path(__file__).with_name("child") / "launch.py"
 MESSAGES = {kind.__name__: kind for kind in get_args(Message)}
@@ -180,6 +179,8 @@ class Child:
             {os.path.realpath(path) for effects in each for path in effects.written},
             {os.path.realpath(path) for effects in each for path in effects.made},
             any(effects.starts_programs for effects in each),
+            any(effects.connects for effects in each),
+            max((effects.newest_library for effects in each), default=0),
         )
 
     def result_of(self, index: int, end: Ending) -> Result:

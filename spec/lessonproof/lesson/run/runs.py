@@ -8,9 +8,11 @@ from ...language.text import Text, say
 from ...system.ipynb import Output
 from ..model.displays import text_of
 from ..model.document import Block, Lesson
-from .child.messages import BlockError, Effects, Observation, WatchedRun
+from .child.messages import MAX_OUTPUT, BlockError, Effects, Observation, WatchedRun
 from .interpreter import OURS, Python
 from .job import shows_value
+
+MAX_STREAM = 10 * MAX_OUTPUT  # A progress bar prints far more than it shows.
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,10 @@ class Run:
     def as_shown_in(self, lesson: Lesson) -> "Run":
         results = (shown_result(lesson, block, result) for block, result in zip(lesson.blocks, self.results))
         return replace(self, results=tuple(results))
+
+
+def too_much_output() -> Text:
+    return say("the code printed more than the limit of {limit} characters", limit=f"{MAX_OUTPUT:,}")
 
 
 def refused_run(cause: Text) -> Run:

@@ -1,5 +1,6 @@
 """In the lesson's process: what its code does to files, programs and servers, by Python's audit events."""
 
+import contextlib
 import os
 import re
 import sys
@@ -137,6 +138,7 @@ class Witness(Listener):
     def __init__(self, scratch: Path) -> None:
         super().__init__()
         libraries = [path for path in sys.path if os.path.basename(path) in LIBRARY_FOLDERS]
+        self.libraries = tuple(libraries)
         python = [os.path.dirname(os.__file__), *libraries]
         tops = (*python, str(scratch), str(Path(__file__).parents[3]), "/dev", "/proc", "/sys")
         self.ignored = tuple(os.path.join(top, "") for top in tops)
@@ -154,6 +156,10 @@ class Witness(Listener):
             path = path.parent.with_name(path.name.partition(".")[0] + ".py")
         self.opened.add(path)
         self.note(self.effects.read, path)
+        if str(path).startswith(self.libraries):
+            with contextlib.suppress(OSError):
+                newest = max(self.effects.newest_library, path.stat().st_mtime_ns)
+                self.effects = replace(self.effects, newest_library=newest)
 
     def makes(self, path: Path) -> None:
         if path not in self.opened:
@@ -171,6 +177,11 @@ class Witness(Listener):
 
     def starts_a_program(self) -> None:
         self.effects = replace(self.effects, starts_programs=True)
+
+    def other(self, event: str, arguments: tuple[Any, ...]) -> None:
+        # On Windows, asyncio makes a pair of sockets by connecting to itself.
+        if event == "socket.connect" and not any(name.endswith("socketpair") for name in callers()):
+            self.effects = replace(self.effects, connects=True)
 
     def take(self) -> Effects:
         taken, self.effects = self.effects, Effects()

@@ -94,6 +94,8 @@ class Effects:
     written: set[str] = field(default_factory=set)
     made: set[str] = field(default_factory=set)  # Created or emptied before the run first read them.
     starts_programs: bool = False
+    connects: bool = False  # To a server.
+    newest_library: int = 0  # When the newest of the installed files that it read was changed.
 
 
 @dataclass(frozen=True)
