@@ -1,6 +1,7 @@
 import contextlib
 from argparse import Namespace
 from collections import defaultdict
+from itertools import count
 from pathlib import Path
 
 from ..course.course import Course
@@ -10,11 +11,12 @@ from ..course.exam import Exam
 from ..course.exam_loader import copy_course, load_exam, require_one_spec
 from ..course.lint import require_clean
 from ..course.loader import load_pack
-from ..language.text import say
+from ..language.text import Language, reader_language, say
 from ..lesson.find.selection import Finder
 from ..lesson.read.formats import read_lesson
 from ..lesson.rules.bullets import bullets_in
-from ..report.spec_pages import LANGUAGES, Stating, is_ours, spec_pages
+from ..report.spec_pages import LANGUAGES, Stating, is_ours, is_signed, signature_of, spec_pages
+from ..report.terminal import tell
 from ..system.errors import InputError
 from ..system.files import write_atomically
 
@@ -45,10 +47,19 @@ def lessons_stating(course: Course, file: Path) -> Stating:
     return stating
 
 
-def pages_of_ours(folder: Path) -> set[str]:
+def pages_of_ours(folder: Path) -> dict[str, str]:
     paths = (path for language in LANGUAGES for path in (folder / language).rglob("*.md") if path.is_file())
     pages = {path.relative_to(folder).as_posix(): path.read_text("utf-8", "replace") for path in paths}
-    return {name for name, page in pages.items() if is_ours(page, name)}
+    return {name: page for name, page in pages.items() if is_ours(page, name)}
+
+
+def set_aside(path: Path, language: Language) -> None:
+    """Keeps a page that has no signature, as it may have been changed by hand."""
+    names = (path.with_name(f"{path.name}.old{number or ''}") for number in count())
+    kept = path.rename(next(name for name in names if not name.exists()))
+    tell(
+        say("{path} may hold changes of yours, so it is kept as {name}", path=path, name=kept.name), language
+    )
 
 
 def run(arguments: Namespace) -> int:
@@ -63,11 +74,15 @@ def run(arguments: Namespace) -> int:
             path=folder / foreign[0],
         )
         raise InputError(message)
+    for name, old in ours.items():
+        # The pages of the other assignments stay if only one was asked for.
+        if name not in pages and arguments.assignment and "/assignments/" in name:
+            continue
+        if not is_signed(old) and old + signature_of(old) != pages.get(name):
+            set_aside(folder / name, reader_language(arguments.lang))
+        elif name not in pages:
+            (folder / name).unlink()
     for name, page in pages.items():
         write_atomically(folder / name, page)
-    # The pages of the other assignments stay if only one was asked for.
-    for name in ours.difference(pages):
-        if not (arguments.assignment and "/assignments/" in name):
-            (folder / name).unlink()
     print(f"{len(pages)} pages in {arguments.folder}")
     return 0

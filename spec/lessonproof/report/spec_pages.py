@@ -103,10 +103,14 @@ def finished(page: str, name: str) -> str:
     return text + signature_of(text)
 
 
+def is_signed(page: str) -> bool:
+    return f"\n{SIGNATURE}" in page
+
+
 def is_ours(page: str, name: str) -> bool:
-    """Whether we wrote it under this name, and nobody has changed it. Older pages have no signature."""
-    text, is_signed, _ = page.rpartition(f"\n{SIGNATURE}")
-    is_unchanged = not is_signed or page == text + signature_of(text)
+    """Whether we wrote it under this name. If it is signed, nobody may have changed it either."""
+    text = page.rpartition(f"\n{SIGNATURE}")[0]
+    is_unchanged = not is_signed(page) or page == text + signature_of(text)
     return is_unchanged and page.split("\n")[2:3] == [translations_of(name)]
 
 

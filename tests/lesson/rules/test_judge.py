@@ -115,6 +115,20 @@ def test_a_folders_page_states_its_rules_and_a_cross_leads_to_the_line(checked):
     assert all(re.search(f'id="{stop}".*\n.*error {rule}:', page) for stop, rule in stops)
 
 
+def test_docs_keeps_a_page_of_an_earlier_release_that_may_have_been_changed(cli):
+    cli("docs", "site")
+    pages = [Path("site/en/index.md"), Path("site/en/figures.md")]
+    signed = [page.read_text("utf-8") for page in pages]
+    unsigned = [text.rpartition("\n<!-- lessonproof docs")[0] for text in signed]
+    for page, text in zip(pages, (unsigned[0] + "My own words.\n", unsigned[1])):
+        page.write_text(text, "utf-8")
+    assert "kept as index.md.old" in cli("docs", "site").out
+    assert [page.read_text("utf-8") for page in pages] == signed
+    assert [one.read_text("utf-8") for one in Path("site").rglob("*.old*")] == [
+        unsigned[0] + "My own words.\n"
+    ]
+
+
 def test_docs_removes_its_own_old_pages_and_touches_no_other(cli):
     Path("course.toml").write_text(COURSE)
     assert cli("docs", "site", "--course", "course.toml").status == 0
