@@ -28,10 +28,7 @@ class ReportedGrade(msgspec.Struct, frozen=True):
     marked_as: list[str] = []  # The ids that the marks were given under, before a namesake came or left.
 
     def work_marked_with(self, item: str, mark: HandMark) -> str:
-        """The digest of the work that this mark was given to.
-
-        Empty if the mark is new, or that is unknown.
-        """
+        """The digest of the work that this mark was given to. Empty for a new mark, or if unknown."""
         return self.marked_work.get(item, self.work) if self.marks.get(item) == mark else ""
 
 

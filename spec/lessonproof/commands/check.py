@@ -28,10 +28,7 @@ def show_diff(name: str, lesson: Lesson, fixed: Lesson) -> None:
 
 
 def fix(report: Report, write: bool, language: Language) -> tuple[list[Task], bool]:
-    """Returns the tasks that are left, and whether a file changed.
-
-    An error here does not stop other lessons.
-    """
+    """Returns the tasks left, and whether a file changed. An error is a task, and stops no other lesson."""
     lesson = report.lesson
     if lesson is None or not report.usable:
         return [], False

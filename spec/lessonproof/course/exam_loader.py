@@ -66,10 +66,7 @@ def require_one_spec(options: Mapping[str, Any]) -> None:
 
 
 def chosen_course(options: Mapping[str, Any]) -> CourseCopy | None:
-    """The course of `--course` and `--assignment`.
-
-    None is searched for, as this may be a student's folder.
-    """
+    """The course that `--course` names. None is searched for, as this may be a student's folder."""
     require_one_spec(options)
     return copy_course(Path(options["course"]), options["assignment"]) if options["course"] else None
 

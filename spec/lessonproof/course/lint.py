@@ -1,15 +1,14 @@
 """Faults of a pack or a ledger that its schema cannot see. Each names its file and key."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
-from functools import reduce
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import cast
 
 from ..language.numerals import parse_numeral
-from ..language.text import Message, Text, say
+from ..language.text import Text, joined, say
 from ..system.errors import InputError
-from .course_errors import Faults
+from .course_errors import CourseError, Faults
 from .expressions import ExpressionError, Lookup, Unfound, evaluate, evaluate_claim, evaluate_number, fill
 from .holds import holds_faults
 from .ledger import Ledger, Passage, Worded
@@ -117,45 +116,36 @@ def ledger_faults(ledger: Ledger, rules: Collection[str], lookup: Lookup | None)
         yield from observe_faults(ledger.observe, rules)
 
 
-def located(path: Path, faults: Iterable[tuple[str, Message]]) -> list[Text]:
-    return [say("{path}: {key}: {cause}", path=path, key=key, cause=cause) for key, cause in faults]
-
-
-def lint_pack(pack: Pack) -> list[Text]:
-    defined = pack.check_files
-    checks = [check for rule in pack.rule_files.values() for check in rule.checks]
-    faults = located(pack.folder / "rules", repeated("id", [rule.id for rule in pack.rule_files.values()]))
-    faults += located(pack.folder / "rules", repeated("check.id", [check.id for check in checks]))
-    for path, rule in pack.rule_files.items():
-        faults += located(path, rule_faults(rule, pack))
-    for name in sorted(defined.keys() - {check.id for check in checks}):
-        faults += located(defined[name], [(f"test_{name}", say("no rule lists this check"))])
+def pack_faults(pack: Pack) -> Iterator[tuple[Path, Faults]]:
+    """The faults of each file of the pack."""
+    folder, rules = pack.folder, pack.rule_files.values()
+    checks = [check for rule in rules for check in rule.checks]
+    yield folder / "rules", repeated("id", [rule.id for rule in rules])
+    yield folder / "rules", repeated("check.id", [check.id for check in checks])
+    yield from ((path, rule_faults(rule, pack)) for path, rule in pack.rule_files.items())
+    for name in sorted(pack.check_files.keys() - {check.id for check in checks}):
+        yield pack.check_files[name], iter([(f"test_{name}", say("no rule lists this check"))])
     optional = {name for name, subject in pack.subjects.items() if subject.optional}
     if (points := sum(check.points for check in checks if check.subject not in optional)) != FULL_MARKS:
         cause = say("they add up to {points}, not {full}", points=points, full=FULL_MARKS)
-        faults += located(pack.folder / "rules", [("check.points", cause)])
+        yield folder / "rules", iter([("check.points", cause)])
     if leaks := pack.manifest.leaks:
-        rules = [leaks.learning, leaks.choosing]
-        faults += located(pack.folder / "pack.toml", unknown("leaks", rules, pack.rules))
+        yield folder / "pack.toml", unknown("leaks", [leaks.learning, leaks.choosing], pack.rules)
     for figure in pack.manifest.headline:
-        faults += located(
-            pack.folder / "pack.toml", failing("headline", evaluate_number, figure, pack.lookup())
-        )
+        yield folder / "pack.toml", failing("headline", evaluate_number, figure, pack.lookup())
     for place, subject in enumerate(pack.contract.subjects):
-        faults += located(
-            pack.folder / "contract.toml", failing(f"subject[{place}].doc", fill, subject.doc, pack.lookup())
-        )
-    for place, algorithm in enumerate(pack.algorithms):
-        faults += located(
-            pack.folder / "algorithms.toml",
-            failing(f"algorithm[{place}].body", fill, algorithm.body, pack.lookup()),
-        )
+        yield folder / "contract.toml", failing(f"subject[{place}].doc", fill, subject.doc, pack.lookup())
+    for place, one in enumerate(pack.algorithms):
+        yield folder / "algorithms.toml", failing(f"algorithm[{place}].body", fill, one.body, pack.lookup())
     for path, ledger in pack.ledgers.items():
         lookup = pack.lookup(own=ledger.carried_names) if ledger.stands_alone else None
-        faults += located(path, ledger_faults(ledger, pack.rules, lookup))
-    return faults
+        yield path, ledger_faults(ledger, pack.rules, lookup)
+
+
+def lint_pack(pack: Pack) -> list[Text]:
+    return [CourseError(path, *fault).args[0] for path, faults in pack_faults(pack) for fault in faults]
 
 
 def require_clean(pack: Pack) -> None:
     if faults := lint_pack(pack):
-        raise InputError(reduce(lambda above, line: say("{above}\n{line}", above=above, line=line), faults))
+        raise InputError(joined(faults, "\n"))

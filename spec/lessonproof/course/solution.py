@@ -6,7 +6,10 @@ import copy
 import re
 from collections.abc import Collection, Iterator
 
+from ..system.syntax import names_set_by
+
 Definition = ast.FunctionDef | ast.ClassDef
+GIVEN = (ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign)  # What a signature may need.
 SHAPING = ("property", "staticmethod", "classmethod", "dataclass")  # Decorators that are part of a signature.
 SPECIAL = ("__init__", "__call__", "__len__", "__iter__", "__next__", "__getitem__")
 
@@ -21,23 +24,12 @@ def mentioned(module: ast.Module) -> set[str]:
     return found | {str(node.value) for node in ast.walk(module) if isinstance(node, ast.Constant)}
 
 
-def bound_by(statement: ast.stmt) -> set[str]:
-    if isinstance(statement, ast.Import | ast.ImportFrom):
-        return {(one.asname or one.name).partition(".")[0] for one in statement.names}
-    if isinstance(statement, ast.Assign):
-        return names_in(*statement.targets)
-    return names_in(statement.target) if isinstance(statement, ast.AnnAssign) else set()
-
-
 def docstring_of(definition: Definition) -> list[ast.stmt]:
     return definition.body[:1] if ast.get_docstring(definition) is not None else []
 
 
 class Outline:
-    """The part of a solution that students get.
-
-    A name that no check mentions is a helper, and is left out.
-    """
+    """The part of a solution that students get: the names that a check mentions, and not their helpers."""
 
     def __init__(self, module: ast.Module, wanted: Collection[str]) -> None:
         self.module, self.wanted = module, wanted
@@ -86,7 +78,7 @@ class Outline:
         for statement in reversed(self.module.body):
             if getattr(statement, "module", None) == "__future__":
                 kept.append(statement)
-            if not bound_by(statement) & needed:
+            if not isinstance(statement, GIVEN) or needed.isdisjoint(names_set_by(statement)):
                 continue
             if isinstance(statement, ast.Import | ast.ImportFrom):
                 statement = copy.copy(statement)
@@ -107,7 +99,7 @@ class Outline:
         )
         words = set(re.findall(r"\w+", " ".join(filter(None, texts))))
         left_out = (one for one in self.module.body if isinstance(one, ast.Assign | ast.AnnAssign))
-        names = {name for one in left_out if one not in self.preamble for name in bound_by(one)}
+        names = {name for one in left_out if one not in self.preamble for name in names_set_by(one)}
         return sorted(name for name in names & words if name.isupper())
 
     def builds_on(self, name: str) -> list[str]:

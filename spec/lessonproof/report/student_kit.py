@@ -1,6 +1,5 @@
 """The folder that students get: the starter, the visible checks with their answers, and a README."""
 
-import contextlib
 import re
 from typing import Any
 
@@ -14,7 +13,7 @@ from ..course.course_file import FILE_NAME, FORMAT
 from ..course.exam import Exam
 from ..course.exam_loader import ANSWERS_FILE, KIT_SETTINGS, PYTEST_FILE
 from ..course.schema import Words, as_text
-from ..grading.exam.answer_key import AnswerFile, expected_of, solution_session
+from ..grading.exam.answer_key import record_answers
 from ..grading.exam.terms import Terms
 from ..language.text import Language, Text, say
 from ..system.code_versions import names_to_install
@@ -51,13 +50,6 @@ def handed_out(terms: Terms, starter_name: str) -> dict[str, bytes]:
             cause = say("a kit has its own {file}; give yours another name", file=name)
             raise CourseError(exam.file_name, f"assignment.{exam.name}", cause)
     return {name: exam.files[name] for name in names}
-
-
-def recorded(terms: Terms) -> AnswerFile:
-    trials = {name: check for name, check in visible_checks(terms).items() if check.is_trial}
-    with contextlib.closing(solution_session(terms.spec, terms.bounds())) as session:
-        answers = {name: expected_of(check, session, SEED, for_kit=True) for name, check in trials.items()}
-    return AnswerFile(format=2, seed=SEED, checks=answers)
 
 
 def without_empties(value: Any) -> Any:
@@ -125,5 +117,5 @@ def student_kit(terms: Terms) -> dict[str, bytes]:
         files[FILE_NAME] = course_file(terms, has_answers).encode()
         files[PYTEST_FILE] = KIT_SETTINGS.encode()
         if has_answers:
-            files[ANSWERS_FILE] = recorded(terms).as_bytes()
+            files[ANSWERS_FILE] = record_answers(exam, visible_checks(terms), SEED, terms.bounds()).as_bytes()
     return files

@@ -86,7 +86,7 @@ def changed_in_place(node: ast.AST) -> list[str]:
 
 def names_set_by(statement: ast.stmt) -> list[str]:
     if isinstance(statement, ast.Import | ast.ImportFrom):
-        return [alias.asname or alias.name for alias in statement.names]
+        return [(alias.asname or alias.name).partition(".")[0] for alias in statement.names]
     return [statement.name] if isinstance(statement, DEFINITIONS) else stored(statement)
 
 

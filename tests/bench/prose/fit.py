@@ -272,7 +272,7 @@ if __name__ == "__main__":
     )
     data = Data(groups, names)
     weights = data.fit(np.zeros(len(names)))
-    header = "# Written by `python -m bench.prose.fit`. The features are those of candidates.py.\n"
+    header = "# Written by `python -m bench.prose.fit`. The features are those of meanings.py.\n"
     WEIGHTS.write_text(
         header + tomlkit.dumps({name: round(float(one), 2) for name, one in zip(names, weights)}), "utf-8"
     )

@@ -171,6 +171,13 @@ def for_students(effect: Effect) -> Effect:
     return effect._replace(where="", left=left)
 
 
+def record_answers(exam: Exam, checks: Mapping[str, OwnCheck], seed: int, bounds: Bounds) -> AnswerFile:
+    trials = {name: check for name, check in checks.items() if check.is_trial}
+    with contextlib.closing(solution_session(exam, bounds)) as session:
+        answers = {name: expected_of(check, session, seed, for_kit=True) for name, check in trials.items()}
+    return AnswerFile(format=2, seed=seed, checks=answers)
+
+
 @cache
 def recorded_answers(exam: Exam) -> AnswerFile | None:
     if not exam.assignment.answers:

@@ -25,10 +25,7 @@ def forget_modules(folder: Path, known: set[str]) -> None:
 
 @contextlib.contextmanager
 def copied(exam: Exam, check: OwnCheck) -> Iterator[tuple[Path, io.StringIO]]:
-    """Yields a folder with the check's files, and what the check prints.
-
-    Its imports are forgotten afterwards.
-    """
+    """Yields a folder of the check's files, and what it prints. Its imports are forgotten afterwards."""
     with (
         ONE_AT_A_TIME,
         tempfile.TemporaryDirectory(prefix="lessonproof-", ignore_cleanup_errors=True) as name,

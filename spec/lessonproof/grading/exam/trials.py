@@ -46,10 +46,7 @@ class Trial:
 
     @property
     def opening(self) -> list[str]:
-        """Digests of the calls up to the first that gave data.
-
-        The submission cannot have influenced those.
-        """
+        """Digests of the calls that the submission cannot influence: those up to the first result."""
         found = []
         for exchange in takewhile(lambda one: not one.call.is_indirect, self.exchanges):
             found.append(digest(exchange.call))

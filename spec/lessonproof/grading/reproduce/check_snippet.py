@@ -7,7 +7,8 @@ import ast
 import textwrap
 from collections.abc import Iterator
 
-from ...course.solution import Definition, bound_by, names_in
+from ...course.solution import names_in
+from ...system.syntax import names_set_by
 from .compare import Difference
 from .snippet import INDENT, OPENING, difference_source
 
@@ -15,14 +16,10 @@ from .snippet import INDENT, OPENING, difference_source
 def needed_for(name: str, source: str) -> Iterator[str]:
     """The function, with the imports, constants and helpers that it uses."""
     body, needed, kept = ast.parse(source).body, {name}, set()
-    while new := [one for one in body if one not in kept and names_of(one) & needed]:
+    while new := [one for one in body if one not in kept and needed.intersection(names_set_by(one))]:
         kept.update(new)
         needed |= names_in(*new)
     return (ast.unparse(one) for one in body if one in kept)
-
-
-def names_of(statement: ast.stmt) -> set[str]:
-    return {statement.name} if isinstance(statement, Definition) else bound_by(statement)
 
 
 def check_snippet(source: str, name: str, parameters: list[str], seed: str, found: Difference | None) -> str:

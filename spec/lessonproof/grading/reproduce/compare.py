@@ -14,10 +14,7 @@ SMALL = 1e-3  # Below this, a tolerance is no longer relative: a sum that should
 
 @dataclass(frozen=True)
 class Near:
-    """A value of the instructor's solution.
-
-    A number may be off by `room`, and anything else must be equal.
-    """
+    """A value of the instructor's solution. A number may be off by `room`; all else must be equal."""
 
     value: Any
     room: float = 0

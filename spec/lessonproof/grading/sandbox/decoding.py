@@ -121,10 +121,7 @@ def array_of(items: list[Any], layout: dict[str, Any]) -> Any:
 
 
 def rebuilt(described: dict[str, Any]) -> Any:
-    """The array or table that a value with a `layout` describes.
-
-    It may raise anything if that is malformed.
-    """
+    """The array or table that a value with a `layout` describes. If malformed, it may raise anything."""
     layout = described["layout"]
     if layout["kind"] == "array":
         return array_of(described["items"], layout)

@@ -154,10 +154,7 @@ class Session:
         return process
 
     def load(self) -> None:
-        """Starts the child and loads the code.
-
-        A top-level statement that hangs or ends it is skipped next time.
-        """
+        """Starts the child and loads the code. A statement that hangs or ends it is skipped next time."""
         process = self.launch()
         patience = max(self.timeout / 3, 5)
         left = 3 * patience

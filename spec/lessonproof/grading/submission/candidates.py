@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from ...course.solution import Definition
 from ...system.syntax import parse
 from .source import is_notebook, read_source
 from .unpack import CODE, Refused
@@ -18,7 +19,6 @@ DEFINITION = re.compile(r"(?:def|class)[ \t]+(\w+)")
 ASSIGNMENT = re.compile(r'^[",\s]{0,20}(\w+) *=', re.MULTILINE)  # In a notebook a quote opens each line.
 IMPORT = re.compile(r"from[ \t]+([\w.]+)[ \t]+import[ \t]+(\([^)]*\)|.*)")
 TEST = re.compile(r"(^|/)(test|conftest)")
-Definition = ast.FunctionDef | ast.ClassDef
 
 
 @dataclass(frozen=True)
@@ -55,10 +55,7 @@ class CodeFile:
 
 
 def is_stub(definition: Definition) -> bool:
-    """Whether it still raises NotImplementedError.
-
-    Given code around that, or in `__init__`, does not count.
-    """
+    """Whether it still raises NotImplementedError, even amid given code. `__init__` is not looked at."""
     functions = [node for node in ast.walk(definition) if isinstance(node, ast.FunctionDef)]
     functions = [one for one in functions if one.name != "__init__"] or functions
     return bool(functions) and all(

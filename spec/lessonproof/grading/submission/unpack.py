@@ -72,10 +72,7 @@ def legible(name: str) -> str:
 
 
 def open_zip(source: Path | io.BytesIO) -> zipfile.ZipFile:
-    """Opens a zip.
-
-    A name with no UTF-8 flag is UTF-8 if macOS wrote it, and else in Turkish code page 857.
-    """
+    """Names with no UTF-8 flag are UTF-8 if macOS wrote them, and else in Turkish code page 857."""
     try:
         return zipfile.ZipFile(source, metadata_encoding="utf-8")
     except UnicodeDecodeError:

@@ -32,10 +32,7 @@ def copy_of(source: LedgerFile) -> str:
 
 
 def needs_a_copy(source: LedgerFile, outcomes: Sequence[NumberOutcome]) -> bool:
-    """Whether the outcomes change what an installed ledger says.
-
-    A question that would be asked again does not.
-    """
+    """Whether the outcomes change an installed ledger. A question that would be asked again does not."""
     for outcome in outcomes:
         home, entry = outcome.home, outcome.entry
         if home and home.key == "paragraph":

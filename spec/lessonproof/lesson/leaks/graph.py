@@ -247,10 +247,7 @@ class Graph:
         return self.known.setdefault(rows, rows)
 
     def new_rows(self, value: Value) -> Rows:
-        """Identities for the rows of a new table.
-
-        Tables of one size share them, unless named as different sets.
-        """
+        """Identities for a new table's rows. Tables of one size share them, unless named as two sets."""
         size, roles = len(value.sums), self.roles[value.index]
         is_a_set = len(roles) == 1 and all(len(one.rows) <= size for one in lineage(value))
         role = min(roles) if is_a_set else None
@@ -294,10 +291,7 @@ class Graph:
         return len(self.first_tables_of(rows)) > 1 or len(content) > len({row for row, _ in content})
 
     def reads_of(self, event: Event) -> Iterator[tuple[Value, At, bool]]:
-        """The values that an event read.
-
-        One that has no digest, as a generator, stands for those that it read.
-        """
+        """The values that an event read. A generator, which has no digest, stands for its inputs."""
         for index, at, is_argument in event.reads:
             parent = self.values[index]
             if parent.event.digest:

@@ -84,10 +84,7 @@ class Movement:
         return is_table and not self.split.changed.isdisjoint(value.members)
 
     def rows_that_moved(self, value: Value) -> frozenset[Row] | None:
-        """The rows that differ between the runs.
-
-        None if it has no rows of the split, or other ones in each.
-        """
+        """The rows whose cells differ. None if it has no rows of the split, or other rows in each run."""
         split, other = self.split, self.others.get(value.event.key)
         if value.members.isdisjoint(split.rows):
             return None

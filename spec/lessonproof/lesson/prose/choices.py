@@ -83,10 +83,7 @@ class Chooser:
         return [one.origin for one in figures] == ["printed"] * 2 and figures[0].value == figures[1].value
 
     def choice(self, text: str, sources: Sequence[str]) -> Choice:
-        """Of several sources for one text, the first is meant.
-
-        The others agree by chance, unless they tie.
-        """
+        """Of several sources for one text, the first is meant. Only those that tie with it are kept."""
         own = [one for one in sources if one == sources[0] or self.is_a_tie(sources[0], one)]
         return Choice(text, tuple(own), tuple(one for one in sources if one not in own))
 

@@ -227,10 +227,7 @@ class NumberJudge:
         return None
 
     def confirmed(self, mention: Mention, entry: Entry, doubt: Text | None) -> Verdict:
-        """Judges a number that has a confirmed source.
-
-        With a `doubt`, it is asked about and not rewritten.
-        """
+        """Judges a number with a confirmed source. With a `doubt`, it is asked about, not rewritten."""
         language, written = mention.sentence.language, mention.numeral
         if verdict := self.without_a_value(mention, entry):
             return verdict

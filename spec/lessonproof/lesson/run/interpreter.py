@@ -16,10 +16,7 @@ from .child.messages import LIBRARY_FOLDERS
 
 OLDEST = (3, 11)
 # Left by the installers that give a tool its own Python.
-RECEIPTS = (
-    "uv-receipt.toml",
-    "pipx_metadata.json",
-)
+RECEIPTS = ("uv-receipt.toml", "pipx_metadata.json")
 # It must parse on any Python, to be able to say that this one is too old.
 QUESTION = """import importlib.util, json, platform, sys
 has_kernel = bool(importlib.util.find_spec("ipykernel"))
@@ -65,10 +62,7 @@ def active_environment() -> str | None:
 
 
 def program_of(name: str) -> str:
-    """The Python that a path, a command or an environment names.
-
-    A link is kept: it selects the environment.
-    """
+    """The Python that a path, a command or an environment names. A link stays: it picks the environment."""
     path = Path(os.path.expanduser(name))
     within = [path / program for program in ("bin/python", "Scripts/python.exe", "python.exe")]
     found = next(filter(None, (shutil.which(str(one)) for one in (*within, os.path.expanduser(name)))), None)

@@ -69,17 +69,8 @@ def bubblewrap(root: Path, scratch: Path) -> list[str]:
     for name in (ORIGINALS.name, SCRATCH.name, "dev", "proc", "sys"):
         (root / name).mkdir(parents=True)
     command = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--share-net", "--die-with-parent"]
-    command += [
-        "--bind",
-        str(root),
-        "/",
-        "--ro-bind",
-        "/",
-        str(ORIGINALS),
-        "--bind",
-        str(scratch),
-        str(SCRATCH),
-    ]
+    command += ["--bind", str(root), "/", "--bind", str(scratch), str(SCRATCH)]
+    command += ["--ro-bind", "/", str(ORIGINALS)]
     command += ["--dev-bind", "/dev", "/dev", "--tmpfs", "/dev/shm", "--ro-bind-try", "/sys", "/sys"]
     return [*command, "--proc", "/proc", "--chdir", "/"]
 

@@ -73,10 +73,7 @@ def fitted_parts(model: Any) -> Any:
 
 
 class Capped(io.BytesIO):
-    """Stops at a size limit.
-
-    A structure whose parts are shared may grow without end when written by value.
-    """
+    """Stops at a size limit, as a structure with shared parts grows without end when written by value."""
 
     def write(self, content: Any) -> int:
         if self.tell() > MOST_BYTES:

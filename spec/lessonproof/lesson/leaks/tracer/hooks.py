@@ -118,10 +118,7 @@ class Tracer:
         return self.home(name).slots.get(name)
 
     def reads(self, uses: list[Use], frame: types.FrameType) -> list[Read]:
-        """The events behind these uses.
-
-        Using a function of the lesson also uses the globals that it names.
-        """
+        """The events behind these uses. To use a function of the lesson is to use its globals too."""
         found: dict[int, Read] = {}
         pending = [(name, self.slot(name, frame), at) for name, at in uses]
         seen = {name for name, _ in uses}
@@ -146,10 +143,7 @@ class Tracer:
         return Event(f"{key}#{self.counts[key]}", site.at, self.scope.callers, reads, all_traits, name)
 
     def record(self, slot: Slot, draft: Event, known: Mapping[int, int]) -> Slot:
-        """Adds an event for each part of the slot's value.
-
-        `known` has the events of parts that are unchanged.
-        """
+        """Adds an event for each part of the slot's value. `known` has those of the unchanged parts."""
         earlier, slot.events, slot.parts = slot.events, [], []
         parts = list(parts_of(slot.value))
         for place, (path, part) in enumerate(parts):
@@ -353,10 +347,7 @@ class Tracer:
         self.scope.loops = []
 
     def leave(self, number: int) -> None:
-        """Hook: a traced call has ended.
-
-        The functions that it called are not traced again in this statement.
-        """
+        """Hook: a traced call has ended. What it called is not traced again in this statement."""
         ended = self.scopes.pop()
         self.open.update(self.rewriter.functions)
         self.open.difference_update(ended.loops, self.scope.entered)

@@ -91,10 +91,7 @@ class Thresholds:
         return names_a_score(called(node)) and not is_a_metric(node)
 
     def learn_names(self, nodes: list[ast.AST]) -> None:
-        """Notes which names hold scores.
-
-        It goes twice, as a comprehension sets its variable after using it.
-        """
+        """Notes which names hold scores. Twice, as a comprehension uses its variable before setting it."""
         bindings = [pair for node in nodes for pair in bindings_in(node) if isinstance(pair[0], ast.Name)]
         for target, value in bindings * 2:
             (name,) = stored(target)

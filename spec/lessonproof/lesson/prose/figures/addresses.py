@@ -125,10 +125,7 @@ class Figures:
                 return
 
     def address_of(self, figure: Figure, lesson: str = "") -> str | None:
-        """The shortest address that finds this figure alone, or None.
-
-        A figure with no name needs its code.
-        """
+        """The shortest address that finds this figure alone, or None. An unnamed one needs its code."""
         terms: Terms = {"item": figure.item, "column": figure.beside}
         terms = {term: value for term, value in terms.items() if value is not None}
         further = list(self.further_terms(figure, self.find(figure.origin, figure.name, terms)))
@@ -145,10 +142,7 @@ class Figures:
         return self.locate(address)[1]
 
     def as_shown(self, source: str) -> Numeral | None:
-        """The source's figure with all the digits that the output shows.
-
-        None unless it is a single figure.
-        """
+        """The figure with all the digits that the output shows. None unless the source is one figure."""
         found = ONE_FIGURE.fullmatch(source.strip())
         if found is None:
             return None

@@ -36,10 +36,7 @@ def chooses_what_is_measured(node: ast.AST) -> bool:
 
 
 def tokens_of(node: ast.AST, keeps_lists: bool, keeps_numbers: bool = False) -> Iterator[object]:
-    """The code's words without its numbers.
-
-    An index stays, as in `scores[1]`, and the set that a file names.
-    """
+    """The code's words without its numbers. An index, as in `scores[1]`, stays, and so does a file's set."""
     if isinstance(node, ast.UnaryOp) and isinstance(node.operand, ast.Constant):
         node = node.operand  # A number's sign is part of the number.
     if not isinstance(node, UNTOLD):

@@ -70,10 +70,7 @@ def nearest(figures: dict[Figure, None] | Sequence[Figure], mention: Mention, co
 
 
 def fit_of(mention: Mention, reading: Reading, figure: Figure) -> bool:
-    """Whether the number, read in this way, equals the figure.
-
-    It may not have more digits than were printed.
-    """
+    """Whether the number, read in this way, equals the figure and has no more digits than were printed."""
     if figure.whole and abs(reading.scale) == 100 and figure.value != 1:
         return False
     if mention.whole and abs(mention.value) < 2 and figure.value * reading.scale != mention.value:

@@ -1,6 +1,7 @@
 """The expressions of a ledger and of the rules, evaluated in the lesson's namespace."""
 
 import ast
+import builtins
 import math
 import numbers
 import re
@@ -11,30 +12,8 @@ from typing import Any
 
 from .messages import Answer, LessonJob, Observation
 
-FUNCTIONS = {
-    function.__name__: function
-    for function in (
-        abs,
-        all,
-        any,
-        bool,
-        float,
-        int,
-        len,
-        list,
-        max,
-        min,
-        range,
-        round,
-        set,
-        sorted,
-        str,
-        sum,
-        tuple,
-        dict,
-        zip,
-    )
-}
+BUILTINS = "abs all any bool dict float int len list max min range round set sorted str sum tuple zip"
+FUNCTIONS = {name: getattr(builtins, name) for name in BUILTINS.split()}
 
 
 def words_in(code: str) -> set[str]:
