@@ -148,6 +148,8 @@ FRAME = "df = pd.DataFrame(X).assign(label=y > 1)\n"
         ("X = X + np.random.permutation(np.arange(60) % 2)[:, None]\nP, Q = np.split(X, [40])", [[40, 20]]),
         ("train, test = X[:40], X[40:]\nX_train, few_test = train[3:], test[:5]", [[37, 20]]),
         ("train, test = X[:40], X[40:]\ntrain_0, train_1 = train[:31], train[31:]", [[40, 20]]),
+        ("X = np.eye(3)[np.random.randint(3, size=60)] + X[:, :1]\nP, Q = X[:40], X[40:]", [[40, 20]]),
+        ("Z = X * 2\nP, Q = X[:40], Z[40:]", [[40, 20]]),
         (FRAME + "yes, no = df[df.label], df[~df.label]", []),
         (FRAME + "most = df.query('not label')\ndf.sample(30, random_state=0) - most.mean()", []),
     ],

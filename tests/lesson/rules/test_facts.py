@@ -176,6 +176,7 @@ for epoch in range(3):
         (BROKEN, CUT + "model = Model().fit(X[:160], y[:160])  # here\nmodel.score(X_test, y_test)"),
         (BROKEN, CUT + "model = Model().fit(X_val, y_val)  # here" + SCORED),
         (UNJUDGED, "part = np.repeat(['train', 'test'], 100)\nprint(X[part == 'train'].mean())"),
+        (UNJUDGED, "for out in np.array_split(np.arange(200), 5):\n    print(X[out].sum() - X.mean())"),
         (UNJUDGED, "train, test = set(range(90)), set(range(90, 120))\nprint(len(train & test))"),
     ],
 )

@@ -319,7 +319,9 @@ class Graph:
         places = self.numbers(event.places)
         operand = None if event.operand is None else self.values[event.operand]
         found = None
-        if operand and operand in value.tables and len(places) == size:
+        # As in `centres[labels]`: the rows stay those of the labels.
+        is_a_mapping = alike and operand and len(operand.rows) < size
+        if operand and operand in value.tables and len(places) == size and not is_a_mapping:
             if (rows := self.shared(operand.rows.at(places))) is operand.rows:
                 value.rows = rows
                 return

@@ -16,6 +16,7 @@ from .splits import FEWEST_ROWS
 FITS_OR_SPLITS = re.compile(
     r"(?i)(^|_)fit|train|e[gğ]itim|fold(?!er)|cross_val|_curve|.split|split.|shuffle|permutation"
 )
+SPLITTERS = {"train_test_split", "random_split", "array_split"}
 SMALLEST_PART = 3
 TAKE_ROWS = {"sample", "drop", "head", "tail", "query", "take", "filter", "delete", "islice"}
 
@@ -78,7 +79,7 @@ def shows_a_split(lesson: Lesson, has_folds: bool) -> bool:
     if has_folds:  # The scores of folds are named "train" and "test" too.
         return roles >= {"train", "validation", "test"}
     names_sets = "train" in roles and not roles.isdisjoint(("validation", "test"))
-    return names_sets or any(called(node) in ("train_test_split", "random_split") for node in nodes)
+    return names_sets or any(called(node) in SPLITTERS for node in nodes)
 
 
 def may_hold_rows_out(lesson: Lesson) -> bool:

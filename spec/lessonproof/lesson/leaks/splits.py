@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 
-from .graph import Graph, Row, Value, ancestors, lineage
+from .graph import Graph, Row, Rows, Value, ancestors, lineage
 from .set_names import role_in
 
 FEWEST_ROWS = 13  # Of a table that is taken for data though nothing is cut from it by name.
@@ -231,20 +231,24 @@ def is_miscut(graph: Graph, train: Value, held: Value, whole: Value) -> bool:
 
 
 def by_parts(graph: Graph) -> Iterator[Split]:
-    """Splits found as two or three tables that divide another. The largest trains, and the last tests."""
-    parts: dict[Value, list[Value]] = defaultdict(list)
+    """Splits found as two or three tables that divide another. The largest trains, and the last tests.
+
+    They may be cut from different tables of the same rows, such as the raw one and the scaled one.
+    """
+    parts: dict[Rows, list[Value]] = defaultdict(list)
     for value in graph.values:
         is_by_number = any(parent.has("numbers") for parent in value.parents)
         is_part = (
             len(value.sources) == 1 and len(value.members) < len(value.sources[0].members) >= FEWEST_ROWS
         )
         if is_part and (is_by_number or not value.has("looped")):
-            parts[value.sources[0]].append(value)
-    for whole, candidates in parts.items():
+            parts[value.sources[0].rows].append(value)
+    for candidates in parts.values():
         candidates = list({one.members: one for one in reversed(candidates)}.values())[::-1][:MOST_PARTS]
         for group in (*combinations(candidates, 2), *combinations(candidates, 3)):
             train = max(group, key=lambda one: len(one.rows))
             rest = [one for one in group if one is not train]
+            whole = rest[-1].sources[0]
             is_split = divides(group, whole) or (len(rest) == 1 and is_miscut(graph, train, rest[0], whole))
             if is_split and 2 * len(train.rows) >= len(whole.rows) and not is_by_value(rest[-1], whole):
                 yield split_of(
