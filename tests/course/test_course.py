@@ -97,7 +97,7 @@ def test_the_pages_show_own_rules_and_assignments_beside_the_inherited(course, t
     assert (
         "Ölçek yalnız" in pages["tr/rules/DO61.md"] and "(../assignments/hw.md)" in pages["tr/rules/DO61.md"]
     )
-    assert "100 points" in pages["en/assignments/hw.md"] and "def scale(" in pages["en/assignments/hw.md"]
+    assert "out of 100" in pages["en/assignments/hw.md"] and "def scale(" in pages["en/assignments/hw.md"]
     assert "[English](../../en/assignments/hw.md)" in pages["tr/assignments/hw.md"]
 
 

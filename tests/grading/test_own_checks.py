@@ -147,6 +147,24 @@ def test_what_a_check_may_do_and_whose_fault_a_failure_is(tmp_path, monkeypatch)
     assert "tools" not in sys.modules
 
 
+def test_a_check_may_add_a_line_to_the_report_unless_it_is_hidden(cli, tmp_path):
+    listed = [
+        f'{{ file = "{name}.py", points = 1, rule = "R1", hidden = {name} }}' for name in ("true", "false")
+    ]
+    (tmp_path / "course.toml").write_text(
+        f"format = 1\n{RULE}[assignment.hw]\nchecks = [{', '.join(listed)}]"
+    )
+    for name, word in (("true", "hidden"), ("false", "shown")):
+        (tmp_path / f"{name}.py").write_text(
+            "from lessonproof.kit import Text\ndef test_it(implementation, inform):\n"
+            f"    inform(Text(f'{word} limit {{implementation.LIMIT}}', 'sınır'))",
+            "utf-8",
+        )
+    (tmp_path / "work.py").write_text("LIMIT = 3")
+    out = cli("grade", "work.py", "--course", "course.toml", "--lang", "en").out
+    assert "shown limit 3" in out and "hidden limit" not in out and "2/2" in out
+
+
 @pytest.fixture
 def homework(tmp_path):
     """A submission with one mistake in the pack's part, and the course's own function right."""

@@ -77,9 +77,7 @@ def summary(grade: Grade, seed: int, language: Language, exam: Exam) -> str:
             say("It imports {name}, which is not installed beside the grader.", name=names)[language]
         )
     for item in exam.manual:
-        text = say(
-            "{item} is marked by hand, and is worth {points} points.", item=item.name, points=item.points
-        )
+        text = say("{item} is marked by hand, out of {points}.", item=item.name, points=item.points)
         lines.append(text[language])
     lines.append(f"{grade.id}: {grade.score}/{grade.max_score} ({', '.join(parts)}), --seed {seed}")
     return printable("\n".join(lines))

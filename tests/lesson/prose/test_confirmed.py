@@ -201,6 +201,7 @@ LINES = st.tuples(
 )
 
 
+@pytest.mark.sweep
 @settings(max_examples=60, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(
     st.lists(st.lists(LINES, min_size=1, max_size=4), min_size=1, max_size=3),

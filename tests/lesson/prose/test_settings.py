@@ -149,6 +149,7 @@ def reviewed(path, design):
     assert apply_choices(report, {one: one.choice_for(source) for one, (_, source) in pairs}) == []
 
 
+@pytest.mark.sweep
 @settings(max_examples=60, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(
     st.integers(1, 50),
