@@ -77,6 +77,8 @@ def searched(code, plans=None):
         "for name, (P, q) in sets.items():\n    print(m.score(P, q))",
         SPLIT + "m = Model().fit(A, a)\nfor P, q in zip((A, B), (a, b)):\n    print(m.score(P, q))",
         SPLIT + "Model().fit(B, b).score(B, b)  # leak",
+        "keep = X[:, 0] < 1.5\nX, y = X[keep], y[keep]\ntrain, test = np.split(np.arange(len(y)), [40])\n"
+        "Model().fit(X[train], y[train]).score(X[test], y[test])",
         "cross_val_score(Model().fit(X, y), X, y)",
         "m = Model()\nfor i, test in KFold(3).split(X):\n    m.fit(X[i], y[i]).score(X[test], y[test])",
         "X = PolynomialFeatures().fit_transform(X)\n" + SPLIT + "Model().fit(A, a).score(B, b)",
@@ -200,6 +202,7 @@ def test_a_second_split_is_blamed_only_for_scoring_a_model_of_the_first(rest, li
     ("folds", "is_warm", "step", "is_carried"),
     [
         ("KFold", True, "m.fit", True),
+        ("KFold", True, "m.max_iter += 10; m.fit", True),
         ("KFold", False, "m.partial_fit", True),
         ("KFold", False, "m.fit", False),
         ("KFold", False, "m = SGDRegressor(warm_start=True); m.fit", False),

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from itertools import compress
 
 from ..run.child.events import Trace
-from .graph import Graph, Row, Value, lineage
+from .graph import Graph, Row, Value, ancestors, lineage
 from .splits import Split, cuts_of, path_to
 
 
@@ -15,6 +15,11 @@ def differences(one: "array[int]", other: "array[int]") -> "array[int]":
     return array("I", bits.to_bytes(one.itemsize * len(one)))
 
 
+def earlier_version(value: Value) -> list[Value]:
+    """What its variable or object held before."""
+    return value.parents[:1] if value.has("again") else []
+
+
 class Movement:
     """`unsteady` has the keys of the events that differ even between two unchanged runs."""
 
@@ -22,7 +27,9 @@ class Movement:
         self.graph, self.split, self.altered, self.unsteady = graph, split, altered, unsteady
         self.others = {event.key: event for event in altered.events}
         self.cuts = cuts_of(graph, split)
-        self.path = path_to([cut for cut in self.cuts if cut.index <= split.made.index])
+        # Sets that are lists of row numbers cut their tables only later, so those tables are named too.
+        tables = (one for cut in self.cuts for one in (cut, *cut.sources))
+        self.path = path_to([one for one in tables if one.index <= split.made.index])
         # For each table that holds the same rows in both runs: those whose cells differ.
         self.moved_rows: dict[Value, frozenset[Row]] = {}
         self.held: set[Value] = set()  # The tables of held-out rows alone.
@@ -64,7 +71,7 @@ class Movement:
         if not has_turns or split.rows != self.graph.all_rows(split.made):
             return False
         fits = (one for one in self.trained if one.has("resumes") and one.has("looped") and one.has("again"))
-        return any(not one.parents[0].has("looped") for one in fits)
+        return any(not one.has("looped") for one in ancestors(fits, earlier_version))
 
     def has_moved(self, value: Value) -> bool:
         other = self.others.get(value.event.key, value.event)
