@@ -28,7 +28,7 @@ from .model.document import Lesson
 from .model.findings import Finding, Findings, Found, Report, collect
 from .model.sentences import find_sentences, language_of
 from .output.coverage import judge_coverage, judge_turned_off
-from .output.repeats import Steadiness, next_repeat, steadiness_of
+from .output.repeats import Steadiness, needs_a_repeat, next_repeat, steadiness_of
 from .output.run_findings import judge_run
 from .prose.figures.addresses import Figures
 from .prose.figures.history import History, aligned, history_of
@@ -107,16 +107,17 @@ class Checker:
             return None
         return self.runner.own(lesson, plan_for(opened.rules, opened.source))
 
-    def repeated(self, lesson: Lesson, own: OwnRun) -> Waiting[Run]:
-        """Waits for the own run. If its output seems stale, repeats it to see what varies by itself."""
+    def repeated(self, opened: Opened, lesson: Lesson, own: OwnRun) -> Waiting[Run]:
+        """Waits for the own run. If a fix may follow, repeats it to see what varies by itself."""
         footprint = yield from result_of(own.ended)
         run = footprint.run.as_shown_in(lesson)
-        repeats: list[Run] = []
-        if not (count := next_repeat(lesson, run, repeats)):
+        if not needs_a_repeat(lesson, run, bool(opened.source and opened.source.ledger.sentences)):
             return run
         key, proof = cache_keys.repeats_key(self.runner, lesson), cache_keys.exact_proof(footprint)
         if steadiness := self.cache.get(key, proof, Steadiness):
             return steadiness.applied_to(run)
+        repeats: list[Run] = []
+        count = len(lesson.blocks)
         while count:
             repeat = self.runner.repeat(lesson, sources_of(lesson)[:count], hash_seed=len(repeats) + 1)
             repeats.append((yield from result_of(repeat)).as_shown_in(lesson))
@@ -183,7 +184,8 @@ class Checker:
         old = self.old_run(opened.old, own)
         if own is None:
             return Runs(old=(yield from old))
-        results = yield from side_by_side([self.repeated(lesson, own), self.leaks(opened, lesson, own), old])
+        steps = [self.repeated(opened, lesson, own), self.leaks(opened, lesson, own), old]
+        results = yield from side_by_side(steps)
         return Runs(*results)
 
     def reference(self, lessons: Sequence[Opened]) -> Waiting[None]:

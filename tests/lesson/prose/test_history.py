@@ -5,6 +5,8 @@ import subprocess
 import sys
 import threading
 
+import pytest
+
 from catalogue import edited
 
 
@@ -25,6 +27,24 @@ def test_prose_after_a_crash_or_under_unsteady_output_is_left(check_text):
         "print('recall', 0.625)", "import os\nprint('recall', os.getpid() / 7)"
     )
     assert "may be stale" not in check_text(unsteady)["out"]
+
+
+@pytest.mark.parametrize("source", ['printed("recall")', 'variable("recall")'])
+def test_a_random_figure_is_not_written_into_a_lesson_that_stores_no_output(check_text, tmp_path, source):
+    def lesson(seeding):
+        code = f"import random\n{seeding}\nrecall = random.random()\nprint(f'recall {{recall:.9f}}')"
+        return f"```python\n{code}\n```\n\nThe recall is 0.134364244.\n"
+
+    numbers = f"[{{says = '0.134364244', is = '{source}'}}]"
+    (tmp_path / "lesson.ledger.toml").write_text(
+        f"format = 3\n[[sentence]]\ntext = 'The recall is 0.134364244.'\nnumbers = {numbers}\n"
+    )
+    assert check_text(lesson("random.seed(1)"), "--fix")["ok"]
+    assert check_text(lesson("random.seed(2)"), "--fix")["ok"]
+    assert "0.956034272" in (tmp_path / "lesson.md").read_text()
+    unseeded = lesson("random.seed()").replace("0.134364244", "0.956034272")
+    (error,) = check_text(unseeded, "--fix")["error"]
+    assert "give it a seed" in error["message"] and (tmp_path / "lesson.md").read_text() == unseeded
 
 
 def test_prose_may_quote_a_constant_of_code_that_a_crash_kept_from_running(check_text):

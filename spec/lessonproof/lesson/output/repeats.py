@@ -6,7 +6,7 @@ from ...language.text import Text, say
 from ..model.document import Block, Lesson
 from ..run.runs import Result, Run
 from .run_findings import has_stale_output
-from .steadiness import may_vary, with_unsteady
+from .steadiness import may_be_random, may_vary, with_unsteady
 
 REPEATS = 4  # The most. One is not enough, as two tosses of a coin may well agree.
 
@@ -34,10 +34,16 @@ def may_agree_by_chance(lesson: Lesson, run: Run, count: int) -> bool:
     return is_random or any(result.unsteady for result in run.results[:count])
 
 
+def needs_a_repeat(lesson: Lesson, run: Run, has_sources: bool) -> bool:
+    """Whether its output seems stale, or its ledger may quote a random figure of which nothing is stored."""
+    pairs = enumerate(zip(lesson.blocks, run.results))
+    unstored = (index for index, (block, result) in pairs if block.shown is None and result.text)
+    may_quote_one = has_sources and any(may_be_random(lesson, index) for index in unstored)
+    return may_quote_one or bool(blocks_to_repeat(lesson, run))
+
+
 def next_repeat(lesson: Lesson, run: Run, repeats: list[Run]) -> int:
-    """How many blocks the next repeat is to run, or 0 if none is needed. The first runs them all."""
-    if not repeats:
-        return len(lesson.blocks) if blocks_to_repeat(lesson, run) else 0
+    """How many blocks the next repeat is to run, or 0 if no more is needed."""
     if len(repeats) == REPEATS or repeats[-1].refused:
         return 0
     run = with_unsteady(lesson, run, repeats)

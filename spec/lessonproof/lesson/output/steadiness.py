@@ -32,6 +32,10 @@ def may_vary(lesson: Lesson) -> bool:
     return any(cause.what is NO_SEED for causes in causes_of(lesson) for cause in causes)
 
 
+def may_be_random(lesson: Lesson, index: int) -> bool:
+    return any(cause.what in (NO_SEED, PAST_THE_SEED) for cause in causes_of(lesson)[index])
+
+
 def likely_cause(lesson: Lesson, index: int) -> Cause | None:
     """The likeliest cause that reaches the block, or else a random step in any block above it."""
     causes = causes_of(lesson)

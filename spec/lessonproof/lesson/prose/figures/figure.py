@@ -26,6 +26,7 @@ class Stage:
     unrounded: Named = ()  # The values that it printed, before rounding, in order.
     variables: Named = ()
     is_settled: bool = True  # False if it did not run, or shows other output that a fix will not replace.
+    is_random: bool = False  # It stores no output, and prints another in each run.
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ...model.document import Block, Lesson, Refresh
 from ...model.findings import Found, Mark
 from ...output.run_findings import has_crashed
+from ...output.steadiness import may_be_random
 from ...run.runs import Run
 from .figure import Stage
 
@@ -37,8 +38,9 @@ def stages_of(lesson: Lesson, run: Run, judged: Sequence[Found]) -> tuple[list[S
         if block.shown and not is_stale and block.shown in unchecked:
             text = block.shown.text
         is_settled = block in refreshed or not is_stale
+        is_random = block.shown is None and bool(result.unsteady) and may_be_random(lesson, place)
         present[place] = Stage(
-            block.code.text, text, tuple(result.unrounded), tuple(result.variables), is_settled
+            block.code.text, text, tuple(result.unrounded), tuple(result.variables), is_settled, is_random
         )
         if not is_stale:
             earlier[place] = present[place]
