@@ -151,6 +151,10 @@ FRAME = "df = pd.DataFrame(X).assign(label=y > 1)\n"
         ("train, test = X[:40], X[40:]\nX_train, few_test = train[3:], test[:5]", [[37, 20]]),
         ("train, test = X[:40], X[40:]\ntrain_0, train_1 = train[:31], train[31:]", [[40, 20]]),
         ("X = np.eye(3)[np.random.randint(3, size=60)] + X[:, :1]\nP, Q = X[:40], X[40:]", [[40, 20]]),
+        (
+            "X = np.arange(7.0)[pd.date_range('2020', periods=60).day % 7] + y\nP, Q = X[:40], X[40:]",
+            [[40, 20]],
+        ),
         ("Z = X * 2\nP, Q = X[:40], Z[40:]", [[40, 20]]),
         (FRAME + "yes, no = df[df.label], df[~df.label]", []),
         (FRAME + "most = df.query('not label')\ndf.sample(30, random_state=0) - most.mean()", []),
@@ -286,6 +290,10 @@ def test_any_table_changes_in_the_given_rows_alone(table):
     before = checksums(table)
     alter.write(table, alter.changes_for(table, [4, 9], Alteration("", {})))
     assert [place for place, one in enumerate(checksums(table)) if one != before[place]] == [4, 9]
+
+
+def test_a_longer_text_in_an_array_moves_no_other_row():
+    assert checksums(np.array(["a", "b", "c"]))[:2] == checksums(np.array(["a", "b", "longer"]))[:2]
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from .set_names import role_in
 # so that the fifth row of `X` is the fifth of `y`, unless their names say that they are different sets.
 Row = int
 IN_DOUBT: Row = 0  # For a row that equals several rows of its source, and so could be any of them.
+FEWEST_ROWS = 13  # Of a table that is taken for data though nothing is cut from it by name.
 LONGEST_WINDOW = 60
 LAST_CUTS = 6
 
@@ -179,6 +180,11 @@ def selection(value: Value, alike: Value | None, cuts: list[Value]) -> Taken | N
     return None if is_doubtful and not is_shuffle and numbered(value) else found
 
 
+def is_a_mapping(table: Value, size: int, alike: Value | None) -> bool:
+    """Whether indexing it only gives each row a value, as `centres[labels]` does, and copies no data."""
+    return len(table.rows) < size and (alike is not None or len(table.rows) < FEWEST_ROWS)
+
+
 def is_cut_alike(value: Value, source: Value, rows: Rows) -> bool:
     """Whether it holds just these rows of its source."""
     sums = dict(zip(source.rows, source.sums))
@@ -319,14 +325,13 @@ class Graph:
         places = self.numbers(event.places)
         operand = None if event.operand is None else self.values[event.operand]
         found = None
-        # As in `centres[labels]`: the rows stay those of the labels.
-        is_a_mapping = alike and operand and len(operand.rows) < size
-        if operand and operand in value.tables and len(places) == size and not is_a_mapping:
+        if not (operand and operand in value.tables and len(places) == size):
+            found = selection(value, alike, self.cuts[size])
+        elif not is_a_mapping(operand, size, alike):
             if (rows := self.shared(operand.rows.at(places))) is operand.rows:
                 value.rows = rows
                 return
             found = rows, [operand]
-        found = found or selection(value, alike, self.cuts[size])
         if found and not self.is_assembled(*found):
             value.rows, value.sources = self.shared(found[0]), found[1]
             for cut in self.cuts[size][-2:]:  # The rows may repeat, and their targets not.

@@ -10,8 +10,8 @@ from ...system.syntax import called, owner
 from ..model.document import Lesson
 from ..run.runs import Run
 from ..run.sources import sources_of, trees_of, words_of
+from .graph import FEWEST_ROWS
 from .set_names import role_in
-from .splits import FEWEST_ROWS
 
 FITS_OR_SPLITS = re.compile(
     r"(?i)(^|_)fit|train|e[gğ]itim|fold(?!er)|cross_val|_curve|.split|split.|shuffle|permutation"

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 
-from .graph import Graph, Row, Rows, Value, ancestors, lineage
+from .graph import FEWEST_ROWS, Graph, Row, Rows, Value, ancestors, lineage
 from .set_names import role_in
 
-FEWEST_ROWS = 13  # Of a table that is taken for data though nothing is cut from it by name.
 MOST_PARTS = 8  # Of one table, that are tried together.
 FOLDS = 5
 FEWEST_KEPT = 0.7  # The share of rows that a filter of gaps or outliers keeps.

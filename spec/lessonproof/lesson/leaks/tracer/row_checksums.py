@@ -124,7 +124,8 @@ def checksums(table: Any) -> "array[int]":
         spans = zip(rows.indptr.tolist(), rows.indptr[1:].tolist())
         cells = rounded(rows.data)
         return array("I", (crc32(cells[start:end], crc32(rows.indices[start:end])) for start, end in spans))
-    if is_array(table) and not table.dtype.hasobject and not table.dtype.names:
+    # Texts are padded to the longest, so their bytes depend on the other rows.
+    if is_array(table) and table.dtype.kind not in "OVUST":
         return array_checksums(table)
     return array("I", map(checksum, table.tolist() if is_array(table) else table))
 
