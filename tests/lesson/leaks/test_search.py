@@ -155,6 +155,11 @@ FRAME = "df = pd.DataFrame(X).assign(label=y > 1)\n"
             "X = np.arange(7.0)[pd.date_range('2020', periods=60).day % 7] + y\nP, Q = X[:40], X[40:]",
             [[40, 20]],
         ),
+        (
+            "town = np.random.choice([f't{n}' for n in range(20)], 60)\n"
+            "df = pd.DataFrame({'town': town, 'y': y})\nP, Q = df[:40], df[40:]",
+            [[40, 20]],
+        ),
         ("Z = X * 2\nP, Q = X[:40], Z[40:]", [[40, 20]]),
         (FRAME + "yes, no = df[df.label], df[~df.label]", []),
         (FRAME + "most = df.query('not label')\ndf.sample(30, random_state=0) - most.mean()", []),
@@ -223,6 +228,18 @@ for train, test in {folds}(3).split(X):
     m.score(X[test], y[test])
 """
     assert ("from one fold to the next" in str(searched(code).trials[0].obstacle)) == is_carried
+
+
+def test_a_pipeline_that_learns_on_through_the_folds_is_an_obstacle():
+    code = """\
+from sklearn.linear_model import SGDRegressor
+from sklearn.model_selection import KFold
+from sklearn.pipeline import make_pipeline
+m = make_pipeline(StandardScaler(), SGDRegressor(warm_start=True, random_state=0))
+for train, test in KFold(3).split(X):
+    m.fit(X[train], y[train]).score(X[test], y[test])
+"""
+    assert "from one fold to the next" in str(searched(code).trials[0].obstacle)
 
 
 def test_traced_code_warns_raises_and_evaluates_as_it_would():

@@ -180,11 +180,6 @@ def selection(value: Value, alike: Value | None, cuts: list[Value]) -> Taken | N
     return None if is_doubtful and not is_shuffle and numbered(value) else found
 
 
-def is_a_mapping(table: Value, size: int, alike: Value | None) -> bool:
-    """Whether indexing it only gives each row a value, as `centres[labels]` does, and copies no data."""
-    return len(table.rows) < size and (alike is not None or len(table.rows) < FEWEST_ROWS)
-
-
 def is_cut_alike(value: Value, source: Value, rows: Rows) -> bool:
     """Whether it holds just these rows of its source."""
     sums = dict(zip(source.rows, source.sums))
@@ -296,6 +291,16 @@ class Graph:
         content = {pair for source in sources for pair in zip(source.rows, source.sums) if pair[0]}
         return len(self.first_tables_of(rows)) > 1 or len(content) > len({row for row, _ in content})
 
+    def takes_levels(self, value: Value, sources: list[Value], alike: Value | None) -> bool:
+        """Whether it only gives each row a value from a short list, and so copies no rows of data.
+
+        `centres[labels]` and `choice(towns, 400)` do. Oversampling draws from a part of a table.
+        """
+        levels = sources[0]
+        if len(sources) > 1 or len(levels.rows) >= len(value.sums) or levels.members != self.all_rows(levels):
+            return False
+        return alike is not None or value.has("draws") or len(levels.rows) < FEWEST_ROWS
+
     def reads_of(self, event: Event) -> Iterator[tuple[Value, At, bool]]:
         """The values that an event read. A generator, which has no digest, stands for its inputs."""
         for index, at, is_argument in event.reads:
@@ -325,13 +330,14 @@ class Graph:
         places = self.numbers(event.places)
         operand = None if event.operand is None else self.values[event.operand]
         found = None
-        if not (operand and operand in value.tables and len(places) == size):
-            found = selection(value, alike, self.cuts[size])
-        elif not is_a_mapping(operand, size, alike):
+        if operand and operand in value.tables and len(places) == size:
             if (rows := self.shared(operand.rows.at(places))) is operand.rows:
                 value.rows = rows
                 return
             found = rows, [operand]
+        found = found or selection(value, alike, self.cuts[size])
+        if found and self.takes_levels(value, found[1], alike):
+            found = None
         if found and not self.is_assembled(*found):
             value.rows, value.sources = self.shared(found[0]), found[1]
             for cut in self.cuts[size][-2:]:  # The rows may repeat, and their targets not.

@@ -41,7 +41,8 @@ def traits_of(value: Any) -> list[Trait]:
         return []
     if "cv_results_" in vars(value):
         return ["estimator", "cross-validates"]
-    if vars(value).get("warm_start"):
+    steps = [step[1] for step in value.steps] if is_a(value, "sklearn.pipeline", "Pipeline") else [value]
+    if any(getattr(step, "warm_start", False) for step in steps):
         return ["estimator", "resumes"]
     is_robust = "statistics_" in vars(value) and vars(value).get("strategy") in ("median", "most_frequent")
     return ["estimator", "ranks"] if is_robust else ["estimator"]
