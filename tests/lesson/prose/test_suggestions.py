@@ -1,10 +1,18 @@
 """With no ledger: what is asked after a change, and what is doubted without one."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from authoring import Author
+from lessonproof.lesson.model.document import Region
+from lessonproof.lesson.model.sentences import split_sentences
+from lessonproof.lesson.prose.figures.addresses import Figures
+from lessonproof.lesson.prose.figures.figure import Stage
+from lessonproof.lesson.prose.figures.history import history_of
+from lessonproof.lesson.prose.suggest.ranker import Ranker
 
 SCORES = "model   train   test\nstump  0.8120  0.7910\nforest 0.9630  0.8740"
 NEW_SCORES = "model   train   test\nstump  0.8240  0.7750\nforest 0.9580  0.8860"
@@ -204,3 +212,12 @@ def test_a_number_that_a_long_log_has_printed_is_not_said_to_have_no_source(tmp_
 def test_data_that_the_prose_lists_is_no_result(tmp_path):
     output = "samples 100\nmean 99.1"
     assert Author(tmp_path, output, "The mean is 99.1.\n\nOur scores: 146 131 128 87 74 113").warned() == []
+
+
+def test_the_figures_in_view_come_in_the_order_of_the_lesson_and_not_of_their_addresses():
+    values = [f"{100 + 37 * number}.5" for number in range(30)]
+    prose = " ".join(f"It was {value} then." for value in [*values, *9 * ["7.25"]])
+    stages = [Stage("", "\n".join(values)), Stage("", ""), Stage("", "")]
+    sentences = [replace(one, blocks_before=3) for one in split_sentences(Region("prose", prose, 1), "en")]
+    *_, last = Ranker(sentences, history_of(Figures(stages), stages, knows_code=False)).numbers.values()
+    assert [figure.text for figure in last.in_view] == values

@@ -65,7 +65,7 @@ class Number:
             for figure in index.fitting(self.mention, reading):
                 self.fitting.setdefault(figure, reading)
         self.neighbours: list[tuple[Number, float]] = []  # Each with how close it stands.
-        self.quoted_before: set[Figure] = set()
+        self.quoted_before: dict[Figure, None] = {}  # A set would be in another order in each run.
         # The share of the other numerals there that quote a figure.
         self.lesson_share = self.paragraph_share = 0.0
         self.repeats = 0  # How often the prose has this number elsewhere. A typo seldom comes twice.
@@ -430,7 +430,7 @@ def numbers_of(wordings: Sequence[Wording], history: History) -> list[Number]:
             *numbers[place + 1 : place + NEIGHBOURS // 2 + 1],
         ]
         number.neighbours = [(other, closeness(number.mention, other.mention)) for other in near]
-        number.quoted_before = set(quoted[-MOST_ALIKE * 2 :])
+        number.quoted_before = dict.fromkeys(quoted[-MOST_ALIKE * 2 :])
         quoted += [figure for figure, weight in number.quotes.items() if weight > 0.3]
     by_region = defaultdict(list)
     for number in numbers:
