@@ -77,6 +77,10 @@ def searched(code, plans=None):
         "for name, (P, q) in sets.items():\n    print(m.score(P, q))",
         SPLIT + "m = Model().fit(A, a)\nfor P, q in zip((A, B), (a, b)):\n    print(m.score(P, q))",
         SPLIT + "Model().fit(B, b).score(B, b)  # leak",
+        "from sklearn.model_selection import StratifiedShuffleSplit as Cut\n"
+        "one, other = next(Cut(1, test_size=20, random_state=0).split(X, y > np.median(y)))\n"
+        "scaler = StandardScaler().fit(X)  # leak\n"
+        "Model().fit(scaler.transform(X[one]), y[one]).score(scaler.transform(X[other]), y[other])",
         "keep = X[:, 0] < 1.5\nX, y = X[keep], y[keep]\ntrain, test = np.split(np.arange(len(y)), [40])\n"
         "Model().fit(X[train], y[train]).score(X[test], y[test])",
         "cross_val_score(Model().fit(X, y), X, y)",

@@ -14,7 +14,7 @@ from ..run.child.events import Alteration, At, Trace
 from ..run.child.messages import TracePlan, WatchedRun
 from ..run.runs import Run
 from .flow import Flow
-from .graph import Graph, Row, Value, lineage
+from .graph import Graph, Row, Value, lineage, numbered
 from .movement import Movement
 from .splits import Split, cuts_of, find_splits, named_sets, path_to, split_of, validation_split
 
@@ -236,7 +236,9 @@ class Search:
 
     def past(self, upset: Value, split: Split) -> Value:
         """The last value of the statement that upset the sets, or the split if that is part of it."""
-        if not upset.members >= split.rows:
+        if pair := numbered(upset):
+            upset = pair[0]  # The row numbers were drawn earlier, and a leak may lie between.
+        elif not upset.members >= split.rows:
             return split.made
         following = self.graph.values[self.graph.values.index(upset) :]
         return list(takewhile(lambda one: one.event.at == upset.event.at, following))[-1]
