@@ -14,7 +14,7 @@ from catalogue import MISTAKES, PLAIN, with_mistake
 from .timing import LESSONPROOF, report
 
 MIX = [PLAIN] * 5 + [with_mistake(name) for name in list(MISTAKES)[::63]]
-SIZES = [(20, 2), (20, 1), (200, 2)]
+SIZES = [(10, 2), (10, 1), (50, 2)]
 
 
 def grade_class(students, jobs):

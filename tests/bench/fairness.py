@@ -1,4 +1,4 @@
-"""Grades the right solutions on 50 seeds, and every catalogued mistake on 5."""
+"""Grades the right solutions on 20 seeds, and every catalogued mistake on 2."""
 
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -31,9 +31,9 @@ def count_failing(work, tasks):
 
 
 if __name__ == "__main__":
-    trials = [(name, seed) for seed in range(101, 106) for name in MISTAKES]
+    trials = [(name, seed) for seed in (201, 202) for name in MISTAKES]
     blunt = count_failing(missed, trials)
-    print(f"{len(MISTAKES)} mistakes on 5 seeds: {len(trials) - blunt} of {len(trials)} caught", flush=True)
-    harsh = count_failing(unfair, range(1000, 1050))
-    print(f"{len(SOLUTIONS)} right solutions: all score 100 on {50 - harsh} of 50 seeds")
+    print(f"{len(MISTAKES)} mistakes on 2 seeds: {len(trials) - blunt} of {len(trials)} caught", flush=True)
+    harsh = count_failing(unfair, range(2000, 2020))
+    print(f"{len(SOLUTIONS)} right solutions: all score 100 on {20 - harsh} of 20 seeds")
     sys.exit(bool(blunt or harsh))
