@@ -1,5 +1,6 @@
 """Categorical naive Bayes: P(class | row) is proportional to P(class) times each P(level | class)."""
 
+import copy
 import math
 from bisect import bisect_right
 from collections import Counter
@@ -78,7 +79,14 @@ class NaiveBayes:
 def grid(
     train: Sequence[Row], bins: Sequence[int], alphas: Sequence[float], columns: Columns
 ) -> dict[Candidate, NaiveBayes]:
-    return {(n, alpha): NaiveBayes(n, alpha, columns=columns).fit(train) for n in bins for alpha in alphas}
+    """Counts do not depend on alpha, so there is one fit for each number of bins."""
+    models = {}
+    for n in bins:
+        fitted = NaiveBayes(n, 0.0, columns=columns).fit(train)
+        for alpha in alphas:
+            models[n, alpha] = copy.copy(fitted)
+            models[n, alpha].alpha = alpha
+    return models
 
 
 def accuracies(

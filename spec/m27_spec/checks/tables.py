@@ -87,8 +87,12 @@ def split_of(seed: int) -> tuple[Rows, Rows, Rows]:
     return train, validation, test
 
 
+def unseen_seed(cases: Cases, random: Random) -> int:
+    return far_seed(random)
+
+
 def full(cases: Cases, random: Random) -> tuple[Rows, Rows, Rows]:
-    return split_of(far_seed(random))
+    return split_of(cases(unseen_seed))
 
 
 def sample(cases: Cases, random: Random, size: int) -> Rows:

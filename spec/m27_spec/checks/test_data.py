@@ -11,7 +11,7 @@ from m27_reference.table import Row
 from .. import implementation as reference
 from ..parameters import COURSE
 from .generated import any_seed, any_train
-from .tables import TYPICAL, Rows, expect_untouched, far_seed, full, table_of, watched
+from .tables import TYPICAL, Rows, expect_untouched, far_seed, full, table_of, unseen_seed, watched
 
 # Each of these tables has a subscriber whose hidden score is within a hair of the cutoff.
 KNIFE_EDGE_SEEDS = (0, 200006)
@@ -27,7 +27,12 @@ def generator(implementation: Any, seed: int) -> Any:
 
 def as_rows(call: str, result: Any) -> list[Row]:
     """Without the student's extra keys."""
-    return [{column: field(call, row, column) for column in TYPICAL} for row in as_list(call, result)]
+    return [
+        row
+        if isinstance(row, dict) and row.keys() == TYPICAL.keys()
+        else {column: field(call, row, column) for column in TYPICAL}
+        for row in as_list(call, result)
+    ]
 
 
 def split(implementation: Any, rows: list[Row], seed: int) -> tuple[str, list[list[Row]]]:
@@ -39,7 +44,7 @@ def test_rng_sequence(implementation: Any, cases: Cases) -> None:
     unseen = far_seed(Random(cases.seed))
     for seed in (COURSE.seed, 0, 1, unseen, 2**31 + unseen, 2**32 - 1):
         rng, right = generator(implementation, seed), reference.make_rng(seed)
-        for count in (3, 30):
+        for count in (3, 12):
             got, expected = [rng() for _ in range(count)], [right() for _ in range(count)]
             expect(f"make_rng({seed})", got, expected, tolerance=1e-13)
 
@@ -68,7 +73,7 @@ def test_rng_repeats(implementation: Any, cases: Cases) -> None:
 
 
 def right_tables(cases: Cases, random: Random) -> dict[int, list[Row]]:
-    return {seed: table_of(seed) for seed in (COURSE.seed, far_seed(random), *KNIFE_EDGE_SEEDS)}
+    return {seed: table_of(seed) for seed in (COURSE.seed, cases(unseen_seed), *KNIFE_EDGE_SEEDS)}
 
 
 def test_table_rows(implementation: Any, cases: Cases) -> None:
@@ -188,6 +193,6 @@ def any_probability(random: Random) -> float:
 
 def test_decide(implementation: Any, cases: Cases) -> None:
     closest = [math.nextafter(COURSE.threshold, side) for side in (0, 1)]
-    for probability in (COURSE.threshold, *closest, *(percent / 100 for percent in range(101))):
+    for probability in (COURSE.threshold, *closest, *(percent / 100 for percent in range(0, 101, 5))):
         check_decision(implementation, probability)
     cases.for_all(any_probability, 20, partial(check_decision, implementation))

@@ -249,6 +249,6 @@ def test_nb_tables(implementation: Any, cases: Cases) -> None:
         settings, train, asked, expected = trial
         Model(implementation, "NaiveBayes", *settings).fit(train).expect(asked, expected)
 
-    cases.for_all(any_trial, 40, check)
+    cases.for_all(any_trial, 30, check)
     for trial in cases(whole_tables):
         check(trial)

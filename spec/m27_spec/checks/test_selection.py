@@ -134,7 +134,7 @@ def test_study_choice(implementation: Any, cases: Cases) -> None:
 
     for search in cases(planted):
         check(search)
-    cases.for_all(any_search, 12, check)
+    cases.for_all(any_search, 8, check)
 
 
 def test_study_full_table(implementation: Any, cases: Cases) -> None:

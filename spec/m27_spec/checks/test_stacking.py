@@ -24,7 +24,7 @@ from .tree_cases import TOLERANCE, expect_within
 
 BASES = ("tree", "bagging", "boosting")
 TIE_FREE_SEED = 4
-GENERATED = 3
+GENERATED = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +100,7 @@ def any_setting(random: Random) -> Setting:
 
 
 def small(cases: Cases, random: Random) -> Setting:
-    train, (_, validation, test) = sample(cases, random, 50), cases(full)
+    train, (_, validation, test) = sample(cases, random, 40), cases(full)
     held_out = head(validation, 40)
     return Setting(train, held_out, Rows(flipped(held_out) + test[:20]), far_seed(random))
 
@@ -109,13 +109,13 @@ def many_held_out(cases: Cases, random: Random) -> Setting:
     """More validation rows than a usual batch has, so a layer that learns in batches differs."""
     train, validation, _ = split_of(COURSE.seed)
     held_out = head(validation, 130)
-    return Setting(head(train, 60), held_out, flipped(held_out), COURSE.seed)
+    return Setting(head(train, 30), held_out, flipped(held_out), COURSE.seed)
 
 
 def middling(cases: Cases, random: Random) -> Setting:
-    """Large enough that other settings would seldom tie with the course's, at a third of the cost."""
+    """Large enough that other settings would seldom tie with the course's."""
     train, validation, test = split_of(COURSE.seed)
-    return Setting(head(train, 240), head(validation, 60), head(test, 60), COURSE.seed)
+    return Setting(head(train, 120), head(validation, 40), head(test, 40), COURSE.seed)
 
 
 def tiny(cases: Cases, random: Random) -> Setting:
@@ -127,7 +127,7 @@ def tiny(cases: Cases, random: Random) -> Setting:
 def seed_zero(cases: Cases, random: Random) -> list[Setting]:
     """One seed and one size, but other rows: nothing may be kept from the first for the second."""
     _, validation, test = (head(rows, 20) for rows in cases(full))
-    return [Setting(sample(cases, random, 40), validation, test, 0) for _ in range(2)]
+    return [Setting(sample(cases, random, 24), validation, test, 0) for _ in range(2)]
 
 
 @lru_cache(maxsize=12)

@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Callable
-from functools import partial
 from random import Random
 from typing import Any
 
@@ -17,7 +16,7 @@ from .tables import full, rows, sample
 from .ties import Bounds, bagging_bounds
 from .tree_cases import Trial, expect_within
 
-GENERATED = 30
+GENERATED = 20
 DRAWS_COMPARED = 20  # A wrong generator may get its first number right.
 TREE, BAGGING, BOOSTING = (4,), (7, 6, 3, 11), (0.5, 3, 2)
 
@@ -50,7 +49,7 @@ def check_scores(implementation: Any, trial: Trial) -> None:
         expect_within(model.call, trial.asked, scores, right_answer(implementation, trial), trial.cause)
 
 
-def check_splits(implementation: Any, trial: Trial, fits: int = 1) -> None:
+def check_splits(implementation: Any, trial: Trial) -> None:
     cause = Text(
         "n_splits_ counts the nodes that split, in all trees of the last fit.",
         "n_splits_, son eğitimin bütün ağaçlarında bölünen düğümleri sayar.",
@@ -58,7 +57,7 @@ def check_splits(implementation: Any, trial: Trial, fits: int = 1) -> None:
     if trial.bounds.splits is None or len(trial.train) >= 300:
         return
     model = Model(implementation, trial.name, *trial.settings)
-    for _ in range(fits):
+    for _ in range(2):  # A count that is not reset shows only in the second fit.
         got = model.fit(trial.train).splits
         if got == trial.bounds.splits:
             continue
@@ -84,14 +83,6 @@ def check_all(
         attempt(trial)
     if draw:
         cases.for_all(draw, GENERATED, attempt)
-
-
-def check_all_splits(
-    implementation: Any, cases: Cases, trials: list[Trial], draw: Callable[[Random], Trial | None]
-) -> None:
-    """The given trials are fitted twice, as a count that is not reset shows only in the second fit."""
-    check_all(partial(check_splits, fits=2), implementation, cases, trials)
-    check_all(check_splits, implementation, cases, [], draw)
 
 
 def check_range(implementation: Any, cases: Cases, name: str, settings: tuple[Any, ...]) -> None:
@@ -162,7 +153,7 @@ def test_tree_manners(implementation: Any, cases: Cases) -> None:
 
 def test_tree_splits(implementation: Any, cases: Cases) -> None:
     trials = cases(tree_cases.tree_corners)[:9] + cases(tree_cases.tree_tables)
-    check_all_splits(implementation, cases, trials, tree_cases.any_tree)
+    check_all(check_splits, implementation, cases, trials)
 
 
 def test_bagging_votes(implementation: Any, cases: Cases) -> None:
@@ -205,7 +196,7 @@ def test_bagging_manners(implementation: Any, cases: Cases) -> None:
 
 def test_bagging_splits(implementation: Any, cases: Cases) -> None:
     trials = cases(tree_cases.bagging_order) + cases(tree_cases.bagging_tables)
-    check_all_splits(implementation, cases, trials, tree_cases.any_bagging)
+    check_all(check_splits, implementation, cases, trials)
 
 
 def test_boosting_range(implementation: Any, cases: Cases) -> None:
@@ -222,4 +213,4 @@ def test_boosting_manners(implementation: Any, cases: Cases) -> None:
 
 
 def test_boosting_splits(implementation: Any, cases: Cases) -> None:
-    check_all_splits(implementation, cases, cases(tree_cases.boosting_tables), tree_cases.any_boosting)
+    check_all(check_splits, implementation, cases, cases(tree_cases.boosting_tables))

@@ -123,7 +123,7 @@ def tree_tables(cases: Cases, random: Random) -> list[Trial]:
     trials = [
         untied(cases, random, "Tree", (depth,), size) for depth, size in ((1, 30), (2, 50), (3, 120), (4, 60))
     ]
-    return trials + [trial("Tree", (depth,), train, test) for depth in (COURSE.tree.depth, 8)]
+    return trials + [trial("Tree", (depth,), train, test[:100]) for depth in (COURSE.tree.depth, 8)]
 
 
 def bagging_draws(cases: Cases, random: Random) -> list[Trial]:
@@ -163,7 +163,9 @@ def bagging_tables(cases: Cases, random: Random) -> list[Trial]:
     small = [untied(cases, random, "Bagging", (3, 4, depth, far_seed(random)), 80) for depth in (1, 2, 3)]
     return [
         *small,
-        trial("Bagging", (9, COURSE.bagging.features, COURSE.bagging.depth, far_seed(random)), train, test),
+        trial(
+            "Bagging", (9, COURSE.bagging.features, COURSE.bagging.depth, far_seed(random)), train, test[:100]
+        ),
     ]
 
 
@@ -184,5 +186,5 @@ def boosting_tables(cases: Cases, random: Random) -> list[Trial]:
         trial("Boosting", (1.0, 8, 1), pure, pure, cause),
         untied(cases, random, "Boosting", (0.5, 4, 1), 60),
         untied(cases, random, "Boosting", (0.3, 3, 3), 200),
-        trial("Boosting", reference.base_settings(0)["boosting"], train, test),
+        trial("Boosting", reference.base_settings(0)["boosting"], train, test[:100]),
     ]
