@@ -21,6 +21,8 @@ def parse(code: str) -> ast.Module | SyntaxError:
         return error
     except (ValueError, RecursionError, MemoryError) as error:
         return SyntaxError(str(error))
+    except SystemError:  # Python 3.11 may raise it when another thread parses meanwhile (CPython 106905).
+        return parse(code)
 
 
 def children_of(node: ast.AST) -> list[ast.AST]:
