@@ -1,9 +1,11 @@
-"""Grades the right solutions on 20 seeds, and every catalogued mistake on 2."""
+"""Grades the right solutions on many seeds, and every catalogued mistake on a few."""
 
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
 from catalogue import MISTAKES, SOLUTIONS, cases_for, caught_by_own_rule, grader
+
+SEEDS_FOR_MISTAKES, SEEDS_FOR_SOLUTIONS = range(201, 203), range(2000, 2020)
 
 
 def unfair(seed):
@@ -31,9 +33,9 @@ def count_failing(work, tasks):
 
 
 if __name__ == "__main__":
-    trials = [(name, seed) for seed in (201, 202) for name in MISTAKES]
+    trials = [(name, seed) for seed in SEEDS_FOR_MISTAKES for name in MISTAKES]
     blunt = count_failing(missed, trials)
-    print(f"{len(MISTAKES)} mistakes on 2 seeds: {len(trials) - blunt} of {len(trials)} caught", flush=True)
-    harsh = count_failing(unfair, range(2000, 2020))
-    print(f"{len(SOLUTIONS)} right solutions: all score 100 on {20 - harsh} of 20 seeds")
+    print(f"{len(MISTAKES)} mistakes: caught in {len(trials) - blunt} of {len(trials)} trials", flush=True)
+    harsh, seeds = count_failing(unfair, SEEDS_FOR_SOLUTIONS), len(SEEDS_FOR_SOLUTIONS)
+    print(f"{len(SOLUTIONS)} right solutions: all score 100 on {seeds - harsh} of {seeds} seeds")
     sys.exit(bool(blunt or harsh))

@@ -114,7 +114,7 @@ def bagging_bounds(
 
 
 def as_tree(node: Any) -> tree.Node | float:
-    """The tree that the reference would grow, of a fork that has no tie."""
+    """A fork that has no tie, as the tree that the reference would grow."""
     if isinstance(node, Fork):
         return tree.Node(*node.splits[0][:2], as_tree(node.left), as_tree(node.right))
     return float(node)

@@ -21,6 +21,7 @@ DURATION = re.compile(
     r"|\b(?:datetime|timedelta)\([^()]*\)"
 )
 BRACKETED = re.compile(r"\[[^\[\]]*\]")
+RANDOM = (NO_SEED, PAST_THE_SEED)
 
 
 def causes_of(lesson: Lesson) -> list[frozenset[Cause]]:
@@ -33,13 +34,13 @@ def may_vary(lesson: Lesson) -> bool:
 
 
 def may_be_random(lesson: Lesson, index: int) -> bool:
-    return any(cause.what in (NO_SEED, PAST_THE_SEED) for cause in causes_of(lesson)[index])
+    return any(cause.what in RANDOM for cause in causes_of(lesson)[index])
 
 
 def likely_cause(lesson: Lesson, index: int) -> Cause | None:
     """The likeliest cause that reaches the block, or else a random step in any block above it."""
     causes = causes_of(lesson)
-    above = (cause for own in causes[:index] for cause in own if cause.what in (NO_SEED, PAST_THE_SEED))
+    above = (cause for own in causes[:index] for cause in own if cause.what in RANDOM)
     return min(causes[index] or above, default=None)
 
 

@@ -37,9 +37,12 @@ def with_addresses(lookup: Lookup, figures: Figures) -> Lookup:
             if all(stage.is_settled for stage in figures.stages):
                 raise
             raise Blocked(error.args[0]) from error
-        if "lesson=" not in name and not figures.stages[figure.block].is_settled:
+        if "lesson=" in name:
+            return figure.value
+        stage = figures.stages[figure.block]
+        if not stage.is_settled:
             raise Blocked(say("the output that it quotes is not up to date"))
-        if "lesson=" not in name and figures.stages[figure.block].is_random and figure.origin != "constant":
+        if stage.is_random and figure.origin != "constant":
             raise Unfound(say("its code prints other figures in each run; give it a seed"))
         return figure.value
 

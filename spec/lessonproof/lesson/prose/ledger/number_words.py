@@ -80,7 +80,10 @@ def match_words(
     passages: Sequence[list[Bound]],
     homes: dict[str, list[Region]],
 ) -> Iterator[tuple[Bound, Mention]]:
-    """Pairs number words with entries. A paragraph with no numerals is found so, and added to `homes`."""
+    """Pairs number words with entries.
+
+    A paragraph that has no numerals is found by its number words, and added to `homes`.
+    """
     worded = [passage for passage in passages if any(bound.entry.word is not None for bound in passage)]
     taken = {region for home in homes.values() for region in home}
     free = [region for region, own in regions.items() if region not in taken and any(one.word for one in own)]
