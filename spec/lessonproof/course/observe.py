@@ -33,7 +33,8 @@ class Probe(Table, frozen=True):
 
     @property
     def question(self) -> str:
-        return f"bool({self.holds}\n)"
+        """In brackets, as it may span lines and end in a comment."""
+        return f"({self.holds}\n)"
 
 
 class Record(Table, frozen=True):

@@ -184,3 +184,34 @@ def test_a_leak_that_a_ledger_names_under_another_rule_breaks_the_courses_too(cl
     cli("adopt", "lesson.md")
     result = check_text(CLEAN.replace(*BROKEN["R4"][0]))
     assert [one["kind"] for one in result["error"]] == ["leak"] and result["rules"][3]["verdict"] == "broken"
+
+
+def test_a_rule_is_judged_by_the_truth_of_its_value_whatever_its_kind(check_text):
+    code = """import numpy as np, pandas as pd, scipy.sparse
+from fractions import Fraction
+X = np.array([[1, 2], [3, -4]])
+table, sparse, none, zero = pd.DataFrame(X), scipy.sparse.csr_matrix(X), set(), Fraction(0)"""
+    verdicts = {
+        "X >= -4": "holds",
+        "table >= -4": "holds",
+        "X >= 0": "broken",
+        "table >= 0": "broken",
+        "table[1] >= 0": "broken",
+        "(X >= 0) & (X <= 9)": "broken",
+        "table.isna()": "broken",
+        "none": "broken",
+        "zero": "broken",
+        "spec.strict or X >= 0": "broken",
+        "sparse > 0": "not judged",
+    }
+    rules = (f'[[rule]]\nid = "R{n}"\nstatement = "."\nholds = "{one}"\n' for n, one in enumerate(verdicts))
+    Path("course.toml").write_text("format = 1\n[parameters]\nstrict = false\n" + "".join(rules))
+    found = check_text(f"```python\n{code}\n```\n")["rules"]
+    assert dict(zip(verdicts, (one["verdict"] for one in found))) == verdicts
+
+
+def test_two_rules_that_ask_the_same_each_read_their_own_parameters(check_text):
+    own = '[[rule]]\nid = "R1"\nstatement = "."\nholds = "decide(spec.threshold) == 0"\n'
+    Path("course.toml").write_text(f'format = 1\nextends = "m27"\n[parameters]\nthreshold = 0.7\n{own}')
+    found = check_text("We keep DO12.\n\n```python\ndef decide(p):\n    return int(p > 0.5)\n```\n")["rules"]
+    assert {one["id"]: one["verdict"] for one in found} == {"DO12": "holds", "R1": "broken"}

@@ -62,9 +62,16 @@ class Evaluator(simpleeval.EvalWithCompoundTypes):  # type: ignore[misc]
             raise NotJudged(f"{type(error).__name__}: {error}") from error
 
     def is_true(self, node: ast.expr) -> bool:
-        """An array of truths is true if all are."""
+        answer = self.answers.get(ast.unparse(node))
+        if answer is None and isinstance(node, ast.BoolOp):
+            combine = any if isinstance(node.op, ast.Or) else all
+            return combine(map(self.is_true, node.values))
         value = self.value_of(node)
-        return all(value) if isinstance(node, ast.Compare) and isinstance(value, list) else bool(value)
+        if answer is None:
+            return bool(value)
+        if answer.is_true is None:
+            raise NotJudged(say("`{expression}` is neither true nor false", expression=ast.unparse(node)))
+        return answer.is_true
 
     def fault_in(self, node: ast.expr) -> Text | None:
         """Why it is false, with the expected and the found value."""

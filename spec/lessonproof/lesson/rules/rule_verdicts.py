@@ -15,7 +15,7 @@ from ..leaks.leak_check import LeakReport, leak_findings
 from ..leaks.remarks import Remark
 from ..model.document import Lesson
 from ..model.findings import Finding, Findings, RuleVerdict
-from ..run.child.messages import Observation
+from ..run.child.messages import PROBES, Observation
 from ..run.runs import Run
 from .bullets import judge_bullets
 from .evaluator import Evaluator
@@ -26,8 +26,8 @@ from .scope import Rules
 
 def judge_probes(lesson: Lesson, seen: Observation, observe: Observe) -> Iterator[Remark]:
     for probe in observe.probes:
-        answer = seen.asked[probe.question]
-        fault = None if answer.value else probe.otherwise
+        answer = seen.asked[PROBES][probe.question]
+        fault = None if answer.is_true else probe.otherwise
         yield from judge_answer(lesson, probe.rule, probe.holds, answer, fault, "broken-rule")
 
 
@@ -87,7 +87,8 @@ def judge_code(
     found: list[Finding | RuleVerdict] = []
     for rule in (rule for rule in rules.held if rule.id not in broken):
         facts = Facts(lesson, replace(report, leaks=leaks))
-        for one in judge_rule(lesson, rule, Evaluator(facts, rules.course.tables_for(rule), seen.asked)):
+        evaluator = Evaluator(facts, rules.course.tables_for(rule), seen.asked.get(rule.id, {}))
+        for one in judge_rule(lesson, rule, evaluator):
             is_told = is_named and isinstance(one, Finding) and one.kind == "leak"
             found.append(RuleVerdict(rule.id, "broken", say("its ledger names a leak")) if is_told else one)
     yield from found

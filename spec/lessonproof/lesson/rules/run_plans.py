@@ -1,7 +1,6 @@
 """What a lesson's rules and ledger need of its runs."""
 
 from dataclasses import replace
-from typing import Any
 
 from ...course.expressions import parsed
 from ...course.holds import names_under
@@ -9,28 +8,28 @@ from ..leaks.leak_check import LeakRequest
 from ..leaks.set_names import role_in
 from ..model.document import Lesson
 from ..model.ledger_file import LedgerFile
-from ..run.child.messages import Plan, TracePlan
+from ..run.child.messages import PROBES, Plan, Tests, TracePlan
 from ..run.sources import words_of
 from .evaluator import questions_of
 from .scope import Rules
 
 
-def questions_for(rules: Rules) -> dict[str, dict[str, Any]]:
-    return {
-        question: rules.course.tables_for(rule)
-        for rule in rules.held
-        for text in rule.expressions
-        for question in questions_of(text)
-    }
+def tests_of(rules: Rules) -> dict[str, Tests]:
+    """For each rule that reads the lesson's own names, what its run is asked."""
+    tests = {}
+    for rule in rules.held:
+        if questions := [one for text in rule.expressions for one in questions_of(text)]:
+            tests[rule.id] = Tests(questions, rules.course.tables_for(rule))
+    return tests
 
 
 def plan_for(rules: Rules | None, source: LedgerFile | None) -> Plan:
     """The expressions that the lesson's own run is to answer."""
-    asked = questions_for(rules) if rules else {}
+    asked = tests_of(rules) if rules else {}
     if source is None:
         return Plan(asked=asked)
-    for probe in source.ledger.observe.probes if source.ledger.observe else ():
-        asked[probe.question] = source.pack.settings
+    if observe := source.ledger.observe:
+        asked[PROBES] = Tests([probe.question for probe in observe.probes], source.pack.settings)
     return Plan(source.ledger.variables, source.pack.settings if source.ledger.variables else {}, asked)
 
 

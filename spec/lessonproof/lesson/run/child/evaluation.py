@@ -38,6 +38,16 @@ def as_plain(value: Any) -> Any:
     return value if isinstance(value, int | float | str | None) else repr(value)
 
 
+def truth_of(value: Any) -> bool | None:
+    """An array or a table is true if all its cells are. None if the value has no truth."""
+    try:
+        for _ in getattr(value, "shape", ()):
+            value = value.all() if hasattr(value, "all") else value
+        return bool(value)
+    except Exception:
+        return None
+
+
 class SpecParameters(dict[str, Any]):
     """The spec's parameters, read as `spec.table.rows`."""
 
@@ -91,8 +101,14 @@ class Answerer:
             elif now.value != first.value and first.changes_in is None:
                 self.variables[name] = replace(first, changes_in=block)
 
+    def test(self, expression: str, spec: dict[str, Any]) -> Answer:
+        """The truth is found here, as a value that JSON cannot carry is sent as a text."""
+        found = answer(expression, lambda value: (as_plain(value), truth_of(value)), self.namespace, spec)
+        return found if found.error else Answer(found.value[0], is_true=found.value[1])
+
     def finish(self) -> Observation:
         asked = {
-            source: answer(source, as_plain, self.namespace, spec) for source, spec in self.plan.asked.items()
+            owner: {expression: self.test(expression, tests.spec) for expression in tests.expressions}
+            for owner, tests in self.plan.asked.items()
         }
         return Observation(self.variables, asked)

@@ -13,9 +13,18 @@ from typing import Any, Literal
 from .events import Alteration, Cut, Seeding, Trace
 
 MAX_OUTPUT = 1_000_000  # Characters, in one run.
+PROBES = "[observe]"
 LIBRARY_FOLDERS = ("site-packages", "dist-packages")
 Named = list[tuple[str, int | float]]  # Expressions of the code, with their values.
 ShowsValue = Literal["always", "if silent", "never"]  # When a block shows its last expression's value.
+
+
+@dataclass(frozen=True)
+class Tests:
+    """The expressions of one rule, or of a ledger's probes. Each rule may have other parameters."""
+
+    expressions: list[str]
+    spec: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -24,8 +33,7 @@ class Plan:
 
     variables: dict[str, str] = field(default_factory=dict)  # A ledger's `[variables]`, by name.
     spec: dict[str, Any] = field(default_factory=dict)  # The parameters that the variables may read.
-    # The expressions of rules and probes, each with the `spec` that it may read.
-    asked: dict[str, dict[str, Any]] = field(default_factory=dict)
+    asked: dict[str, Tests] = field(default_factory=dict)  # By the id of the rule, or `PROBES`.
 
 
 @dataclass(frozen=True)
@@ -132,6 +140,7 @@ class Answer:
     error: str | None = None
     changes_in: int | None = None  # The first block after which it has another value.
     lacks: str | None = None  # The name that the lesson does not define, if that is the error.
+    is_true: bool | None = None  # Of a test. None if its value is neither true nor false.
 
 
 @dataclass(frozen=True)
@@ -152,7 +161,7 @@ class Observation:
     """The last message of a run that reached its end."""
 
     variables: dict[str, Answer] = field(default_factory=dict)
-    asked: dict[str, Answer] = field(default_factory=dict)
+    asked: dict[str, dict[str, Answer]] = field(default_factory=dict)  # As in `Plan`, then by expression.
     watched: WatchedRun | None = None
 
 
