@@ -50,11 +50,11 @@ def leaks_proof(lesson: Lesson, footprint: Footprint) -> str:
     return digest_of(printed, footprint.inputs)
 
 
-def repeats_key(runner: Runner, lesson: Lesson) -> str:
+def repeats_key(runner: Runner, lesson: Lesson, has_sources: bool) -> str:
     shown = [
         (block.shown and block.shown.text, sorted(block.traits), block.raises) for block in lesson.blocks
     ]
-    return run_key(runner, lesson, "repeats", shown)
+    return run_key(runner, lesson, "repeats", shown, has_sources)
 
 
 def exact_proof(footprint: Footprint) -> str:

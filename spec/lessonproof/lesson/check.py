@@ -28,7 +28,7 @@ from .model.document import Lesson
 from .model.findings import Finding, Findings, Found, Report, collect
 from .model.sentences import find_sentences, language_of
 from .output.coverage import judge_coverage, judge_turned_off
-from .output.repeats import Steadiness, needs_a_repeat, next_repeat, steadiness_of
+from .output.repeats import Steadiness, blocks_to_repeat, next_repeat, steadiness_of
 from .output.run_findings import judge_run
 from .prose.figures.addresses import Figures
 from .prose.figures.history import History, aligned, history_of
@@ -79,7 +79,7 @@ class Compared:
 
 
 def refused(opened: Opened, error: InputError) -> Report:
-    findings = (Finding("error", error.args[0], kind="unreadable"),)
+    findings = (Finding("error", error.cause, kind="unreadable"),)
     return Report(opened.name, opened.lesson, opened.source, usable=False, findings=findings)
 
 
@@ -111,9 +111,11 @@ class Checker:
         """Waits for the own run. If a fix may follow, repeats it to see what varies by itself."""
         footprint = yield from result_of(own.ended)
         run = footprint.run.as_shown_in(lesson)
-        if not needs_a_repeat(lesson, run, bool(opened.source and opened.source.ledger.sentences)):
+        has_sources = bool(opened.source and opened.source.ledger.sentences)
+        if not blocks_to_repeat(lesson, run, has_sources):
             return run
-        key, proof = cache_keys.repeats_key(self.runner, lesson), cache_keys.exact_proof(footprint)
+        key = cache_keys.repeats_key(self.runner, lesson, has_sources)
+        proof = cache_keys.exact_proof(footprint)
         if steadiness := self.cache.get(key, proof, Steadiness):
             return steadiness.applied_to(run)
         repeats: list[Run] = []
@@ -121,7 +123,7 @@ class Checker:
         while count:
             repeat = self.runner.repeat(lesson, sources_of(lesson)[:count], hash_seed=len(repeats) + 1)
             repeats.append((yield from result_of(repeat)).as_shown_in(lesson))
-            count = next_repeat(lesson, run, repeats)
+            count = next_repeat(lesson, run, repeats, has_sources)
         steadiness = steadiness_of(lesson, run, repeats)
         is_whole = not steadiness.unrepeated and not any(repeat.stopped for repeat in repeats)
         self.cache.put(key, proof, steadiness, lasts=is_whole)

@@ -47,6 +47,23 @@ def test_a_random_figure_is_not_written_into_a_lesson_that_stores_no_output(chec
     assert "give it a seed" in error["message"] and (tmp_path / "lesson.md").read_text() == unseeded
 
 
+def test_an_unstored_figure_that_agrees_with_its_first_repeat_by_chance_is_not_written(check_text, tmp_path):
+    def lesson(seeding, heads):
+        # Each repeat has the next hash seed, which stands in here for the luck of a toss.
+        code = f"import os, random\n{seeding}\nheads = {heads}\nprint('heads', heads + int(random.random()))"
+        return f"```python\n{code}\n```\n\nWe got 41 heads.\n"
+
+    numbers = "[{says = '41', is = 'printed(\"heads\")'}]"
+    (tmp_path / "lesson.ledger.toml").write_text(
+        f"format = 3\n[[sentence]]\ntext = 'We got 41 heads.'\nnumbers = {numbers}\n"
+    )
+    luck = "{} + int(os.environ['PYTHONHASHSEED']) // 2"
+    assert check_text(lesson("random.seed(1)", luck.format(41)), "--fix")["ok"]
+    unseeded = lesson("random.seed()", luck.format(47))
+    (error,) = check_text(unseeded, "--fix")["error"]
+    assert "give it a seed" in error["message"] and (tmp_path / "lesson.md").read_text() == unseeded
+
+
 def test_prose_may_quote_a_constant_of_code_that_a_crash_kept_from_running(check_text):
     lesson = (
         "```python\nprint(1)\n```\n\nWe use a threshold of 0.35.\n\n```python\n1 / 0\nthreshold = 0.35\n```\n"

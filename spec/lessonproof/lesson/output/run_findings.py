@@ -9,7 +9,7 @@ from ..model.document import Block, Lesson
 from ..model.findings import Finding, Findings, Found, Task, finding_at, finding_on_line
 from ..run.interpreter import Python
 from ..run.runs import Result, Run
-from .block_findings import Recurring, compare_block, is_compared, judge_block, unchecked
+from .block_findings import Recurring, is_compared, judge_block, unchecked
 from .steadiness import likely_cause
 from .unsteady_causes import UNKNOWN
 
@@ -129,11 +129,3 @@ def judge_run(lesson: Lesson, run: Run) -> Findings:
     yield from once_a_cause(judge_blocks(lesson, run))
     yield from judge_unsteady(lesson, run)
     yield from judge_unreached(lesson, run)
-
-
-def has_stale_output(lesson: Lesson, run: Run) -> bool:
-    return any(
-        compare_block(lesson, block, block.shown, result).is_stale
-        for block, result in zip(lesson.blocks, run.results)
-        if block.shown and is_compared(lesson, block, result) and not has_crashed(block, result)
-    )
