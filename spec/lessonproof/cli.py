@@ -216,7 +216,7 @@ def main(argv: list[str] | None = None) -> int:
     except (InputError, OSError) as error:
         from .language.text import in_language, printable
 
-        cause = error.args[0] if isinstance(error, InputError) else str(error)
+        cause = error.cause if isinstance(error, InputError) else str(error)
         language = reader_language(arguments.lang)
         print(f"lessonproof: {printable(in_language(cause, language))}", file=sys.stderr)
         return 2

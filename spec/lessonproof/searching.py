@@ -13,10 +13,7 @@ from hypothesis import HealthCheck, Phase, strategies
 from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.errors import Flaky, InvalidArgument
 
-from .course.failure import Failure
-from .language.text import say
-
-UNSTEADY = say("The same input gave different results: unseeded randomness, or state kept between calls?")
+from .course.failure import UNSTEADY, Failure
 
 
 def plain_settings(examples: int, shrink: bool) -> hypothesis.settings:

@@ -86,7 +86,7 @@ def test_a_mistake_is_named_by_its_key(course, tmp_path, old, new, message):
     with pytest.raises(InputError) as raised:
         course(COURSE.replace(old, new))
     assert str(raised.value).startswith(str(tmp_path / "course.toml")) and message in str(raised.value)
-    assert raised.value.args[0].tr != raised.value.args[0].en or "${" in new
+    assert raised.value.cause.tr != raised.value.cause.en or "${" in new
 
 
 def test_the_pages_show_own_rules_and_assignments_beside_the_inherited(course, tmp_path):

@@ -16,7 +16,6 @@ from ..grading.exam.terms import Terms
 from ..grading.submission.program import doubt
 from ..grading.submission.unpack import Submission
 from ..kit import Cases
-from ..language.text import Text, say
 from .roster import Student
 from .store import Store, TaskResult
 from .workers import Workers, require_confinement
@@ -41,20 +40,13 @@ def unpickled(cases: bytes) -> Cases:
     return result
 
 
-def missing_package(graded: Grade) -> Text | None:
-    if graded.missing_packages:
-        names = ", ".join(graded.missing_packages)
-        return say("It imports {name}, which is not installed beside the grader.", name=names)
-    return None
-
-
 def run_task(task: GradingTask) -> TaskResult:
     require_confinement(task.terms.confinement)  # A worker may have joined the cluster since the start.
     graded = grade(task.submission, task.terms, unpickled(task.cases))
     if graded.score == graded.max_score:  # No other reading of the files could earn more.
         return TaskResult(graded)
     why = doubt(task.submission, task.terms.spec, bool(graded.unwritten))
-    return TaskResult(graded, why or missing_package(graded))
+    return TaskResult(graded, why or graded.lack_of_packages)
 
 
 def unfinished(lost: Lost, terms: Terms) -> TaskResult:

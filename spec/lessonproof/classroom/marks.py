@@ -33,16 +33,16 @@ class HandMark(msgspec.Struct, frozen=True):
 Marks = dict[str, HandMark]  # One student's, by item.
 
 
-def as_text(cell: str) -> str:
+def as_plain_cell(cell: str) -> str:
     """The cell, with an apostrophe before it if a spreadsheet would take it for a formula."""
     if cell.startswith(("\t", "\r")) or cell.lstrip().startswith(FORMULA):
         return f"'{cell}"
     return cell
 
 
-def from_text(cell: str) -> str:
-    """Undoes `as_text`."""
-    return cell[1:] if as_text(cell[1:]) == cell else cell
+def from_plain_cell(cell: str) -> str:
+    """Undoes `as_plain_cell`."""
+    return cell[1:] if as_plain_cell(cell[1:]) == cell else cell
 
 
 def tidy(points: float) -> float:
@@ -169,7 +169,7 @@ def filled_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     line = top + 1
     try:
         for cells in reader:
-            row = {title: from_text(cell.strip()) for title, cell in zip(titles, cells)}
+            row = {title: from_plain_cell(cell.strip()) for title, cell in zip(titles, cells)}
             wanted = [row.get(title, "") for title in COLUMNS]
             is_untitled = any(cells[len(titles) :]) or row.get("")
             # Typed by hand, `7,5` is 7 points with the comment 5.

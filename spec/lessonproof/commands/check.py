@@ -39,7 +39,7 @@ def fix(report: Report, write: bool, language: Language) -> tuple[list[Task], bo
         else:
             show_diff(report.path, lesson, fixed)
     except InputError as error:
-        return [Task(error.args[0])], False
+        return [Task(error.cause)], False
     if not write or fixed.content == lesson.content:
         source = report.source
         return [], files.text != (source and source.text) or bool(write and source and source.is_left_behind)
@@ -122,7 +122,7 @@ def keep_checking(checker: Checker, arguments: Namespace, language: Language) ->
         except InputError as error:
             if is_first:
                 raise
-            print(printable(f"lessonproof: {in_language(error.args[0], language)}"), file=sys.stderr)
+            print(printable(f"lessonproof: {in_language(error.cause, language)}"), file=sys.stderr)
         is_first = False
         watch.note_end_of_check()
         tell(say("Watching for changes. Ctrl+C stops."), language)

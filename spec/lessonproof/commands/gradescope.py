@@ -1,6 +1,4 @@
-import io
 import shlex
-import zipfile
 from argparse import Namespace
 from collections.abc import Iterator
 from importlib.metadata import distribution
@@ -14,7 +12,7 @@ from ..course.loader import installed
 from ..grading.exam.terms import terms_from
 from ..report.templating import render
 from ..system.code_versions import names_to_install
-from ..system.files import write_atomically
+from ..system.files import write_atomically, zipped
 from .autograder import UNFINISHED, AutograderOptions, GradescopeResults
 
 SCRIPTS = ("setup.sh", "run_autograder")
@@ -64,12 +62,6 @@ def run(arguments: Namespace) -> int:
         files[f"course/{course.name}"] = course.text
         files |= {f"course/{name}": content for name, content in course.files}
     files["options.json"] = msgspec.json.encode(options)
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in {**scripts, **files}.items():
-            info = zipfile.ZipInfo(name, (2000, 1, 1, 0, 0, 0))
-            info.create_system, info.external_attr = 3, (0o100755 if name in scripts else 0o100644) << 16
-            archive.writestr(info, content, zipfile.ZIP_DEFLATED)
-    write_atomically(Path(arguments.path), buffer.getvalue())
+    write_atomically(Path(arguments.path), zipped({**scripts, **files}, executables=scripts))
     print(arguments.path)
     return 0

@@ -72,7 +72,7 @@ def apply_choices(report: Report, choices: Mapping[Question, Choice], trusts: bo
             elif trusts and question.is_open:
                 outcomes[question.mention] = taken_on_trust(question, outcome)
         except InputError as error:
-            left.append(say("{path}: {key}: {cause}", path=report.path, key=question.id, cause=error.args[0]))
+            left.append(say("{path}: {key}: {cause}", path=report.path, key=question.id, cause=error.cause))
     LessonFiles(report, report.lesson).save(list(outcomes.values()))
     return left
 
@@ -127,7 +127,7 @@ def run(arguments: Namespace) -> int:
                 elif not ask_in_terminal(report, language):
                     break
             except InputError as error:
-                tell(say("{path}: not saved: {cause}", path=report.path, cause=error.args[0]), language)
+                tell(say("{path}: not saved: {cause}", path=report.path, cause=error.cause), language)
                 return 2
         reports = checker.check_all([checker.open(opened.name) for opened in lessons])
     print_reports(reports, language)

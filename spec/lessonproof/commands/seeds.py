@@ -27,7 +27,7 @@ def survey_files(arguments: Namespace) -> Iterator[Survey | Text]:
                     raise InputError(report.findings[0].message)
                 yield survey_lesson(checker.runner, report, arguments.seed_name, arguments.count)
             except InputError as error:
-                yield say("{path}: {cause}", path=report.path, cause=error.args[0])
+                yield say("{path}: {cause}", path=report.path, cause=error.cause)
 
 
 def run(arguments: Namespace) -> int:

@@ -5,8 +5,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
 from ..language.text import Language, Text, say, shorten
 from .course_file import FORMAT, CourseTable, OwnRule, with_absolute_paths
 from .expressions import PLACEHOLDER, Lookup, fill, parsed
@@ -27,13 +25,10 @@ def as_rule(own: OwnRule, parameters: dict[str, Any]) -> Rule:
     """Fills in the course's own parameters now, as the pack may have others of the same names."""
 
     def filled(words: Words) -> Text:
-        text = as_text(words)
-        return replace(
-            text, en=fill(text.en, parameters.__getitem__), tr=fill(text.tr, parameters.__getitem__)
-        )
+        return as_text(words).changed(lambda text: fill(text, parameters.__getitem__))
 
     statement = filled(own.statement)
-    title = filled(own.title or replace(statement, en=opening(statement.en), tr=opening(statement.tr)))
+    title = filled(own.title or statement.changed(opening))
     cited = [name for name in placeholders_in(as_text(own.statement)) if name in parameters]
     why, mistake = filled(own.why), filled(own.mistake)
     return Rule(

@@ -37,7 +37,7 @@ def read_course(text: str, file: Path | str) -> Course:
     try:
         pack = load_pack(table.extends) if table.extends else None
     except InputError as error:
-        raise CourseError(file, "extends", error.args[0]) from error
+        raise CourseError(file, "extends", error.cause) from error
     course = Course(pack, table, Path(file))
     for key, cause in course_faults(course):
         raise CourseError(file, key.lstrip("."), cause)

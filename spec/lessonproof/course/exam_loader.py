@@ -54,7 +54,7 @@ def copy_course(given: Path, wanted: str | None) -> CourseCopy:
         try:
             files[inside_path(file)] = read_bytes(path.parent / inside_path(file), MAX_MEGABYTES)
         except InputError as error:
-            raise CourseError(path, f"assignment.{name}.{key}", error.args[0]) from error
+            raise CourseError(path, f"assignment.{name}.{key}", error.cause) from error
     return CourseCopy(path.name, text, name, tuple(files.items()))
 
 

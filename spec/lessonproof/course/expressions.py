@@ -12,6 +12,7 @@ from typing import Any
 import simpleeval
 
 from ..language.text import Text, say
+from ..system.errors import Explained
 from ..system.syntax import dotted
 
 Lookup = Callable[[str], Any]
@@ -23,8 +24,8 @@ ORIGINS = ("printed", "key", "greatest", "least", "total", "rows", "variable", "
 ADDRESS = re.compile(rf"""\b(?:{"|".join(ORIGINS)})\((?:"(?:\\.|[^"\\])*"|'[^']*'|[^"'()])*\)""")
 
 
-class ExpressionError(Exception):
-    pass
+class ExpressionError(Explained):
+    """An expression cannot be computed."""
 
 
 class Unfound(ExpressionError):

@@ -3,10 +3,10 @@
 import textwrap
 from typing import Any
 
-from msgspec.structs import replace
+from ..language.text import Language, Text, say, shorten
+from ..system.errors import Explained
 
-from ..language.text import Language, Message, Text, say, shorten
-
+UNSTEADY = say("The same input gave different results: unseeded randomness, or state kept between calls?")
 LABELS = {
     "call": say("input"),
     "expected": say("expected"),
@@ -37,9 +37,7 @@ class Failure(AssertionError):
     @property
     def text(self) -> Text:
         """The whole message on one line."""
-        return replace(Text.verbatim(self.render("en")), tr=self.render("tr")).changed(
-            lambda text: text.replace("\n", "; ")
-        )
+        return Text.in_each(self.render).changed(lambda text: text.replace("\n", "; "))
 
     def repeats(self, other: "Failure") -> bool:
         """Whether both are one accident: the same error at the same line, or a file that cannot be used."""
@@ -73,20 +71,12 @@ class ForbiddenImport(Accident):
     pass
 
 
-class BrokenCheck(Exception):
+class BrokenCheck(Explained):
     """A fault of a course's own check, which says nothing about the submission."""
 
-    def __init__(self, cause: Message) -> None:
-        super().__init__(str(cause))
-        self.cause = cause
 
-
-class MachineFault(Exception):
+class MachineFault(Explained):
     """The machine kept the code from giving a result, which says nothing about the code."""
-
-    def __init__(self, cause: Text) -> None:
-        super().__init__(cause.en)
-        self.cause = cause
 
 
 class Fatal(BaseException):

@@ -41,7 +41,7 @@ def failing(
         except Unfound:
             return
         except ExpressionError as error:
-            yield key, error.args[0]
+            yield key, error.cause
             return
 
 
@@ -143,7 +143,7 @@ def pack_faults(pack: Pack) -> Iterator[tuple[Path, Faults]]:
 
 
 def lint_pack(pack: Pack) -> list[Text]:
-    return [CourseError(path, *fault).args[0] for path, faults in pack_faults(pack) for fault in faults]
+    return [CourseError(path, *fault).cause for path, faults in pack_faults(pack) for fault in faults]
 
 
 def require_clean(pack: Pack) -> None:

@@ -63,7 +63,7 @@ class GradingPlugin:
             submission = read_submission(self.path) if given else work_in_kit(self.path, self.terms.spec)
             self.grader = Grader(submission, self.terms)
         except InputError as error:
-            raise pytest.UsageError(in_language(error.args[0], reader_language(options["lang"]))) from error
+            raise pytest.UsageError(in_language(error.cause, reader_language(options["lang"]))) from error
         self.path = self.path if given else self.path / (self.grader.session.program.file or STARTER_FILE)
         config.add_cleanup(self.grader.close)
         config.args = []

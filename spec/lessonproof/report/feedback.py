@@ -71,11 +71,8 @@ def summary(grade: Grade, seed: int, language: Language, exam: Exam) -> str:
         lines.append(UNCONFINED[language])
     if grade.faulty:
         lines.append(FAULTY[language])
-    if grade.missing_packages and grade.score < grade.max_score:
-        names = ", ".join(grade.missing_packages)
-        lines.append(
-            say("It imports {name}, which is not installed beside the grader.", name=names)[language]
-        )
+    if grade.lack_of_packages and grade.score < grade.max_score:
+        lines.append(grade.lack_of_packages[language])
     for item in exam.manual:
         text = say("{item} is marked by hand, out of {points}.", item=item.name, points=item.points)
         lines.append(text[language])

@@ -96,14 +96,6 @@ class LessonView:
     regions: list[tuple[Region, list[ShownPassage]]]
 
 
-def place_of(line: int | None, cell: int | None, region: Region | None, language: Language) -> str:
-    if region and region.included:
-        return f"{region.included}, {say('line {line}', line=line)[language]}"
-    if cell:
-        return say("cell {cell}, line {line}", cell=cell, line=line or 1)[language]
-    return say("line {line}", line=line)[language] if line else ""
-
-
 def besides_questions(report: Report) -> list[Finding]:
     """A question is shown as one, with its choices, and not as a finding too."""
     return [finding for finding in report.findings if finding.kind != "question"]
@@ -120,7 +112,7 @@ def stops_of(report: Report, language: Language, numbering: Iterator[int]) -> li
             next(numbering),
             style,
             f"{name[language]} {rule}" if rule else name[language],
-            place_of(one.line, one.cell, one.region, language),
+            one.region.place_of(one.line)[language] if one.region and one.line else "",
             printable(in_language(one.message, language)),
             one.region,
             one.line,
@@ -134,7 +126,7 @@ def number_of(mark: Mark, serial: int, language: Language) -> ShownMark:
     text = place = ""
     if region := mark.region:
         text = region.text[mark.start : mark.end]
-        place = place_of(region.line_at(mark.start), region.cell, region, language)
+        place = region.place_of(region.line_at(mark.start))[language]
     return ShownMark(f"n{serial}", mark, text, place, printable(in_language(mark.detail, language)))
 
 
@@ -196,7 +188,7 @@ def sentences_of(report: Report, numbers: list[ShownMark], language: Language) -
             asked.append(asked_of(question, ids.get((region, mention.numeral.start), ""), language))
             bold = Markup("<b>{}</b>").format(mention.written)
             inserts.append((mention.numeral.start - start, mention.end - start, bold))
-        place = place_of(region.line_at(start + inserts[0][0]), region.cell, region, language)
+        place = region.place_of(region.line_at(start + inserts[0][0]))[language]
         yield AskedSentence(place, as_written(region.text[start : sentence.end], inserts), asked)
 
 
@@ -204,7 +196,7 @@ def changes_of(report: Report, language: Language) -> list[tuple[str, Rewritten]
     if not (report.before and report.before.lesson and report.lesson):
         return []
     changes = changes_between(report.before.lesson, report.lesson)
-    return [(place_of(one.line, one.region.cell, one.region, language), one) for one in changes]
+    return [(one.region.place_of(one.line)[language], one) for one in changes]
 
 
 def tally_of(report: Report, changes: int, language: Language) -> list[tuple[str, str]]:

@@ -187,7 +187,7 @@ class Screen:
                     if typed.strip():
                         typed_choice(line.question, typed)
                 except InputError as error:
-                    raise ValidationError(len(typed), screen.text(error.args[0])) from error
+                    raise ValidationError(len(typed), screen.text(error.cause)) from error
 
         label = self.text(
             say("{written} should read (a number or an expression): ", written=line.question.mention.written)

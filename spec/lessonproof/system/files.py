@@ -1,11 +1,14 @@
 """Reading and writing users' files."""
 
+import io
 import json
 import os
 import re
 import shutil
 import sys
 import uuid
+import zipfile
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +16,7 @@ from ..language.text import say
 from .errors import InputError
 
 MEGABYTE = 2**20
+UNIX = 3  # How a zip says that its files have Unix modes.
 PAGE_SIGN = b'<meta name="generator" content="lessonproof">'
 CONFLICT = re.compile(r"^<{7} .*\n(?=(?s:.*?)^>{7} )", re.MULTILINE)
 ReportKind = Literal["html", "lessons", "submissions"]  # A page, or JSON results by the key of their list.
@@ -39,6 +43,11 @@ def decode(content: bytes, name: Path | str) -> str:
         raise InputError(
             say("{path}: not UTF-8 text; save the file as UTF-8", path=f"{name}:{line}")
         ) from error
+
+
+def as_bytes(content: bytes | str) -> bytes:
+    """A student's code may print a lone surrogate, which UTF-8 cannot hold."""
+    return content.encode(errors="backslashreplace") if isinstance(content, str) else content
 
 
 def can_stand_in(draft: Path, target: Path) -> bool:
@@ -80,7 +89,7 @@ def write_atomically(path: Path, content: bytes | str) -> None:
     The file keeps its links, owner and mode. Where only writing into it can keep them, that is done instead.
     """
     target = path.resolve()
-    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    data = as_bytes(content)
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         if path.exists() and not path.is_file():  # A device or a pipe cannot be replaced.
@@ -130,6 +139,18 @@ def require_replaceable(path: Path, kind: ReportKind) -> None:
 
 def write_json(path: Path, value: object) -> None:
     write_atomically(path, json.dumps(value, ensure_ascii=False, indent=1) + "\n")
+
+
+def zipped(files: Mapping[str, bytes | str], executables: Collection[str] = ()) -> bytes:
+    """A zip of the files. The same files give the same bytes, on any day and system."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            info = zipfile.ZipInfo(name, (2000, 1, 1, 0, 0, 0))
+            info.create_system = UNIX
+            info.external_attr = (0o100755 if name in executables else 0o100644) << 16
+            archive.writestr(info, as_bytes(content), zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
 
 
 def refuse_conflict(text: str, path: Path) -> None:

@@ -26,7 +26,7 @@ from ..submission.unpack import Submission
 from .in_process import solution_module, unserved
 from .trials import REPEATED, Trial, Try, call_check, digest, loaded, run_trial
 
-UNSTEADY = say("the solution gave two results for one seed: draw inputs from `rng`, and seed the solution")
+UNSEEDED = say("the solution gave two results for one seed: draw inputs from `rng`, and seed the solution")
 
 
 class ArgumentChange(msgspec.Struct, frozen=True):
@@ -120,7 +120,7 @@ def expected_of(check: OwnCheck, session: Session, seed: int, for_kit: bool = Fa
             if number < REPEATED:
                 again = checked_trial(function, session, seed, number)
                 if difference(decoded(again.returned), decoded(trial.returned), check.tolerance):
-                    raise BrokenCheck(UNSTEADY)
+                    raise BrokenCheck(UNSEEDED)
                 steady = again.agrees_with(trial, check.tolerance)
             changes = [
                 ArgumentChange(one.call.name, place, one.changed[place]) for one, place in trial.changes

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from ...course.exam import Exam
-from ...language.text import say
+from ...language.text import Text, say
 from .versions import versions
 
 SCHEMA = 1
@@ -83,6 +83,13 @@ class Grade(msgspec.Struct, frozen=True):
     @property
     def unwritten(self) -> list[str]:
         return list(dict.fromkeys(outcome.name for outcome in self.checks if not outcome.written))
+
+    @property
+    def lack_of_packages(self) -> Text | None:
+        if not self.missing_packages:
+            return None
+        names = ", ".join(self.missing_packages)
+        return say("It imports {name}, which is not installed beside the grader.", name=names)
 
     @property
     def faults(self) -> list[str]:

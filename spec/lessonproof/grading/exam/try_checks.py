@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from ...course.assignment import OwnCheck
-from ...course.failure import BrokenCheck, Failure, Unwritten
+from ...course.failure import UNSTEADY, BrokenCheck, Failure, Unwritten
 from ...language.text import say
 from ..reproduce.compare import at, difference
 from ..reproduce.shrink import size
@@ -18,7 +18,6 @@ from .trials import REPEATED, Trial, Try, loaded, run_trial, seed_text
 from .wrong_values import as_input, calls_behind, wrong_value
 
 CHANGED = say("It changed its input. Work on a copy.")
-UNSTEADY = say("The same input gave different results: unseeded randomness, or state kept between calls?")
 OTHER_INPUTS = say("its inputs are not those that its answers were made for; was its file changed?")
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from ...course.assignment import OwnCheck, inside_path
 from ...course.exam import Exam
+from ...course.failure import UNSTEADY
 from ...kit import OutsideContract
 from ..reproduce.check_snippet import check_snippet
 from ..reproduce.compare import as_expected, difference
@@ -22,7 +23,7 @@ from ..sandbox.link import Link
 from ..sandbox.session import Session
 from .answer_key import Expected
 from .trials import Trial, digest
-from .try_checks import CHANGED, UNSTEADY, Miss
+from .try_checks import CHANGED, Miss
 
 LEAST_ROWS = 2
 

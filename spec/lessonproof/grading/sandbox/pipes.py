@@ -15,8 +15,9 @@ from typing import IO, Any
 import msgspec
 
 from ...course.failure import MachineFault
-from ...language.text import Text, say
+from ...language.text import say
 from ...system import confinement, landlock, orphan
+from ...system.errors import Explained
 from ...system.files import MEGABYTE
 from ...system.processes import ending, kill
 from .account import as_user
@@ -30,10 +31,8 @@ SLOWEST_MACHINE = 40  # A machine may take this many times a limit to give a chi
 LEAST_PATIENCE = 120  # and always this many seconds.
 
 
-class Died(Exception):
-    def __init__(self, how: Text) -> None:
-        super().__init__(how.en)
-        self.how = how
+class Died(Explained):
+    """The child's process ended by itself."""
 
 
 class OutOfTime(Exception):

@@ -78,7 +78,7 @@ class Session:
                 self.program = find_program(own_files(submission, exam), list(exam.subjects))
                 self.unpack(submission)
         except Refused as refusal:
-            self.refusal = refusal.text
+            self.refusal = refusal.cause
         except OSError as error:
             self.fault = MachineFault(say("the files could not be copied ({error})", error=error))
         self.notes = [*submission.notes, *self.program.notes]
@@ -211,7 +211,7 @@ class Session:
             note = say(
                 "The top-level statement at {where} ended the process ({error}), and was left out.",
                 where=where,
-                error=error.how,
+                error=error.cause,
             )
         else:
             note = say("The top-level statement at {where} did not end, and was left out.", where=where)
@@ -303,7 +303,7 @@ class Session:
             raise
         except Died as error:
             raise Fatal(
-                Failure(say("It crashed the interpreter ({error}).", error=error.how), label)
+                Failure(say("It crashed the interpreter ({error}).", error=error.cause), label)
             ) from None
         finally:
             self.spent += process.charged

@@ -74,7 +74,7 @@ def faults_beside(best: CodeFile, others: list[CodeFile]) -> Iterator[Text]:
             try:
                 read_source(other.file, other.content)
             except Refused as refusal:
-                yield refusal.text
+                yield refusal.cause
 
 
 def find_program(files: dict[str, bytes], names: Collection[str]) -> Program:
@@ -134,7 +134,8 @@ def doubt(submission: Submission, exam: Exam, lacks_names: bool = False) -> Text
         read_source(found[0].file, found[0].content)
     except Refused as refusal:
         if isinstance(refusal, Unreadable):  # A syntax error is the student's own.
-            return refusal.text
+            cause: Text = refusal.cause
+            return cause
     if pair := rivals(found):
         return say(
             "{graded} and {other} differ; the first was graded.", graded=pair[0].file, other=pair[1].file

@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 import msgspec
 
 from ...language.text import Text, say
-from ...system.errors import InputError
+from ...system.errors import Explained, InputError
 from ...system.files import MEGABYTE
 
 MAX_MEGABYTES, MAX_FILES, MAX_NESTING = 50, 2000, 3
@@ -54,10 +54,8 @@ class Submission(msgspec.Struct, frozen=True):
     incomplete: bool = False  # Whether something that was left out may be the work itself.
 
 
-class Refused(Exception):
-    def __init__(self, text: Text) -> None:
-        super().__init__(text.en)
-        self.text = text
+class Refused(Explained):
+    """The submission cannot be run at all."""
 
 
 def is_clutter(name: str) -> bool:
@@ -175,7 +173,7 @@ def gather(name: str, items: Iterable[Item]) -> Submission:
     try:
         unpacker.add(items)
     except Refused as refusal:
-        return Submission(name, refusal=refusal.text)
+        return Submission(name, refusal=refusal.cause)
     return Submission(name, unpacker.files, None, tuple(unpacker.notes[:MAX_NOTES]), unpacker.incomplete)
 
 

@@ -39,7 +39,7 @@ def edited(lesson: Lesson, rewrites: Sequence[Rewrite], refreshes: Sequence[Refr
         fixed = read_lesson(lesson.path, patched(lesson, rewrites, refreshes), lesson.course)
     except InputError as error:
         raise Unsafe(
-            say("nothing was changed, as the result could not be read: {cause}", cause=error.args[0])
+            say("nothing was changed, as the result could not be read: {cause}", cause=error.cause)
         ) from error
     if not reads_back(refreshes, lesson, fixed):
         raise Unsafe(say("nothing was changed, as the new output would be read as code or prose"))

@@ -70,11 +70,9 @@ def updated(old: Record, new: Record) -> Record:
     return Record([name for name in still if name not in moving], depends, old.rules)
 
 
-def as_toml(value: object) -> object:
-    if not isinstance(value, list):
-        return value
+def as_array(names: list[str]) -> object:
     array = tomlkit.array()
-    array.extend(value)
+    array.extend(names)
     return array.multiline(len(array.as_string()) > 90)
 
 
@@ -98,7 +96,7 @@ def with_observe(text: str, observe: Observe, record: Record) -> str:
     depends = table["record"].setdefault("depends", tomlkit.table())
     for place, key, names in wanted + [(depends, part, names) for part, names in record.depends.items()]:
         if place.get(key) != names:
-            place[key] = as_toml(names)
+            place[key] = as_array(names)
     for part in set(depends) - record.depends.keys():
         del depends[part]
     return tomlkit.dumps(document)

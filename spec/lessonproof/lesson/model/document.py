@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from ...course.course import NO_COURSE, Course
-from ...language.text import Text
+from ...language.text import Text, say
 from ...system.ipynb import Output
 from ...system.syntax import parse
 
@@ -95,6 +95,13 @@ class Region:
 
     def line_at(self, position: int) -> int:
         return self.line + bisect_left(self.breaks, position)
+
+    def place_of(self, line: int) -> Text:
+        """Names one of its lines for a reader."""
+        place = say("line {line}", line=line)
+        if self.included:
+            return place.changed(lambda words: f"{self.included}, {words}")
+        return say("cell {cell}, line {line}", cell=self.cell, line=line) if self.cell else place
 
     def offset_of(self, position: int) -> int:
         """Turns a position in this region's text into one in its file or cell."""

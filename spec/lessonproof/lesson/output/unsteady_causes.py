@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from ...language.text import Text, say
-from ...system.magics import without_magics
-from ...system.syntax import changed_in_place, dotted, names_set_by, parse
+from ...system.syntax import changed_in_place, dotted, names_set_by
 from ..model.document import as_typed
+from ..run.sources import tree_of
 
 CLOCK = re.compile(
     r"\b(?:time|time_ns|perf_counter|monotonic|process_time|now|today|ctime|strftime|summary)\(|timeit|verbose"
@@ -116,10 +116,9 @@ class CauseFinder:
 @lru_cache(maxsize=16)
 def causes_by_block(sources: tuple[str, ...]) -> list[frozenset[Cause]]:
     """What may make each block's output vary. Read from the code, it only explains what runs show."""
-    tracer, found = CauseFinder(), []
+    finder, found = CauseFinder(), []
     for block, source in enumerate(sources):
-        code = without_magics(as_typed(source))
-        statements = parse(code) if isinstance(code, str) else code
-        body = [] if isinstance(statements, SyntaxError) else statements.body
-        found.append(frozenset(filter(None, (tracer.follow(statement, block) for statement in body))))
+        tree = tree_of(as_typed(source), keep_timed=True)
+        causes = (finder.follow(statement, block) for statement in (tree.body if tree else ()))
+        found.append(frozenset(filter(None, causes)))
     return found

@@ -177,10 +177,10 @@ class NumberJudge:
                 evaluate_number(source, self.chooser.lookup)
         except ExpressionError as error:
             if isinstance(error, Blocked) and not entry.ask:
-                return Verdict(mention, "unchecked", error.args[0], entry)
-            why = say("{written} cannot be checked: {cause}", written=mention.written, cause=error.args[0])
+                return Verdict(mention, "unchecked", error.cause, entry)
+            why = say("{written} cannot be checked: {cause}", written=mention.written, cause=error.cause)
             choices = self.choices(mention, [*entry.sources, *entry.maybe])
-            return replace(asked(mention, entry, why, choices), doubt=error.args[0])
+            return replace(asked(mention, entry, why, choices), doubt=error.cause)
         return None
 
     def earlier(self, source: str) -> Fraction | None:

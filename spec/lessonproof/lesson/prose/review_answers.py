@@ -53,7 +53,7 @@ def typed_choice(question: Question, typed: str) -> Choice:
     try:
         return by_value(question, typed) or question.choice_for(typed.strip())
     except ExpressionError as error:
-        raise InputError(error.args[0]) from error
+        raise InputError(error.cause) from error
 
 
 def answered(question: Question, outcome: NumberOutcome, choice: Choice) -> NumberOutcome:

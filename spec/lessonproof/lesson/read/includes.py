@@ -113,7 +113,7 @@ class Includes:
                 try:
                     yield from self.parts_of(part, within)
                 except InputError as error:
-                    self.complain(part.region, error.args[0])
+                    self.complain(part.region, error.cause)
 
     def as_built(self, listing: Listing, within: tuple[Path, ...]) -> Listing:
         """Fills in the code that a listing takes from other files, and marks a cell that is never run."""
@@ -130,7 +130,7 @@ class Includes:
                 return in_place_of(listing, self.lines_of(self.lesson.parent / name))
             return self.with_shortcodes_filled(listing, opening, within) if self.is_quartos else listing
         except InputError as error:
-            self.complain(opening, error.args[0])
+            self.complain(opening, error.cause)
             return replace(listing, body="")
 
     def with_shortcodes_filled(self, listing: Listing, opening: Region, within: tuple[Path, ...]) -> Listing:

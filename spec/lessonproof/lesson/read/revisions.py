@@ -49,4 +49,4 @@ def lesson_at(revision: str, path: Path, course: Course = NO_COURSE) -> Lesson |
     try:
         return read_lesson(path, content, course)
     except InputError as error:
-        raise InputError(say("at {revision}: {cause}", revision=revision, cause=error.args[0])) from error
+        raise InputError(say("at {revision}: {cause}", revision=revision, cause=error.cause)) from error

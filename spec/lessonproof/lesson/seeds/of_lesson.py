@@ -13,7 +13,7 @@ from ...course.expressions import ExpressionError, Lookup, Unfound, evaluate, pa
 from ...course.ledger import Claim
 from ...language.text import Message, joined, say
 from ...system.errors import InputError
-from ..model.document import Lesson, Region
+from ..model.document import Lesson
 from ..model.findings import Report
 from ..prose.figures.addresses import Figures, words_of
 from ..prose.figures.figure import Figure
@@ -27,12 +27,6 @@ from .run_figures import aliases_in, counterpart, figures_of, guesses_for, looku
 from .survey import STRIDE, Share, Spread, Survey, share_of
 
 STALE = ("stale-output", "stale-number", "question", "ledger-figure")
-
-
-def place_in(region: Region, line: int) -> Message:
-    if region.cell:
-        return say("cell {cell}, line {line}", cell=region.cell, line=line)
-    return say("line {line}", line=line)
 
 
 def seeds_of(lesson: Lesson, names: Collection[str]) -> list[Seed]:
@@ -80,7 +74,7 @@ def why_untestable(claim: Claim, own: Lookup) -> Message | None:
     try:
         is_true = bool(evaluate(claim.holds, own).value)
     except ExpressionError as error:
-        return error.args[0]  # type: ignore[no-any-return]
+        return error.cause  # type: ignore[no-any-return]
     if is_true == (claim.kind == "erratum"):
         return say("the lesson prints too few digits to tell")
     return None
@@ -118,9 +112,7 @@ def shares_of(claims: Sequence[Claim], comparisons: Sequence[FigureOrder], runs:
 
 def places_of(comparisons: Sequence[FigureOrder]) -> list[Message]:
     mentions = (one.mention for one in comparisons)
-    return list(
-        dict.fromkeys(place_in(one.region, one.region.line_at(one.numeral.start)) for one in mentions)
-    )
+    return list(dict.fromkeys(one.region.place_of(one.region.line_at(one.numeral.start)) for one in mentions))
 
 
 def axis_of(figure: Figure, figures: Figures) -> Hashable:
@@ -150,7 +142,7 @@ def spreads_of(lesson: Lesson, own: Figures, others: Sequence[Figures]) -> Itera
             percent = figure.text.endswith("%")
             decimals = min(len(figure.text.rstrip("%").partition(".")[2]) + 2 * percent, 10)
             region = lesson.blocks[figure.block].shown or lesson.blocks[figure.block].code
-            place = place_in(region, region.line)
+            place = region.place_of(region.line)
             yield Spread(label_of(figure, own), figure.value, values, decimals, axis_of(figure, own), place)
 
 

@@ -1,12 +1,11 @@
 """The feedback pages, as Moodle's "Upload multiple feedback files in a zip" takes them."""
 
-import io
 import re
-import zipfile
 from collections.abc import Mapping
 
 from ...classroom.gradebook.sheet import Row
 from ...classroom.roster import Student
+from ...system.files import zipped
 
 NOT_IN_A_NAME = re.compile(r'[_/\\:*?"<>|\x00-\x1f]')  # Moodle splits a folder's name at underscores.
 
@@ -24,11 +23,5 @@ def moodle_folders(student: Student, rows: list[Row]) -> list[str]:
 
 
 def feedback_zip(pages: Mapping[str, str]) -> bytes:
-    """`pages` are by folder. The same pages give the same bytes."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for folder, page in pages.items():
-            info = zipfile.ZipInfo(f"{folder}/feedback.html", (2000, 1, 1, 0, 0, 0))
-            info.external_attr = 0o644 << 16
-            archive.writestr(info, page.encode(errors="backslashreplace"), zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
+    """`pages` are by folder."""
+    return zipped({f"{folder}/feedback.html": page for folder, page in pages.items()})

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable, Sequence
 
 from ...classroom.attention import Graded
-from ...classroom.marks import COLUMNS, as_text
+from ...classroom.marks import COLUMNS, as_plain_cell
 from ...course.exam import Exam
 from ...grading.exam.results import Grade
 
@@ -20,7 +20,7 @@ def csv_text(rows: Iterable[Sequence[str | float | None]], separator: str) -> st
     def cell(value: str | float | None) -> str | float:
         if isinstance(value, float) and separator == ";":
             return str(value).replace(".", ",")
-        return as_text(value) if isinstance(value, str) else "" if value is None else value
+        return as_plain_cell(value) if isinstance(value, str) else "" if value is None else value
 
     sheet = io.StringIO()
     writer = csv.writer(sheet, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC)

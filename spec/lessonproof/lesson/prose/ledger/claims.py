@@ -68,5 +68,5 @@ def judge_claims(
         except Blocked:
             yield Mark("claims", "unchecked", claim.statement)
         except Unfound as error:
-            message = say("the claim `{id}` cannot be checked: {cause}", id=claim.id, cause=error.args[0])
+            message = say("the claim `{id}` cannot be checked: {cause}", id=claim.id, cause=error.cause)
             yield Finding("error", message, rule=claim.rule, kind="claim")

@@ -36,7 +36,7 @@ def with_addresses(lookup: Lookup, figures: Figures) -> Lookup:
         except Unfound as error:
             if all(stage.is_settled for stage in figures.stages):
                 raise
-            raise Blocked(error.args[0]) from error
+            raise Blocked(error.cause) from error
         if "lesson=" in name:
             return figure.value
         stage = figures.stages[figure.block]
