@@ -202,6 +202,19 @@ def test_work_that_changes_after_its_mark_needs_attention_until_the_mark_is_touc
     assert kinds(term) == []
 
 
+@pytest.mark.parametrize("item", ["total", "report"])
+def test_a_mark_out_of_other_points_needs_attention_until_it_is_touched(term, item):
+    term.write("marks.csv", MARKS + f"can,{item},10,\n")
+    term.grade("--course", "course.toml", "--marks", "marks.csv")
+    term.write("course.toml", COURSE.replace("points = 10", "points = 30"))
+    for _ in range(2):
+        term.grade("--course", "course.toml")
+        assert kinds(term) == [("stale_mark", "can")]
+    term.write("marks.csv", MARKS + f"can,{item},30,\n")
+    term.grade("--course", "course.toml")
+    assert kinds(term) == []
+
+
 def test_a_mark_stays_with_its_student_when_a_namesake_joins_and_no_new_one_is_guessed(tmp_path):
     with quick_class(tmp_path) as term:
         term.write("marks.csv", MARKS + "Can Kaya,total,9,\n")

@@ -77,17 +77,16 @@ def judged(
     result: TaskResult,
     manual: Mapping[str, int] | None = None,
     marks: Marks | None = None,
-    stale: Sequence[str] = (),
+    stale: Text | None = None,
 ) -> Graded:
-    """Adds the marks to a grade, and says if it needs attention. `stale` items were marked on older work."""
+    """Adds the marks to a grade, and says if it needs attention. `stale` is why a mark may be out of date."""
     final = Final(result.grade, manual or {}, marks or {})
     attention = None if final.is_by_hand else mistrust(student, result)
     if stale and not attention:
         message = say(
-            "the work changed after it was marked: {who}: {items}. It has {final}, and the checks now give "
-            "{computed}. Change the mark or take it out; to keep it, change its comment",
-            who=student.id,
-            items=", ".join(stale),
+            "{what}. It has {final}, and the checks now give {computed}. "
+            "Change the mark or take it out; to keep it, change its comment",
+            what=stale,
             final=out_of(final.score, final.max_score),
             computed=out_of(result.grade.score, result.grade.max_score),
         )
@@ -125,9 +124,19 @@ def is_settled(one: Graded, attention: Sequence[Attention]) -> bool:
     return not any(its.student == one.student.id and its.kind in UNSETTLED for its in attention)
 
 
-def stale_items(earlier: ReportedGrade | None, marks: Marks, work: str) -> list[str]:
-    marked = {item: earlier.work_marked_with(item, mark) for item, mark in marks.items()} if earlier else {}
-    return [item for item, its_work in marked.items() if its_work not in ("", work)]
+def why_stale(
+    who: str, earlier: ReportedGrade, marks: Marks, work: str, most: Mapping[str, int]
+) -> Text | None:
+    """Says so if the work, or an item's `most` points, changed after a mark was given."""
+    on_other_work = [item for item in marks if earlier.work_marked_with(item, marks[item]) not in ("", work)]
+    if items := ", ".join(on_other_work):
+        return say("the work changed after it was marked: {who}: {items}", who=who, items=items)
+    rescaled = [
+        item for item in marks if earlier.most_when_marked(item, marks[item]) not in (None, most[item])
+    ]
+    if items := ", ".join(rescaled):
+        return say("the most points changed after it was marked: {who}: {items}", who=who, items=items)
+    return None
 
 
 def gone(entry: ReportedGrade) -> Attention:

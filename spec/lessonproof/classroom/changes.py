@@ -37,11 +37,16 @@ def entry_of(one: Graded, work: str, earlier: ReportedGrade | None = None) -> Re
     entry = ReportedGrade(
         student.id, final.score, final.max_score, points, student.lms_id, work, final.marks, one.grade.faulty
     )
-    if not (earlier and earlier.marks and final.marks):
+    if not final.marks:
         return entry
-    marked_work = {item: earlier.work_marked_with(item, mark) or work for item, mark in final.marks.items()}
+    earlier = earlier if earlier and earlier.marks else entry
+    most = {item: possible for item, (_, possible) in final.items.items()} | {TOTAL: final.max_score}
+    marks = final.marks.items()
     return replace(
-        entry, marked_work=marked_work, marked_as=sorted({*earlier.marked_as, earlier.id} - {entry.id})
+        entry,
+        marked_work={item: earlier.work_marked_with(item, mark) or work for item, mark in marks},
+        marked_out_of={item: earlier.most_when_marked(item, mark) or most[item] for item, mark in marks},
+        marked_as=sorted({*earlier.marked_as, earlier.id} - {entry.id}),
     )
 
 

@@ -25,11 +25,16 @@ class ReportedGrade(msgspec.Struct, frozen=True):
     faulty: bool = False
     gone: bool = False  # No longer in the download.
     marked_work: dict[str, str] = {}  # For each mark, the digest of the work that it was given to.
+    marked_out_of: dict[str, int] = {}  # For each mark, its item's most points when it was given.
     marked_as: list[str] = []  # The ids that the marks were given under, before a namesake came or left.
 
     def work_marked_with(self, item: str, mark: HandMark) -> str:
         """The digest of the work that this mark was given to. Empty for a new mark, or if unknown."""
         return self.marked_work.get(item, self.work) if self.marks.get(item) == mark else ""
+
+    def most_when_marked(self, item: str, mark: HandMark) -> int | None:
+        """The most points of the item when this mark was given. None for a new mark, or if unknown."""
+        return self.marked_out_of.get(item) if self.marks.get(item) == mark else None
 
 
 class Written(msgspec.Struct, frozen=True):

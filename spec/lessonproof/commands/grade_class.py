@@ -5,13 +5,13 @@ from msgspec.structs import replace
 from rich.console import Console
 from rich.progress import track
 
-from ..classroom.attention import Graded, gone, ignored, judged, stale_items
+from ..classroom.attention import Graded, gone, ignored, judged, why_stale
 from ..classroom.batch import ClassRun
 from ..classroom.changes import changes, conditions_of, entry_of
 from ..classroom.gradebook.filling import Overwrite, cells_shown_by, fill
 from ..classroom.gradebook.matching import with_lateness
 from ..classroom.gradebook.sheet import Sheet
-from ..classroom.marks import Marks
+from ..classroom.marks import Marks, markable
 from ..classroom.marks_in_force import earlier_marks_file, marks_in_force
 from ..classroom.out_folder import OutFolder
 from ..classroom.record import (
@@ -26,7 +26,7 @@ from ..classroom.roster import Student, open_roster
 from ..classroom.store import Store, stored_grades
 from ..classroom.workers import cluster_workers, local_workers, require_confinement
 from ..grading.exam.terms import terms_from
-from ..language.text import say
+from ..language.text import Text, say
 from ..report.classroom.class_report import GRADEBOOK, RESULTS, TO_MARK, ClassReport, file_names
 from ..report.classroom.summary import summary
 from ..system.errors import InputError
@@ -65,16 +65,14 @@ def with_earlier_cells(out: OutFolder, column: str | None, students: list[Studen
 
 
 def grade_all(
-    class_run: ClassRun, students: list[Student], marks: dict[str, Marks], stale: dict[str, list[str]]
+    class_run: ClassRun, students: list[Student], marks: dict[str, Marks], stale: dict[str, Text | None]
 ) -> list[Graded]:
     console = Console(stderr=True)
     finishing, title = class_run.results(students), say("grading")[class_run.terms.language]
     shown = track(finishing, title, len(students), console=console, disable=not console.is_terminal)
     results = {result.grade.id: result for result in shown}
     manual = {item.id: item.points for item in class_run.terms.spec.manual}
-    return [
-        judged(one, results[one.id], manual, marks.get(one.id), stale.get(one.id, ())) for one in students
-    ]
+    return [judged(one, results[one.id], manual, marks.get(one.id), stale.get(one.id)) for one in students]
 
 
 def run(arguments: Namespace) -> int:
@@ -106,7 +104,10 @@ def run(arguments: Namespace) -> int:
         out.save_state(terms.seed)
         class_run = ClassRun(terms, Store(out.state, terms, workers.versions), workers)
         earlier = earlier_entries(out.record, students)
-        stale = {who: stale_items(earlier.get(who), own, works[who]) for who, own in marks.items()}
+        stale = {
+            who: why_stale(who, earlier[who], marks[who], works[who], markable(terms))
+            for who in marks.keys() & earlier
+        }
         graded = grade_all(class_run, students, marks, stale)
 
     gradebook = None
