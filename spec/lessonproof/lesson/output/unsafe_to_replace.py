@@ -1,17 +1,19 @@
 """Why replacing an output might destroy the author's own text."""
 
 import re
+from collections import Counter
 from difflib import SequenceMatcher
 
 from ...language.text import Text, say
 from ..model.document import Block, Lesson, Region
 from ..read.plaintext import OPENS_LIKE_CODE, is_sentence
-from .printed_lines import Line, split_lines
+from .printed_lines import Line, shape, split_lines
 
 ALIKE = 0.7  # The share of its shape that a line of output keeps when its words change.
 MAX_TRIED = 200  # Of the printed shapes, to find one that is alike.
 FENCE = re.compile(r"^[\s>]*(?:``|~~~|:::|'''|´´|`\s*$)|``\s*$", re.MULTILINE)
 STATEMENT = re.compile(r"[A-Za-z_][\w.]*(?:\[.*\])?(?:, *\w+)* [-+*/]?= \S|>>> |#+ \w")
+COMMENT = re.compile(r"(?:^|\s)(?:#|//|<-+|←)\s*[^\W\d]")
 
 
 def broken_fence(lesson: Lesson) -> Text | None:
@@ -40,6 +42,30 @@ def may_be_the_authors(line: Line, is_extra: bool) -> bool:
     return bool(OPENS_LIKE_CODE.match(text) or STATEMENT.match(text))
 
 
+def words_after_a_figure(line: Line, shapes: set[tuple[str, ...]]) -> str:
+    """What follows the part of the line that the code prints, unless that is just one more figure."""
+    for numeral in reversed(line.numerals[:MAX_TRIED]):
+        head, tail = line.raw[: numeral.end], line.raw[numeral.end :]
+        figure, _, words = tail.partition(" ")  # A figure may end in `%` or `]`.
+        is_remark = numeral is line.numerals[-1] or words.lstrip().startswith("(")
+        if is_remark and re.search(r"[^\W\d]", words) and shape(head + figure) in shapes:
+            return words.strip()
+    return ""
+
+
+def has_a_remark(shown: list[Line], printed: list[Line]) -> bool:
+    """Whether the author has added a comment, some words after a figure, or a line of words."""
+    shapes = {line.shape for line in printed}
+    unlike = [line for line in shown if line.shape not in shapes]
+    if any(COMMENT.search(line.raw) for line in unlike):
+        return not any(COMMENT.search(line.raw) for line in printed)
+    endings = Counter(words_after_a_figure(line, shapes) for line in unlike)
+    if any(words and count == 1 for words, count in endings.items()):  # On several lines it is a unit.
+        return True
+    has_its_form = shapes <= {line.shape for line in shown} and any(line.numerals for line in printed)
+    return has_its_form and any(not line.numerals for line in unlike)
+
+
 def hazard(lesson: Lesson, block: Block, shown: Region, printed: str) -> Text | None:
     """Why `printed` must not take the place of the shown output, or None if that is safe."""
     if lesson.notebook:
@@ -63,6 +89,8 @@ def hazard(lesson: Lesson, block: Block, shown: Region, printed: str) -> Text | 
     if may_close or (FENCE.search(shown.text) and not FENCE.search(printed)):
         return say("one of its fences may be mistyped")
     old, new = split_lines(shown.text), split_lines(printed)
+    if has_a_remark(old, new):
+        return say("some of it may be prose or code")
     if not block.apart and "doubtful" not in block.traits:
         old = [line for line in old if may_be_the_authors(line, is_extra=len(old) > len(new))]
     return None if all_could_be_printed(old, new) else say("some of it may be prose or code")
