@@ -126,6 +126,29 @@ def test_a_series_is_compared_by_its_labels(tmp_path):
     assert raises(mislabelled + outcome.reproduce) and not raises(right + outcome.reproduce)
 
 
+@pytest.mark.parametrize("solution", ["classes.value_counts()", "classes.groupby(classes.values).size()"])
+def test_a_series_of_numbered_classes_is_compared_by_its_labels_too(tmp_path, solution):
+    def tally(result):
+        imports = "import collections, pandas"
+        return f"{imports}\ndef tally(items):\n    classes = pandas.Series(items)\n    return {result}\n"
+
+    checks = "def try_tally(implementation, rng): return implementation.tally(rng.choices(range(3), k=9))"
+    course = homework(tmp_path, tally(solution), checks)
+    for right in ("classes.value_counts(ascending=True)", "pandas.Series(collections.Counter(items))"):
+        assert graded(tally(right), course).score == 1
+    wrong = tally("classes.value_counts().reset_index(drop=True)")
+    (outcome,) = graded(wrong, course).checks
+    assert raises(wrong + outcome.reproduce) and not raises(tally(solution) + outcome.reproduce)
+
+
+def test_a_sorted_series_is_held_to_its_order_whatever_its_row_numbers(tmp_path):
+    right = "import pandas\ndef rank(items): return pandas.Series(items).sort_values()\n"
+    checks = "def try_rank(implementation, rng): return implementation.rank(rng.sample(range(99), 9))"
+    course = homework(tmp_path, right, checks)
+    assert graded(right.replace("sort_values()", "sort_values(ignore_index=True)"), course).score == 1
+    assert graded(right.replace(".sort_values()", ""), course).score == 0
+
+
 LENDS_A_MODEL = """
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline

@@ -35,6 +35,12 @@ class Indexed(WholeDict):
     """A labelled Series of the solution. A result with no labels is held to its order."""
 
 
+class InOrder(list[Any]):
+    """A Series of the solution under rising numbers. The same items under the same numbers agree too."""
+
+    by_label: Indexed
+
+
 @dataclass(frozen=True)
 class Differs:
     path: Path
@@ -60,8 +66,12 @@ def as_expected(value: Any, tolerance: float) -> Any:
     """Plain data as what a result must agree with. An object, `...`, leaves the result open."""
     if value is ...:
         return UNSURE
-    if isinstance(value, Labelled):
+    if isinstance(value, Labelled) and not value.may_count_rows:
         return Indexed(as_expected(value.as_dict(), tolerance))
+    if isinstance(value, Labelled) and value.labels == sorted(value.labels):
+        items = InOrder(as_expected(item, tolerance) for item in value)
+        items.by_label = Indexed(zip(value.labels, items))
+        return items
     if isinstance(value, list):
         return [as_expected(item, tolerance) for item in value]
     if isinstance(value, dict):
@@ -93,10 +103,18 @@ class Key:
     key: Any
 
 
+def has_labels_of(got: Any, expected: dict[Any, Any]) -> bool:
+    """Whether it is a Series to compare by label. Numbers that may count rows must be the expected ones."""
+    return isinstance(got, Labelled) and (not got.may_count_rows or set(got.labels) == expected.keys())
+
+
 def differences(got: Any, expected: Any, path: Path = ()) -> Iterator[Difference]:
     if expected is UNSURE:
         return
-    if isinstance(got, Labelled) and isinstance(expected, dict):
+    if isinstance(expected, InOrder) and has_labels_of(got, expected.by_label):
+        if not any(differences(got, expected.by_label)):
+            return
+    elif isinstance(expected, dict) and has_labels_of(got, expected):
         got = got.as_dict()
     elif isinstance(got, list) and isinstance(expected, Indexed):
         expected = list(expected.values())

@@ -16,9 +16,9 @@ SPARSE = re.compile(r"(csr|csc|coo|lil|dok)_(matrix|array)")
 class Labelled(list[Any]):
     """The values of a Series whose index names them, as that of a `groupby` does."""
 
-    def __init__(self, values: Iterable[Any], labels: list[Any]) -> None:
+    def __init__(self, values: Iterable[Any], labels: list[Any], may_count_rows: bool = False) -> None:
         super().__init__(values)
-        self.labels = labels
+        self.labels, self.may_count_rows = labels, may_count_rows
 
     def as_dict(self) -> dict[Any, Any]:
         return dict(zip(self.labels, self))
@@ -53,7 +53,9 @@ def decoded(value: Any, inner: Callable[[Any, Any], Any] | None = None) -> Any:
         items = [
             inner(item, place) if type(item) is dict else item for place, item in enumerate(value["items"])
         ]
-        return Labelled(items, list(map(key_of, value["labels"]))) if "labels" in value else items
+        if "labels" not in value:
+            return items
+        return Labelled(items, list(map(key_of, value["labels"])), bool(value.get("may_count_rows")))
     if "members" in value:
         return set(map(key_of, value["members"]))
     if "pairs" in value:

@@ -75,6 +75,13 @@ def labels_of(index: Any) -> dict[str, Any]:
     return {"labels": each(index)} if is_of_labels else {}
 
 
+def series_labels(series: Any) -> dict[str, Any]:
+    """Whole numbers in an unnamed index may be classes or just count the rows. `value_counts` has classes."""
+    if series.index.dtype.kind in "iub" and series.index.name is None and series.index.is_unique:
+        return {"labels": each(series.index), "may_count_rows": series.name not in ("count", "proportion")}
+    return labels_of(series.index)
+
+
 def dtype_of(column: Any) -> Any:
     if is_a(column.dtype, "pandas", "CategoricalDtype"):
         return {"categories": index_of(column.dtype.categories), "ordered": bool(column.dtype.ordered)}
@@ -99,7 +106,7 @@ def library_data(value: Any, path: tuple[int, ...]) -> dict[str, Any]:
         layout = {"kind": "table", "dtypes": [dtype_of(column) for _, column in value.items()], **axes}
         return {"pairs": [one for name, cells in columns for one in (name, cells | labels)], "layout": layout}
     if is_a(value, "pandas", "Series"):
-        labels = labels_of(value.index)
+        labels = series_labels(value)
         named = {"name": encoded(value.name), "index": index_of(value.index), "dtype": dtype_of(value)}
         return {"items": each(value.tolist(), None, path), "layout": {"kind": "series", **named}} | labels
     if is_a(value, "pandas", "Index"):
