@@ -14,6 +14,8 @@ def class_at(threshold: float, cuts: Sequence[Cut], calls_predict: bool) -> tupl
         shares = [one for one in cut.numbers if one is not None and 0 < one < 1]
         return shares if cut.is_of_a_column else [one for one in shares if one != threshold]
 
+    unclear = [cut for cut in cuts if cut.is_unclear and cut.is_of_a_score and threshold in cut.numbers]
+    cuts = [cut for cut in cuts if not cut.is_unclear]
     cuts = [cut for cut in cuts if not cut.has_bins or len(others_of(cut)) + (threshold in cut.numbers) == 1]
     right = [cut for cut in cuts if threshold in cut.numbers and not cut.is_of_a_column]
     right = [cut for cut in right if cut.is_of_a_score] or right
@@ -26,6 +28,8 @@ def class_at(threshold: float, cuts: Sequence[Cut], calls_predict: bool) -> tupl
         return 1, tie.at
     if right and len(others) != 1:
         return 0, right[0].at  # With two other thresholds or more, it tries many.
+    if not others and (deciding := next((cut for cut in unclear if not cut.only_looks), None)):
+        raise NotJudged(say("it tests for a low score, and which class that gets is not clear"), deciding.at)
     if not others:
         raise NotThere(say("it compares no score with a threshold"))
     other, cut = next(reversed(others.items()))

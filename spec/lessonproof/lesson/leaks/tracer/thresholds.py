@@ -113,7 +113,8 @@ class Thresholds:
         if isinstance(parent, (ast.BoolOp, ast.BinOp, *COMPREHENSIONS)):
             return self.only_looks(parent)
         is_counted = called(parent) in COUNTS or getattr(parent, "attr", "") in COUNTS
-        return is_counted or isinstance(parent, ast.Subscript | ast.comprehension)
+        is_set = isinstance(getattr(parent, "ctx", None), ast.Store)  # As in `guesses[p < 0.5] = 0`.
+        return is_counted or (isinstance(parent, ast.Subscript | ast.comprehension) and not is_set)
 
     def noted(self, threshold: ast.expr, node: ast.expr, includes_tie: bool, is_sure: bool) -> ast.expr:
         known = self.constant(threshold)
@@ -132,12 +133,13 @@ class Thresholds:
         is_a_record = "best" in ast.unparse(threshold) and isinstance(self.parents[node], ast.If)
         if is_drawn or is_a_record or called(score) == "abs" or not (is_sure or self.constant(threshold)):
             return
-        if order in (ast.Gt, ast.GtE) or gives_zero(self.parents[node]):
-            noted = self.noted(threshold, node, order in (ast.GtE, ast.Lt), is_sure)
-            key = getattr(getattr(score, "slice", None), "value", None)
-            is_named = isinstance(score, ast.Attribute) or isinstance(key, str)
-            self.cuts[-1].is_of_a_column = is_named and not is_sure
-            node.left, node.comparators[0] = (noted, right) if is_mirrored else (left, noted)
+        leads_to_zero = gives_zero(self.parents[node])
+        noted = self.noted(threshold, node, (order in (ast.GtE, ast.LtE)) != leads_to_zero, is_sure)
+        key = getattr(getattr(score, "slice", None), "value", None)
+        is_named = isinstance(score, ast.Attribute) or isinstance(key, str)
+        self.cuts[-1].is_of_a_column = is_named and not is_sure
+        self.cuts[-1].is_unclear = order in (ast.Lt, ast.LtE) and not leads_to_zero
+        node.left, node.comparators[0] = (noted, right) if is_mirrored else (left, noted)
 
     def watch_call(self, node: ast.Call) -> None:
         name = called(node)

@@ -62,6 +62,7 @@ class Cut(Noted):
     is_of_a_score: bool = False  # Its names say that a model's score is compared.
     is_of_a_column: bool = False  # It compares a field that has a name of its own, and no score's.
     has_bins: bool = False  # Its numbers are the edges of bins.
+    is_unclear: bool = False  # It tests for a low score, and which class that gets cannot be told.
     only_looks: bool = False  # The outcome is counted or picks rows, and is no class.
 
 
