@@ -221,3 +221,22 @@ def test_whatever_the_edit_a_fix_changes_only_output_and_confirmed_numbers(tmp_p
         author.prints(output).fix()
         start = re.escape(f"```python\nprint('''{output}''')\n```\n\n```text\n")
         assert re.fullmatch(start + r"[^`]*```\n\n" + gap.join(free) + "\n", author.path.read_text("utf-8"))
+
+
+def test_an_answer_by_value_confirms_no_source_that_has_a_close_rival(tmp_path):
+    grid = "depth 2 train 0.878 test 0.900\ndepth 4 train 0.904 test 0.880\ndepth 8 train 0.961 test 0.847"
+    author = Author(tmp_path, grid, "The best test accuracy is 0.900, at depth 2.")
+    author.answers("0.900", "2")
+    assert "2" in [written for written, _ in author.prints(grid.replace("0.900", "0.860")).asked()]
+
+
+def test_the_figure_that_printed_a_number_stays_a_choice_beside_one_with_no_address(tmp_path):
+    output = "quantile 2.87\ntop 7.96\ncaught 0.940"
+    author = Author(tmp_path, output, "The highest messages average 7.96 links.")
+    ((_, choices),) = author.prints(output.replace("7.96", "7.36")).asked()
+    assert choices[0] == "7.36" and author.asked()[0][1][0] == "7.36"
+
+
+def test_a_size_that_the_code_sets_is_offered_though_it_looks_like_a_year(check_text):
+    result = check_text("We draw 2000 customers.\n\n```python\nN = 2000\n```\n")
+    assert [one["choices"][0]["source"] for one in result["unconfirmed"]] == ['variable("N")']

@@ -32,6 +32,7 @@ from .suggest.ranker import Guess
 MOST_CHOICES, MOST_RIVALS, MOST_PLACES = 5, 4, 8
 FAINTEST = 0.003  # A less likely source is not shown.
 SURE = 8  # How many times as likely as an unknown source.
+CLEAR = 2 / 3  # The share of a text's chance that its source must have, to be plainly the one.
 RIVAL = 0.05  # A source is kept beside a likelier one that gives the same, down to this share of its chance.
 ROLES = {
     "greatest": say("the greatest"),
@@ -196,8 +197,10 @@ class Chooser:
         choices = []
         for (text, _), own in sorted(groups.items(), key=lambda pair: -sum(chance for chance, _ in pair[1])):
             rivals = dict.fromkeys(source for chance, source in own if chance >= RIVAL * own[0][0])
-            # If the likeliest has no address, a lesser one must not stand in for it.
-            sources = [source for source in rivals if source] if own[0][1] else []
-            is_weak = sum(chance for chance, _ in own) < SURE * unknown
-            choices.append(replace(self.choice(text, sources[:MOST_RIVALS]), is_weak=is_weak))
+            sources = [source for source in rivals if source][:MOST_RIVALS]
+            # If the likeliest has no address, a lesser one is only suggested.
+            choice = self.choice(text, sources) if own[0][1] else Choice(text, (), tuple(sources))
+            total = sum(chance for chance, _ in own)
+            meant = sum(chance for chance, source in own if source in choice.sources)
+            choices.append(replace(choice, is_weak=total < SURE * unknown or meant < CLEAR * total))
         return choices[:MOST_CHOICES]

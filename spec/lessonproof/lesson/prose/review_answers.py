@@ -42,7 +42,7 @@ def by_value(question: Question, typed: str) -> Choice | None:
         text = spell(mention, value)
     sourced = (one for one in question.choices if one.sources != (NO_RESULT,))
     found = next((one for one in sourced if value_of(one.text, language) == value), Choice(text))
-    is_one_of_many = bool(found.others) and not ONE_FIGURE.fullmatch(found.sources[0])
+    is_one_of_many = bool(found.others) and not any(map(ONE_FIGURE.fullmatch, found.sources))
     is_plain = question.choices[:1] == (found,) and not found.is_weak and not is_one_of_many
     is_chance = not is_plain and len(re.sub(r"\D", "", text).lstrip("0")) < TELLING_DIGITS
     return replace(found, text=text, written=typed if suffixed else None, is_chance=is_chance)

@@ -65,6 +65,11 @@ def is_a_size(figure: Figure) -> bool:
     return not figure.labels.keys().isdisjoint({"rows", "size", "range", "n", "test", "total"})
 
 
+def is_set_in_code(figure: Figure) -> bool:
+    """Whether a line such as `ROWS = 2000` sets it. Prose equals a smaller one by chance too often."""
+    return figure.origin == "variable" and bool(figure.text) and figure.value >= 100
+
+
 def nearest(figures: dict[Figure, None] | Sequence[Figure], mention: Mention, count: int) -> list[Figure]:
     return sorted(figures, key=lambda one: abs(mention.sentence.blocks_before - 0.75 - one.block))[:count]
 

@@ -13,7 +13,7 @@ from ...model.sentences import Mention
 from ..figures.figure import Figure
 from ..figures.history import History, digits_apart
 from .context_words import EARLIER, IN_CLAUSE, TIME, Wording
-from .index import MOST_ALIKE, Index, fit_of, is_a_size, nearest
+from .index import MOST_ALIKE, Index, fit_of, is_a_size, is_set_in_code, nearest
 from .readings import Operation, Reading, operations_on, readings_of
 
 Features = dict[str, float]
@@ -389,6 +389,7 @@ class Number:
         found += filter(None, (self.missing(one) for one in self.in_view if one not in self.fitting))
         if self.mention.word or is_a_date_or_time(self.mention):  # Some variable holds any such number.
             unnamed = {one for one in self.fitting if not one.is_shown and not self.agreement(one)}
+            unnamed = {one for one in unnamed if not is_set_in_code(one)}
             found = [one for one in found if unnamed.isdisjoint(one.figures)]
         return found if is_a_date_or_time(self.mention) else [*found, *self.worked_out()]
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from ...model.sentences import Mention, Sentence
 from ..figures.history import History
 from .context_words import BESIDE, Wording
-from .index import Index
+from .index import Index, is_set_in_code
 from .meanings import Candidate, Number, is_a_date_or_time, numbers_of
 
 WEIGHTS = Path(__file__).with_name("weights.toml")
@@ -19,7 +19,8 @@ OFFER_WORDS_FROM = 0.1
 ASK_WORDS_FROM = 0.01  # The fit has few number words that are results, and underrates them.
 # Where nothing has changed. True lessons have many numbers of unknown source, so a miss counts more.
 WARN_FROM, MISS_COUNTS, WARN_SLIGHT_FROM = 0.65, 3, 0.3
-# For a named seed or another lesson's figure. The fit has too few of those, so this chance is set.
+# For a named seed, a size that the code sets, or another lesson's figure.
+# The fit has too few of those, so this chance is set.
 POINTED_TO = 0.8
 Neighbours = Callable[[], dict[str, History]]  # The other lessons of the folder, by their file names.
 
@@ -180,8 +181,11 @@ class Ranker:
             pointed = [one for one in seeds if one.fits]
             if not pointed and not guess.source:
                 pointed = [one for one in seeds if one.features.get("misses the seed")]
-        elif number and mention.digits >= 3 and not guess.source:
-            pointed = list(self.in_other_lessons(number))
+        elif number and not guess.source:
+            sizes = [one for one in number.fitting if is_set_in_code(one) and one.value == mention.value]
+            pointed = [number.quoting(one, number.fitting[one]) for one in sizes]
+            if not pointed and mention.digits >= 3:
+                pointed = list(self.in_other_lessons(number))
         if not pointed:
             return guess
         first = [(POINTED_TO / len(pointed), one) for one in pointed]
