@@ -37,3 +37,41 @@ def test_output_with_a_remark_is_left_to_its_author(check_text, shown):
 def test_output_of_an_earlier_format_is_replaced(check_text, shown):
     assert check_text(lesson(shown), "--fix")["ok"]
     assert Path("lesson.md").read_text("utf-8") == lesson("accuracy 85%\nrecall 0.7\n")
+
+
+def after_prose(lead_in, fence, shown):
+    return f"```python\nprint('accuracy 0.85')\n```\n\n{lead_in}\n\n```{fence}\n{shown}```\n"
+
+
+@pytest.mark.parametrize("fence", ["", "text"])
+@pytest.mark.parametrize(
+    "lead_in",
+    [
+        "The paper reports this instead:",
+        "That prints our figure. The paper has:",
+        "Makaledeki sonuç:\n\n<!-- sayfa üç -->",
+    ],
+)
+def test_a_block_that_may_be_a_quotation_is_left_to_its_author(check_text, lead_in, fence):
+    text = after_prose(lead_in, fence, "accuracy 0.91\n")
+    result = check_text(text, "--fix")
+    assert not result["ok"] and "may be a quotation" in result["out"]
+    assert Path("lesson.md").read_text("utf-8") == text
+
+
+@pytest.mark.parametrize(
+    ("lead_in", "fence", "shown"),
+    [
+        ("This prints:", "", "accuracy 0.91\n"),
+        ("Kodun çıktısı şöyle:", "text", "accuracy 0.91\n"),
+        ("Run it.\n\nOutput:", "", "accuracy 0.91\n"),
+        ("Run it.\n\n**SONUÇ**", "", "accuracy 0.91\n"),
+        ("Run it.", "output", "accuracy 0.91\n"),
+        ("Run it.", "text", ""),
+    ],
+)
+def test_a_block_after_prose_is_replaced_if_it_is_called_output_or_is_empty(
+    check_text, lead_in, fence, shown
+):
+    assert check_text(after_prose(lead_in, fence, shown), "--fix")["ok"]
+    assert Path("lesson.md").read_text("utf-8") == after_prose(lead_in, fence, "accuracy 0.85\n")

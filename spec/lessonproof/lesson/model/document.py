@@ -55,6 +55,7 @@ Trait = Literal[
     "any-spacing",  # Output whose lines may break anywhere.
     "any-message",  # Code whose exception may say anything.
     "doubtful",  # Output that may be the author's own text.
+    "unannounced",  # Output after prose that does not say so. It may be a quotation.
     "code-like",  # Output that may be code which later code needs.
     "first-part",  # Output that goes on in another block, after a picture.
     "continued",  # A traceback in a block of its own, below what the code printed first.

@@ -93,4 +93,8 @@ def hazard(lesson: Lesson, block: Block, shown: Region, printed: str) -> Text | 
         return say("some of it may be prose or code")
     if not block.apart and "doubtful" not in block.traits:
         old = [line for line in old if may_be_the_authors(line, is_extra=len(old) > len(new))]
-    return None if all_could_be_printed(old, new) else say("some of it may be prose or code")
+    if not all_could_be_printed(old, new):
+        return say("some of it may be prose or code")
+    if "unannounced" in block.traits and old:
+        return say('it may be a quotation; if it is this code\'s output, write "Output:" above it')
+    return None

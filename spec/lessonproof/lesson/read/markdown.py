@@ -16,11 +16,13 @@ from .markdown_parts import PYTHON, Listing, read_parts, split_front_matter
 from .prompts import has_prompts, read_prompts
 
 SHELLS = {"bash", "sh", "shell", "zsh", "powershell"}
+NAMED_OUTPUT = {"output", "stdout"}
 # As knitr and jupytext mark it on a fence's opening line.
 NOT_EVALUATED = re.compile(r"\beval *= *F(?:ALSE|alse)?\b|\.noeval\b|\bactive[-=](?!\S*ipynb)")
 # An inline expression of Quarto or MyST. The third branch skips other code spans, which may quote one.
 EXPRESSION = re.compile(r"`\{python\} ([^`]+)`|\{eval\}`([^`]+)`|(`+)[^`].*?(?<!`)\3(?!`)", re.DOTALL)
 PICTURE = re.compile(r"!\[.*\]\(.*\)(?:\{.*\})?", re.DOTALL)
+SPEAKS_OF_OUTPUT = re.compile(r"\b(?:output|print|çıktı|yazdır)[^.!?]*\W*\Z", re.IGNORECASE)
 COMMENT = re.compile("<!--(.*?)-->", re.DOTALL)
 
 
@@ -71,6 +73,11 @@ def has_more_output(later: Sequence[Region | Listing]) -> bool:
     return False
 
 
+def is_announced(listing: Listing, lead_in: str) -> bool:
+    """Whether the fence's name, or the sentence just above it, says that it holds output."""
+    return listing.language in NAMED_OUTPUT or is_label(lead_in) or bool(SPEAKS_OF_OUTPUT.search(lead_in))
+
+
 def code_of(listing: Listing, marked: set[Trait], has_output: bool) -> Region:
     traits = marked | traits_of_options(listing.info)
     if listing.is_quartos:
@@ -91,6 +98,7 @@ def output_of(listing: Listing, traits: set[Trait]) -> Region:
 def read_regions(parts: list[Region | Listing], has_cells: bool) -> Iterator[Region | Flaw]:
     """Beside cells, a plain `python` fence is an illustration and is not run."""
     waiting: Listing | None = None  # Code whose output has not come yet.
+    lead_in = ""  # The last paragraph since that code.
     after_listing = after_output = False
     marked: set[Trait] = set()  # By a comment just above.
     skips_the_rest = False
@@ -98,6 +106,7 @@ def read_regions(parts: list[Region | Listing], has_cells: bool) -> Iterator[Reg
         if isinstance(part, Region):
             if part.kind == "heading" and not is_label(part.readable):
                 waiting = None
+            lead_in = part.readable.strip("> \n") or lead_in
             comments = COMMENT.findall(part.text)
             marked = {trait for comment in comments for trait in traits_of_comment(comment)}
             skips_the_rest |= any("doctest-skip-all" in comment for comment in comments)
@@ -117,7 +126,7 @@ def read_regions(parts: list[Region | Listing], has_cells: bool) -> Iterator[Reg
             marked |= traits_of_options(part.options)
             yield from read_prompts(part, marked | {"skip"} if skips_the_rest else marked)
         elif part.language in PYTHON and (part.is_cell or not has_cells):
-            waiting = part
+            waiting, lead_in = part, ""
             yield code_of(part, marked, has_output=following is not None and following.is_plain)
         elif part.language in PYTHON:
             waiting = None
@@ -127,10 +136,12 @@ def read_regions(parts: list[Region | Listing], has_cells: bool) -> Iterator[Reg
             is_doubtful |= isinstance(earlier, Listing) and earlier.language not in PYTHON
             if has_more_output(parts[place + 1 : place + 3]):
                 marked.add("first-part")
+            if lead_in and not is_announced(part, lead_in):
+                marked.add("unannounced")
             yield output_of(part, marked | {"doubtful"} if is_doubtful else marked)
         elif after_output and is_traceback(part):
             yield output_of(part, marked | {"continued"})
-        elif part.is_plain and not waiting and (after_listing or part.language in ("output", "stdout")):
+        elif part.is_plain and not waiting and (after_listing or part.language in NAMED_OUTPUT):
             yield output_of(part, marked | {"orphan"})
         elif part.is_plain:
             yield part.lines.region("prose", part.first, part.end)  # A quotation: its numbers count as prose.
