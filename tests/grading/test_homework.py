@@ -106,6 +106,12 @@ def test_a_right_answer_passes_in_any_style(tmp_path):
     assert [outcome.message for outcome in grade.checks] == [""] * 8
 
 
+@pytest.mark.parametrize("path", sorted(HERE.glob("solutions/homework/*.py")), ids=lambda path: path.stem)
+def test_the_benchmarks_solutions_are_right(tmp_path, example, path):
+    grade = graded(path.read_bytes(), copy_course(tmp_path, None))
+    assert [outcome.status for outcome in grade.checks] == ["passed"] * 5
+
+
 def test_each_kind_of_mistake_comes_with_short_code_that_only_it_fails(tmp_path):
     wrong = RIGHT + "\n".join(MISTAKES)  # With no last newline.
     for outcome, words in zip(

@@ -25,12 +25,12 @@ class Voter(dict):
         self["k"] = k
 
     def fit(self, points, labels):
-        self["signs"] = {tuple(point): 2 * label - 1 for point, label in zip(points, labels)}
+        self["signs"] = [(tuple(point), 2 * label - 1) for point, label in zip(points, labels)]
         return self
 
     def predict(self, points):
         def lead(point):
-            order = sorted(self["signs"], key=lambda other: sum((a - b) ** 2 for a, b in zip(point, other)))
-            return sum(map(self["signs"].get, order[: self["k"]]))
+            order = sorted(self["signs"], key=lambda one: sum((a - b) ** 2 for a, b in zip(point, one[0])))
+            return sum(sign for _, sign in order[: self["k"]])
 
         return tuple(1.0 if lead(point) > 0 else 0.0 for point in points)

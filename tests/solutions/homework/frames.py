@@ -13,8 +13,8 @@ def confusion(labels, scores, threshold):
 
 
 def folds(rows, count):
-    numbers = sorted(place % count for place in range(len(rows)))
-    return [fold for _, fold in pd.Series(rows).groupby(numbers)]
+    numbers = pd.Series(sorted(place % count for place in range(len(rows))))
+    return [pd.Series(rows)[numbers == number] for number in range(count)]
 
 
 class Voter:
