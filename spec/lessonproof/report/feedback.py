@@ -11,7 +11,7 @@ LONGEST_SHOWN = 4000  # Characters of a `reproduce` that are printed unasked.
 FAULTY = say("The grader or its machine failed on a check, so this is not a finished grade. Grade it again.")
 MORE = say("--verbose explains every failed check.")
 PASTE = say("To see it on the smallest input found, paste this at the end of your file and run it:")
-CRASHED = say("it gave no result")
+CRASHED = say("gave no result")
 SAFEGUARDS = {
     "time": say("time"),
     "output": say("output size"),
