@@ -104,9 +104,9 @@ def run(arguments: Namespace) -> int:
         out.save_state(terms.seed)
         class_run = ClassRun(terms, Store(out.state, terms, workers.versions), workers)
         earlier = earlier_entries(out.record, students)
+        most = markable(terms)
         stale = {
-            who: why_stale(who, earlier[who], marks[who], works[who], markable(terms))
-            for who in marks.keys() & earlier
+            who: why_stale(who, earlier[who], marks[who], works[who], most) for who in marks.keys() & earlier
         }
         graded = grade_all(class_run, students, marks, stale)
 

@@ -68,16 +68,19 @@ def each(items: Iterable[Any], objects: Objects | None = None, path: tuple[int, 
     return [item if type(item) in PLAIN else encoded(item, objects, path) for item in items]
 
 
+def is_numbered(index: Any) -> bool:
+    return index.dtype.kind in "iub" and index.name is None
+
+
 def labels_of(index: Any) -> dict[str, Any]:
     """The index, if rows are to be compared by it. An unnamed one of numbers, or one of floats, is not."""
-    is_a_count = index.dtype.kind in "iub" and index.name is None
-    is_of_labels = len(index) and index.is_unique and not is_a_count and index.dtype.kind != "f"
+    is_of_labels = len(index) and index.is_unique and not is_numbered(index) and index.dtype.kind != "f"
     return {"labels": each(index)} if is_of_labels else {}
 
 
 def series_labels(series: Any) -> dict[str, Any]:
     """Whole numbers in an unnamed index may be classes or just count the rows. `value_counts` has classes."""
-    if series.index.dtype.kind in "iub" and series.index.name is None and series.index.is_unique:
+    if is_numbered(series.index) and series.index.is_unique:
         return {"labels": each(series.index), "may_count_rows": series.name not in ("count", "proportion")}
     return labels_of(series.index)
 
