@@ -43,13 +43,15 @@ def after_prose(lead_in, fence, shown):
     return f"```python\nprint('accuracy 0.85')\n```\n\n{lead_in}\n\n```{fence}\n{shown}```\n"
 
 
-@pytest.mark.parametrize("fence", ["", "text"])
 @pytest.mark.parametrize(
-    "lead_in",
+    ("lead_in", "fence"),
     [
-        "The paper reports this instead:",
-        "That prints our figure. The paper has:",
-        "Makaledeki sonuç:\n\n<!-- sayfa üç -->",
+        ("The paper reports this instead:", ""),
+        ("That prints our figure. The paper has:", "text"),
+        ("An older version prints:", "text"),
+        ("With 0.5 it prints:", "text"),
+        ("Makaledeki kodun çıktısı:", ""),
+        ("Makaledeki sonuç:\n\n<!-- sayfa üç -->", "text"),
     ],
 )
 def test_a_block_that_may_be_a_quotation_is_left_to_its_author(check_text, lead_in, fence):
@@ -62,7 +64,7 @@ def test_a_block_that_may_be_a_quotation_is_left_to_its_author(check_text, lead_
 @pytest.mark.parametrize(
     ("lead_in", "fence", "shown"),
     [
-        ("This prints:", "", "accuracy 0.91\n"),
+        ("We score the model. This prints:", "", "accuracy 0.91\n"),
         ("Kodun çıktısı şöyle:", "text", "accuracy 0.91\n"),
         ("Run it.\n\nOutput:", "", "accuracy 0.91\n"),
         ("Run it.\n\n**SONUÇ**", "", "accuracy 0.91\n"),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ...language.labels import plain
 from ...system.magics import has_magics
 from ...system.syntax import parse
 from ..model.document import Flaw, Lesson, Region, Trait
@@ -22,7 +23,10 @@ NOT_EVALUATED = re.compile(r"\beval *= *F(?:ALSE|alse)?\b|\.noeval\b|\bactive[-=
 # An inline expression of Quarto or MyST. The third branch skips other code spans, which may quote one.
 EXPRESSION = re.compile(r"`\{python\} ([^`]+)`|\{eval\}`([^`]+)`|(`+)[^`].*?(?<!`)\3(?!`)", re.DOTALL)
 PICTURE = re.compile(r"!\[.*\]\(.*\)(?:\{.*\})?", re.DOTALL)
-SPEAKS_OF_OUTPUT = re.compile(r"\b(?:output|print|çıktı|yazdır)[^.!?]*\W*\Z", re.IGNORECASE)
+# All the words of a sentence that announces output. Any other may mean a quotation: "R prints:".
+OUTPUT_WORDS = {"output", "outputs", "prints", "cikti", "ciktisi", "ciktiyi", "yazdirir"}
+OTHER_WORDS = """above as below cell code following follows gives here is it its running that the this which
+asagidaki bu gibidir hucre hucrenin kod kodun olur soyle soyledir su sudur sunu verir"""
 COMMENT = re.compile("<!--(.*?)-->", re.DOTALL)
 
 
@@ -75,7 +79,11 @@ def has_more_output(later: Sequence[Region | Listing]) -> bool:
 
 def is_announced(listing: Listing, lead_in: str) -> bool:
     """Whether the fence's name, or the sentence just above it, says that it holds output."""
-    return listing.language in NAMED_OUTPUT or is_label(lead_in) or bool(SPEAKS_OF_OUTPUT.search(lead_in))
+    if listing.language in NAMED_OUTPUT or is_label(lead_in):
+        return True
+    last_sentence = re.split(r"[.!?]\s+(?=\w)", lead_in)[-1]
+    words = {plain(word) for word in re.findall(r"[\w\u0300-\u036f]+", last_sentence)}
+    return bool(words & OUTPUT_WORDS) and words <= OUTPUT_WORDS.union(OTHER_WORDS.split())
 
 
 def code_of(listing: Listing, marked: set[Trait], has_output: bool) -> Region:
