@@ -1,7 +1,9 @@
 import contextlib
+import gc
 import json
 import os
 import shutil
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +16,11 @@ from lessonproof.lesson.run.runner import Runner
 
 ROOT = Path(__file__).parent.parent
 os.environ.pop("GITHUB_ACTIONS", None)  # The tests' findings are not for the log of a CI that runs them.
+os.environ["OMP_NUM_THREADS"] = "1"  # The tests use every core already, and idle threads of NumPy's spin.
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or the garbage collector keeps going through all of pandas and scikit-learn.
 
 
 @dataclass
@@ -29,6 +36,13 @@ def cache_of_the_tests(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture
+def tmp_path():
+    """pytest's own folders pile up side by side, and each further run of a lesson would link to them all."""
+    with tempfile.TemporaryDirectory(prefix="test-", ignore_cleanup_errors=True) as name:
+        yield Path(name).resolve()
 
 
 @pytest.fixture

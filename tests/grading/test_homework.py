@@ -122,37 +122,46 @@ def test_each_kind_of_mistake_comes_with_short_code_that_only_it_fails(tmp_path)
         assert not raises(OTHER_STYLE + outcome.reproduce), outcome
 
 
-def test_a_series_is_compared_by_its_labels(tmp_path):
-    right = "import pandas\ndef tally(items): return pandas.Series(items).value_counts().sort_index()\n"
-    checks = "def try_tally(implementation, rng): return implementation.tally(rng.choices('abc', k=9))"
-    course = homework(tmp_path, right, checks)
-    assert graded(right.replace(".sort_index()", ".sort_index()[::-1]"), course).score == 1
-    mislabelled = right.replace(".sort_index()", ".sort_index().pipe(lambda s: s.set_axis(s.index[::-1]))")
-    (outcome,) = graded(mislabelled, course).checks
-    assert raises(mislabelled + outcome.reproduce) and not raises(right + outcome.reproduce)
+# For each function: its input, the solution, another right answer and a wrong one.
+SERIES = {
+    "by_letter": (
+        "rng.choices('abc', k=9)",
+        "s.value_counts().sort_index()",
+        "s.value_counts().sort_index()[::-1]",
+        "s.value_counts().sort_index().pipe(lambda s: s.set_axis(s.index[::-1]))",
+    ),
+    "by_number": (
+        "rng.choices(range(3), k=9)",
+        "s.value_counts()",
+        "pandas.Series(collections.Counter(s))",
+        "s.value_counts().reset_index(drop=True)",
+    ),
+    "by_group": (
+        "rng.choices(range(3), k=9)",
+        "s.groupby(s.values).size()",
+        "s.value_counts(ascending=True)",
+        "s.value_counts().reset_index(drop=True)",
+    ),
+    "in_order": ("rng.sample(range(99), 9)", "s.sort_values()", "s.sort_values(ignore_index=True)", "s"),
+}
 
 
-@pytest.mark.parametrize("solution", ["classes.value_counts()", "classes.groupby(classes.values).size()"])
-def test_a_series_of_numbered_classes_is_compared_by_its_labels_too(tmp_path, solution):
-    def tally(result):
-        imports = "import collections, pandas"
-        return f"{imports}\ndef tally(items):\n    classes = pandas.Series(items)\n    return {result}\n"
+def test_a_series_is_compared_by_its_labels_and_a_sorted_one_by_its_order(tmp_path):
+    def module(column):
+        return "import collections, pandas\n" + "".join(
+            f"def {name}(items): s = pandas.Series(items); return {row[column]}\n"
+            for name, row in SERIES.items()
+        )
 
-    checks = "def try_tally(implementation, rng): return implementation.tally(rng.choices(range(3), k=9))"
-    course = homework(tmp_path, tally(solution), checks)
-    for right in ("classes.value_counts(ascending=True)", "pandas.Series(collections.Counter(items))"):
-        assert graded(tally(right), course).score == 1
-    wrong = tally("classes.value_counts().reset_index(drop=True)")
-    (outcome,) = graded(wrong, course).checks
-    assert raises(wrong + outcome.reproduce) and not raises(tally(solution) + outcome.reproduce)
-
-
-def test_a_sorted_series_is_held_to_its_order_whatever_its_row_numbers(tmp_path):
-    right = "import pandas\ndef rank(items): return pandas.Series(items).sort_values()\n"
-    checks = "def try_rank(implementation, rng): return implementation.rank(rng.sample(range(99), 9))"
-    course = homework(tmp_path, right, checks)
-    assert graded(right.replace("sort_values()", "sort_values(ignore_index=True)"), course).score == 1
-    assert graded(right.replace(".sort_values()", ""), course).score == 0
+    solution, right, wrong = map(module, (1, 2, 3))
+    checks = "".join(
+        f"def try_{name}(implementation, rng): return implementation.{name}({row[0]})\n"
+        for name, row in SERIES.items()
+    )
+    course = homework(tmp_path, solution, checks)
+    assert graded(right, course).score == len(SERIES)
+    for outcome in graded(wrong, course).checks:
+        assert raises(wrong + outcome.reproduce) and not raises(solution + outcome.reproduce), outcome
 
 
 LENDS_A_MODEL = """

@@ -58,7 +58,8 @@ def test_an_accident_in_one_function_fails_that_function_alone(body, cause):
         "while True:\n    try: input()\n    except: pass",
     ],
 )
-def test_an_accident_at_top_level_costs_a_note(tail):
+def test_an_accident_at_top_level_costs_a_note(monkeypatch, tail):
+    monkeypatch.setattr("lessonproof.grading.sandbox.session.STATEMENT_SECONDS", 0.5)
     statuses, _, grade = outcomes(f"{PLAIN}{tail}\n", timeout=1)
     assert statuses == ["passed"] * 3
     assert [f"x.py:{PLAIN.count(chr(10)) + 1}" in note for note in grade.notes] == [True]

@@ -131,7 +131,7 @@ def lesson(code, rest):
         ("a.md", lesson("print('It is 3 here.')", "```\n\nIt is 4 here.\n\n```"), "mistyped"),
         ("a.md", lesson("print(1, 2, 3, sep='\\n')", "```text\n5\n...\n```"), "cut it short"),
         ("a.md", lesson("import os; print(os.urandom(9).hex())", "```text\nab\n```"), "reproducible"),
-        ("a.md", lesson("print('x' * 999_990)", "```text\n1\n```"), "longer than the limit"),
+        ("a.md", lesson("print('x' * 990)", "```text\n1\n```"), "longer than the limit"),
         ("a.txt", "Ders\n\nprint(1)\n\n2\n\nkeep me\n", "may be prose"),
         ("a.txt", "Ders\n\nw = [1]\nprint('w =', w)\n\nw = [2]\n\nw.pop()\n", "prose or code"),
         ("a.md", lesson("print(1)", "```text\n2\nrows = 9\n```"), "prose or code"),
@@ -141,7 +141,8 @@ def lesson(code, rest):
     ],
     ids=lambda value: value[:20],
 )
-def test_what_is_not_surely_output_needs_a_person(check_text, tmp_path, name, content, cause):
+def test_what_is_not_surely_output_needs_a_person(check_text, tmp_path, monkeypatch, name, content, cause):
+    monkeypatch.setattr("lessonproof.lesson.read.lines.MAX_CHARACTERS", 1000)
     result = check_text(content, "--fix", name=name)
     (task,) = result["tasks"]
     assert (result["status"], result["ok"]) == (1, False)

@@ -82,5 +82,5 @@ def package_version(package: str, libraries: tuple[str, ...]) -> str:
 
 def names_to_install(modules: Sequence[str]) -> list[str]:
     """`scikit-learn` for `sklearn`. Python's own modules are left out."""
-    installed = importlib.metadata.packages_distributions()
+    installed = importlib.metadata.packages_distributions() if modules else {}  # It reads every package.
     return [name for module in modules for name in installed.get(module.partition(".")[0], [])[:1]]

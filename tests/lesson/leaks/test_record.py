@@ -108,7 +108,10 @@ def test_adopt_warns_of_a_leak_that_is_there_before_the_split(cli, tmp_path):
 
 def test_a_fit_is_found_under_a_magic_and_may_be_meant(check_text):
     cells = [
-        "from sklearn.dummy import DummyRegressor as D\nX = [[n] for n in range(40)]\nX_test = X[20:]",
+        "class D:\n"
+        "    def fit(self, X, y):\n        self.mean = sum(x for x, in X) / len(X)\n        return self\n"
+        "    def score(self, X, y):\n        return sum(x - self.mean for x, in X)\n"
+        "X = [[n] for n in range(40)]\nX_test = X[20:]",
         "\n%%time\nm = D()\nm.fit(X, X)\nm.score(X_test, X_test);",
         "D().fit(X, X).score(X_test, X_test);  # lessonproof: leak",
     ]

@@ -13,7 +13,6 @@ from lessonproof.lesson.fix.edits import fixed_lesson
 
 SET_UP = """import asyncio, os, subprocess, sys, numpy as np, pandas as pd
 from IPython.display import HTML, JSON, Latex, Markdown, clear_output, display
-from sklearn.linear_model import Ridge
 n = 4242"""
 # Each shows the figure 4242.
 CELLS = {
@@ -28,7 +27,7 @@ CELLS = {
     "wide table": "pd.DataFrame({f'a_long_column_{k}': [n] for k in range(14)})",
     "long table": "pd.DataFrame({'a': [n] * 99})",
     "styled table": "pd.DataFrame({'a': [n]}).style.format('{:.1f}')",
-    "estimator": "Ridge(alpha=n)",
+    "estimator": "from sklearn.linear_model import Ridge\nRidge(alpha=n)",
     "HTML": "HTML(f'<p>n is <b>{n}</b></p>')",
     "Markdown": "Markdown(f'n is **{n}**')",
     "LaTeX": "Latex(f'$n = {n}$')",
@@ -80,8 +79,11 @@ def test_it_passes_and_each_changed_figure_fails_and_is_fixed(checker, executed)
     nbformat.validate(nbformat.reads(fixed.decode(), 4))
     assert checker.check(path, fixed).findings == () and not re.search(rb"\b4243\b", fixed)
 
+    set_up, table = notebook["cells"][0], notebook["cells"][list(CELLS).index("wide table") + 1]
+    cells = [set_up]
     for form in ("text/plain", "text/html"):
-        stale = copy.deepcopy(notebook)
-        data = stale["cells"][list(CELLS).index("wide table") + 1]["outputs"][0]["data"]
+        cells.append(copy.deepcopy(table) | {"id": form[-4:]})
+        data = cells[-1]["outputs"][0]["data"]
         data[form] = "".join(data[form]).replace("4242", "4243", 1)
-        assert not checker.check(path, json.dumps(stale).encode()).ok
+    report = checker.check(path, json.dumps(notebook | {"cells": [*cells, table]}).encode())
+    assert {finding.cell for finding in report.findings if finding.severity == "error"} == {2, 3}

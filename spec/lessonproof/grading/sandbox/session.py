@@ -22,6 +22,7 @@ from .child import wire
 from .pipes import Died, OutOfTime, Process, install_harness
 
 START_SECONDS = 60
+STATEMENT_SECONDS = 5  # The least that a top-level statement gets.
 IMPORT_SECONDS = 30  # A large library that is not yet compiled takes many seconds.
 CALLS_IN_ALL = 20  # A whole submission may take as long as this many calls at the limit.
 SKIPS_BEFORE_CAUTION, MAX_SKIPS, MAX_NOTES = 2, 6, 8
@@ -156,7 +157,7 @@ class Session:
     def load(self) -> None:
         """Starts the child and loads the code. A statement that hangs or ends it is skipped next time."""
         process = self.launch()
-        patience = max(self.timeout / 3, 5)
+        patience = max(self.timeout / 3, STATEMENT_SECONDS)
         left = 3 * patience
         running = wire.Running(wire.Place(0, 1, 0), imports=True)
         try:
