@@ -150,11 +150,11 @@ def test_turkish_feedback_has_turkish_parts_and_protections(cli, tmp_path):
 
 
 def sampled_mistakes():
-    """Every sixth of each rule and name; bench/fairness.py runs them all."""
+    """Every twelfth of each rule and name; bench/fairness.py runs them all."""
     groups = {}
     for name, mistake in MISTAKES.items():
         groups.setdefault((mistake["rule"], mistake["name"]), []).append(name)
-    return [name for group in groups.values() for name in group[::6]]
+    return [name for group in groups.values() for name in group[::12]]
 
 
 @pytest.mark.parametrize("mistake", sampled_mistakes())

@@ -57,26 +57,47 @@ def test_a_lesson_under_another_title_is_told_of_its_ledger(recheck):
     assert report.ledger is None and "the ledger `naive-bayes`" in str(report.findings[0].message)
 
 
+def text_of(mark):
+    return mark.region.text[mark.start : mark.end]
+
+
+def mistyped(mark):
+    return text_of(mark)[:-1] + str((int(text_of(mark)[-1]) + 1) % 10)
+
+
 @pytest.mark.sweep
-@pytest.mark.parametrize("kind", ["output", "numerals", "words"])
 @pytest.mark.parametrize("name", NAMES)
-def test_any_one_changed_number_fails_at_its_line(recheck, name, kind):
+def test_each_changed_figure_of_the_output_fails_at_its_line(recheck, name):
+    """They are changed all at once, as each check of stale output runs the lesson again."""
+    marks = [mark for mark in recheck(f"{name}.txt").marks if mark.kind == "output"]
+
+    def change(text):
+        lines = text.split("\n")
+        for mark in marks:
+            row = mark.region.line_at(mark.start) - 1
+            column = len(mark.region.text[: mark.end].split("\n")[-1])
+            lines[row] = lines[row][: column - 1] + mistyped(mark)[-1] + lines[row][column:]
+        return "\n".join(lines)
+
+    lines = [mark.region.line_at(mark.start) for mark in marks]
+    assert sorted(error.line for error in errors(recheck(f"{name}.txt", change))) == sorted(lines)
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("kind", ["numerals", "words"])
+@pytest.mark.parametrize("name", NAMES)
+def test_any_one_changed_number_of_the_prose_fails_at_its_line(recheck, name, kind):
     marks = [mark for mark in recheck(f"{name}.txt").marks if mark.kind == kind]
-    texts = [mark.region.text[mark.start : mark.end] for mark in marks]
     chance = random.Random(1)
-    for mark, old in zip(marks, texts):
-        if kind == "words":
-            changes = ["otuz"]
-        else:
-            changes = [old[:-1] + str((int(old[-1]) + 1) % 10)]
-            if kind == "numerals":
-                value = parse_numeral(old, "tr").value
-                changes.append(
-                    chance.choice([text for text in texts if parse_numeral(text, "tr").value != value])
-                )
+    for mark in marks:
+        changes = ["otuz"]
+        if kind == "numerals":
+            value = parse_numeral(text_of(mark), "tr").value
+            others = [text for text in map(text_of, marks) if parse_numeral(text, "tr").value != value]
+            changes = [mistyped(mark), chance.choice(others)]
         for new in changes:
             found = errors(recheck(f"{name}.txt", replacing(mark, new)))
-            assert [error.line for error in found] == [mark.region.line_at(mark.start)], (old, new)
+            assert [error.line for error in found] == [mark.region.line_at(mark.start)], (text_of(mark), new)
 
 
 @pytest.mark.parametrize("name", NAMES)
