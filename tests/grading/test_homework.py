@@ -586,3 +586,15 @@ def mean(xs):
 """
     course = homework(tmp_path, MEAN, OF_MEAN.partition("def try_model")[0])
     assert graded(pools, course, confinement=method if method == "landlock" else None).score == 1
+
+
+def test_a_list_that_both_the_check_and_the_submission_change_has_both_changes(tmp_path):
+    solution = "def make(): return [1]\ndef push(items): items.append(3)\ndef total(items): return sum(items)"
+    check = """
+def test_it(implementation):
+    items = implementation.make()
+    items.append(2)
+    implementation.push(items)
+    assert implementation.total(items) == 6
+"""
+    assert graded(solution, homework(tmp_path, solution, check)).score == 1

@@ -65,11 +65,10 @@ class Exchange(NamedTuple):
 
 
 class Received(NamedTuple):
-    """Data that came from the child, with its place there and its contents when it last crossed."""
+    """Data that came from the child. `remote` has its place there and its contents when it last crossed."""
 
     value: Any
     remote: Remote
-    described: dict[str, Any]
 
 
 class Link:
@@ -167,7 +166,10 @@ class Link:
         for place, after in changed.items():
             write_back(given[place], self.received(Remote(self, owner.subject, label, call, after)))
             if source := self.sources.get(id(given[place])):
-                self.sources[id(given[place])] = source._replace(described=after)
+                # If the check had changed it, the child got a copy, which now has a handle of its own.
+                self.sources[id(given[place])] = Received(
+                    given[place], replace(source.remote, described=after)
+                )
         for lent, attributes in [(at_end_of(route, given), set_on) for route, set_on in reply.attributes]:
             for key, after in attributes.items() if has_attributes(lent) else ():
                 vars(lent)[key] = self.received(Remote(self, owner.subject, f"{label}: {key}", call, after))
@@ -201,7 +203,7 @@ class Link:
             if self.plain or isinstance(value, set):
                 return value
             value = tied(value, remote)
-        self.sources[id(value)] = Received(value, remote, described)
+        self.sources[id(value)] = Received(value, remote)
         return value
 
     def library_value(self, described: dict[str, Any]) -> Any:
@@ -217,9 +219,9 @@ class Link:
             return value._remote
         if not (source := self.sources.get(id(value))):
             return None
-        then = self.library_value(source.described)
+        then = self.library_value(source.remote.described)
         if then is None:
-            is_same = repr(decoded(source.described)) == repr(decoded(encoded(value)))
+            is_same = repr(decoded(source.remote.described)) == repr(decoded(encoded(value)))
         else:
             is_same = repr(encoded(then)) == repr(encoded(value))
         return source.remote if is_same else None
@@ -269,7 +271,7 @@ class Link:
 
     @property
     def gave_arrays(self) -> bool:
-        return any("layout" in one.described and "items" in one.described for one in self.sources.values())
+        return any({"layout", "items"} <= one.remote.described.keys() for one in self.sources.values())
 
     def accident_behind(self, error: BaseException) -> Accident | None:
         """What the submission did that made a check's own code, or a library's, raise this error."""
