@@ -1,16 +1,15 @@
 """The instructor's own solution in this process, to see that a check means the same behind the stand-in."""
 
-import ast
 import contextlib
 import sys
 import types
 import warnings
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
 
 from ...course.failure import Failure
 from ...language.text import Text, say
+from ..sandbox.child import serve, wire
 from ..sandbox.session import Session
 from .check_files import forget_modules
 
@@ -25,17 +24,15 @@ def unserved(failure: Failure) -> Text:
     )
 
 
+def heed_ctrl_c(reply: wire.Reply) -> None:
+    """The loader goes on after any exception, and only reports it."""
+    if isinstance(reply, wire.Raised) and "KeyboardInterrupt" in reply.classes:
+        raise KeyboardInterrupt
+
+
 @lru_cache(maxsize=1)
 def loaded_solution(session: Session) -> types.ModuleType:
-    """Loads it as the child does, leaving out top-level statements that fail or have hung."""
-    module = sys.modules[MODULE] = types.ModuleType(MODULE)
-    module.__file__ = str(session.scratch / "work" / session.program.file)
-    vars(module)["display"] = lambda *_, **__: None
-    for unit, (name, source) in enumerate(session.program.units):
-        for statement in ast.parse(source).body:
-            if (unit, statement.lineno, statement.col_offset) not in session.skip:
-                run(statement, name, vars(module))
-    return module
+    return serve.load(session.job(), heed_ctrl_c)
 
 
 @contextlib.contextmanager
@@ -49,6 +46,7 @@ def solution_module(session: Session) -> Iterator[types.ModuleType]:
         mock.patch.dict("os.environ", MPLBACKEND="Agg"),
         mock.patch.object(sys, "stdin", None),
         mock.patch.object(sys, "path", [str(folder), *sys.path]),
+        mock.patch("builtins.display", serve.display, create=True),
         warnings.catch_warnings(action="ignore"),
     ):
         sys.modules[MODULE] = module = loaded_solution(session)
@@ -57,8 +55,3 @@ def solution_module(session: Session) -> Iterator[types.ModuleType]:
         finally:
             del sys.modules[MODULE]
             forget_modules(folder, known)
-
-
-def run(statement: ast.stmt, name: str, namespace: dict[str, Any]) -> None:
-    with contextlib.suppress(Exception, SystemExit):
-        exec(compile(ast.Module([statement], []), name, "exec", dont_inherit=True), namespace)

@@ -84,20 +84,12 @@ def slips(node: ast.AST) -> Iterator[ast.AST]:
         yield ast.Pass()
 
 
-class Swap(ast.NodeTransformer):
-    def __init__(self, old: ast.AST, new: ast.AST) -> None:
-        self.old, self.new = old, new
-
-    def visit(self, node: ast.AST) -> ast.AST:
-        return self.new if node is self.old else self.generic_visit(node)
-
-
 def mutants(module: ast.Module, statement: ast.stmt) -> Iterator[Mutant]:
     """The module with one slip each, within a function or class of it, in the order of the source."""
     inside = ast.walk(statement) if isinstance(statement, ast.FunctionDef | ast.ClassDef) else ()
     nodes = [node for node in inside if isinstance(node, ast.expr | ast.stmt)]
     for node in sorted(nodes, key=lambda node: (node.lineno, node.col_offset)):
         for slip in slips(node):
-            whole, old = copy.deepcopy((module, node))
-            source = ast.unparse(Swap(old, slip).visit(whole))
+            # The copy takes the slip for the node's copy, as if that had been made already.
+            source = ast.unparse(copy.deepcopy(module, memo={id(node): slip}))
             yield Mutant(node.lineno, shorten(ast.unparse(node), 60), shorten(ast.unparse(slip), 60), source)

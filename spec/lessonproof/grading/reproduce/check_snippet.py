@@ -4,13 +4,12 @@ It serves where the check works on a result before comparing it, so that several
 """
 
 import ast
-import textwrap
 from collections.abc import Iterator
 
 from ...course.solution import names_in
 from ...system.syntax import names_set_by
 from .compare import Difference
-from .snippet import INDENT, OPENING, difference_source
+from .snippet import difference_source, framed
 
 
 def needed_for(name: str, source: str) -> Iterator[str]:
@@ -31,5 +30,4 @@ def check_snippet(source: str, name: str, parameters: list[str], seed: str, foun
     lines += (
         [line for line in difference_source(found, "result") if line != "result = result"] if found else []
     )
-    body = textwrap.indent("\n".join(lines), INDENT)
-    return f"{OPENING}\ndef reproduce():\n{body}\n\nreproduce()\n"
+    return framed(lines)

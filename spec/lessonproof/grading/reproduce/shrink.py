@@ -1,6 +1,7 @@
 """Makes a mismatch smaller: fewer calls, fewer rows, smaller settings, and fewer columns that vary."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from ...kit import OutsideContract
@@ -75,14 +76,6 @@ def cut(calls: Calls, call: Call, lists: dict[int, Any]) -> Iterator[Calls]:
         yield with_arguments(calls, call, rows)
 
 
-def in_turns(sources: list[Iterator[Calls]]) -> Iterator[Calls]:
-    while sources:
-        source = sources.pop(0)
-        if candidate := next(source, None):
-            yield candidate
-            sources.append(source)
-
-
 def is_table(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(row, dict) for row in value)
 
@@ -98,7 +91,8 @@ def fewer_rows(calls: Calls) -> Iterator[Calls]:
             sources.append(
                 cut(calls, call, {place: one for place, one in columns.items() if len(one) == length})
             )
-    return in_turns(sources)
+    for turn in zip_longest(*sources):
+        yield from filter(None, turn)
 
 
 def smaller_settings(calls: Calls) -> Iterator[Calls]:

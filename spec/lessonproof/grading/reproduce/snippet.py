@@ -231,8 +231,13 @@ def expecting(kind: str, call: str) -> list[str]:
     return ["try:", INDENT + call, f"except {kind}:", f"{INDENT}pass"]
 
 
-def snippet(mismatch: Mismatch) -> str:
+def framed(lines: list[str], run: str = "reproduce()") -> str:
     """The code to paste. It is a function, so that its names cannot replace the student's own."""
+    body = textwrap.indent("\n".join(lines), INDENT)
+    return f"{OPENING}\ndef reproduce():\n{body}\n\n{run}\n"
+
+
+def snippet(mismatch: Mismatch) -> str:
     owners = [call for call in mismatch.calls if any(call in other.needs for other in mismatch.calls)]
     objects = {}
     for number, call in enumerate(owners, start=1):
@@ -250,10 +255,6 @@ def snippet(mismatch: Mismatch) -> str:
             lines += expecting(answer.raises, source)
         else:
             lines.append(f"{objects[call]} = {source}" if call in objects else source)
-    body = textwrap.indent("\n".join(lines), INDENT)
-    run = (
-        "assert len({reproduce() for _ in range(20)}) == 1"
-        if mismatch.symptom == Unsteady()
-        else "reproduce()"
-    )
-    return f"{OPENING}\ndef reproduce():\n{body}\n\n{run}\n"
+    if mismatch.symptom == Unsteady():
+        return framed(lines, "assert len({reproduce() for _ in range(20)}) == 1")
+    return framed(lines)

@@ -114,10 +114,8 @@ class Chooser:
         for address in ADDRESS.findall(" ".join(choice.sources[:1])):
             figures, figure = self.figures.locate(address)
             if figure.place:
-                line, start = (
-                    figures.stages[figure.block].output.split("\n")[figure.place[0]],
-                    figure.place[1],
-                )
+                number, start = figure.place
+                line = figures.stages[figure.block].output.split("\n")[number]
                 end = start + len(figure.text.removesuffix("%"))
                 excerpts.append(Excerpt(line[:start], line[start:end], line[end:]))
         return excerpts

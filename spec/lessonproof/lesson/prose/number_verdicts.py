@@ -285,10 +285,8 @@ class NumberJudge:
         """Whether a fix was cut short: the ledger has the new number, and the lesson the old one."""
         if self.without_a_value(mention, entry):
             return False
-        old, new = (
-            self.earlier(entry.sources[0]),
-            evaluate_number(entry.sources[0], self.chooser.lookup).value,
-        )
+        source = entry.sources[0]
+        old, new = self.earlier(source), evaluate_number(source, self.chooser.lookup).value
         listed = said_by(entry, mention.sentence.language)
         return old is not None and mention.numeral.fits(old) and listed.fits(new)
 

@@ -154,10 +154,8 @@ class Settings:
         """Whether the sentence names the figure's row. A number that is about to change names nothing."""
         figure = self.figures.at(address)
         others = [one for _, own in self.rankings(mention, address) for one in own]
-        wording, lost = (
-            Wording(mention, ()),
-            {number_label(one.value) for one in moving if one is not mention},
-        )
+        wording = Wording(mention, ())
+        lost = {number_label(one.value) for one in moving if one is not mention}
         said = {label for label in figure.labels.keys() - lost if wording.repeats(label)}
         return not any(said <= other.labels.keys() for other in others)
 

@@ -14,6 +14,7 @@ import pickle
 import sys
 import traceback
 import types
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -23,6 +24,7 @@ from .attributes import Lent
 from .imports import ImportGuard
 from .values import ancestry, encoded, unfolded
 
+Report = Callable[[wire.Reply], None]
 objects: dict[int, Any] = {}  # By their handles.
 
 
@@ -141,21 +143,21 @@ def left_out(statement: ast.stmt, place: wire.Place, job: wire.Job) -> bool:
     return job.cautious_from is not None and place > job.cautious_from and runs_code(statement)
 
 
-def load(job: wire.Job, channel: Channel) -> types.ModuleType:
+def load(job: wire.Job, report: Report) -> types.ModuleType:
     suppliers = [wire.Supplier(**fields) for fields in job.suppliers]
     own = range(suppliers[0].units.start if suppliers else len(job.units))
-    module = load_file("submission", job.file, own, job, channel)
+    module = load_file("submission", job.file, own, job, report)
     for number, supplier in enumerate(suppliers):
         wanted = [name for name in supplier.names if name in supplier.stubs or name not in vars(module)]
         if wanted:
             file = os.path.join(job.folder, supplier.file)
             sys.path.append(os.path.dirname(file))
-            other = vars(load_file(f"submission_{number}", file, supplier.units, job, channel))
+            other = vars(load_file(f"submission_{number}", file, supplier.units, job, report))
             vars(module).update({name: other[name] for name in wanted if name in other})
     return module
 
 
-def load_file(module_name: str, file: str, units: range, job: wire.Job, channel: Channel) -> types.ModuleType:
+def load_file(module_name: str, file: str, units: range, job: wire.Job, report: Report) -> types.ModuleType:
     """One statement at a time, so that an accident at top level costs only that statement."""
     module = sys.modules[module_name] = types.ModuleType(module_name)
     module.__file__, module.__package__, module.__path__ = file, module_name, [os.getcwd()]
@@ -166,13 +168,13 @@ def load_file(module_name: str, file: str, units: range, job: wire.Job, channel:
             place = wire.Place(unit, statement.lineno, statement.col_offset)
             if left_out(statement, place, job):
                 continue
-            channel.send(wire.Running(place, starts_with_an_import(statement)))
+            report(wire.Running(place, starts_with_an_import(statement)))
             try:
                 code = compile(ast.Module([statement], []), name, "exec", flags, dont_inherit=True)
                 flags |= code.co_flags & __future__.annotations.compiler_flag
                 exec(code, vars(module))
             except BaseException as error:
-                channel.send(describe(error, job, f"{name}:{statement.lineno}"))
+                report(describe(error, job, f"{name}:{statement.lineno}"))
     return module
 
 
@@ -215,7 +217,7 @@ def main() -> None:
     if job.forbidden:
         ImportGuard(job.forbidden, job.libraries).install()
     channel.send(wire.Started())
-    module = load(job, channel)
+    module = load(job, channel.send)
     channel.send(wire.Loaded([name for name in vars(module) if isinstance(name, str)]))
     while True:
         order = channel.receive()

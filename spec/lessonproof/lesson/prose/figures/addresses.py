@@ -90,10 +90,6 @@ class Figures:
         return table
 
     def find(self, origin: Any, name: str, terms: Terms) -> list[Figure]:
-        if terms.get("lesson"):
-            other = self.elsewhere().get(terms["lesson"])
-            return other.find(origin, name, terms | {"lesson": ""}) if other else []
-
         address = repr((origin, name, terms))
         if address not in self.found:
             self.found[address] = self.search(origin, name, terms)
@@ -170,11 +166,12 @@ class Figures:
                     terms=", ".join(TERMS),
                 )
             )
-        found = self.find(ast.unparse(call.func), str(names[0]), terms)
-        if not found:
+        home = self.elsewhere().get(str(terms["lesson"])) if terms.get("lesson") else self
+        found = home.find(ast.unparse(call.func), str(names[0]), terms) if home else []
+        if not home or not found:
             raise Unfound(say("the code no longer gives {address}", address=address))
         if len({figure.value for figure in found}) > 1:
-            named = "; ".join(self.describe(figure, terms) for figure in found[:3])
+            named = "; ".join(home.describe(figure) for figure in found[:3])
             raise Unfound(
                 say(
                     "{address} now fits {count} figures: {named}",
@@ -183,11 +180,7 @@ class Figures:
                     named=named,
                 )
             )
-        return self.home_of(terms), found[0]
+        return home, found[0]
 
-    def home_of(self, terms: Terms) -> "Figures":
-        return self.elsewhere()[terms["lesson"]] if terms.get("lesson") else self
-
-    def describe(self, figure: Figure, terms: Terms) -> str:
-        address = self.home_of(terms).address_of(figure)
-        return f"{figure.text or format(figure.value, '.6g')} ({address or figure.name})"
+    def describe(self, figure: Figure) -> str:
+        return f"{figure.text or format(figure.value, '.6g')} ({self.address_of(figure) or figure.name})"

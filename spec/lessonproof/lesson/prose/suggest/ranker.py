@@ -132,13 +132,13 @@ class Guess:
         return fitting[0][1] if sum(chance for chance, _ in fitting) > 0.5 else None
 
 
-def wordings_of(sentences: Sequence[Sentence], skipped: Callable[[Mention], bool]) -> Iterator[Wording]:
+def wordings_of(sentences: Sequence[Sentence]) -> Iterator[Wording]:
     for place, sentence in enumerate(sentences):
         earlier = (
             sentences[place - 1].tokens if place and sentences[place - 1].region is sentence.region else ()
         )
         for mention in sentence.mentions:
-            if not (mention.is_doubtful or skipped(mention)):
+            if not (mention.is_doubtful or mention.is_marked):
                 yield Wording(mention, earlier)
 
 
@@ -152,7 +152,7 @@ class Ranker:
 
     @cached_property
     def numbers(self) -> dict[Mention, Number]:
-        wordings = list(wordings_of(self.sentences, lambda mention: mention.is_marked))
+        wordings = list(wordings_of(self.sentences))
         return {number.mention: number for number in numbers_of(wordings, self.history)}
 
     @cached_property
