@@ -1,5 +1,4 @@
 import contextlib
-import gc
 import json
 import os
 import shutil
@@ -17,10 +16,6 @@ from lessonproof.lesson.run.runner import Runner
 ROOT = Path(__file__).parent.parent
 os.environ.pop("GITHUB_ACTIONS", None)  # The tests' findings are not for the log of a CI that runs them.
 os.environ["OMP_NUM_THREADS"] = "1"  # The tests use every core already, and idle threads of NumPy's spin.
-
-
-def pytest_collection_finish():
-    gc.freeze()  # Or the garbage collector keeps going through all of pandas and scikit-learn.
 
 
 @dataclass

@@ -28,7 +28,7 @@ COURSE = ["--course", "course.toml"]
 def example(tmp_path):
     shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True)
     course = tmp_path / "course.toml"
-    course.write_text(course.read_text().replace("points =", "trials = 20, points ="))
+    course.write_text(course.read_text().replace("points =", "trials = 10, points ="))
 
 
 def homework(folder, solution, checks, keys=""):

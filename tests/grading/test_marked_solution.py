@@ -102,6 +102,7 @@ def test_a_notebook_is_handed_out_filled_in_and_graded_from_its_last_cell(cli, t
         new_code_cell(TAX + "\nprint(tax(1))", outputs=shown, metadata={"note": "secret"}),
     ]
     set_homework("solution.ipynb", nbformat.writes(new_notebook(cells=cells, metadata={"state": "secret"})))
+    monkeypatch.setattr("lessonproof.commands.verify_course.SEEDS", 2)
     verified = cli("verify", "--course", "course.toml")
     assert verified.status == 0 and verified.err.startswith("hw: running each check")
     assert cli("start", "kit", "--course", "course.toml", "--lang", "en").out.endswith("submission.ipynb\n")

@@ -170,7 +170,7 @@ def homework(tmp_path):
     """A submission with one mistake in the pack's part, and the course's own function right."""
     assignment = """
         [assignment.hw]
-        points = { data = 40 }
+        points = { decide = 6, make_rng = 34 }
         checks = [{ file = "test_mine.py", points = 10, rule = "R1" }]
     """
     (tmp_path / "course.toml").write_text(f'format = 1\nextends = "m27"\n{RULE}{textwrap.dedent(assignment)}')

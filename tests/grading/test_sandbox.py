@@ -130,12 +130,13 @@ STARTER = "".join(
         ),
         ({"report.pdf": "%PDF"}, "no notebook, and no Python file"),
         ({"x.py": PLAIN, "../x.py": ""}, "leaves the folder"),
-        ({"x.py": PLAIN + "#" * 51 * 2**20}, "past the limit"),
+        ({"x.py": PLAIN + "#" * 2**20}, "past the limit"),
         ({"x.zip": "not a zip"}, "cannot be read"),
     ],
     ids=["renamed", "notebook", "nested", "modules", "no code", "escape", "too large", "broken"],
 )
-def test_the_module_is_found_by_its_content(cli, tmp_path, files, cause):
+def test_the_module_is_found_by_its_content(cli, tmp_path, monkeypatch, files, cause):
+    monkeypatch.setattr("lessonproof.grading.submission.unpack.MAX_MEGABYTES", 1)
     (tmp_path / "work.zip").write_bytes(zipped(files))
     called = cli("grade", "work.zip", "--part", "data", "--seed", "1")
     assert f"work: {0 if cause else 20}/20" in called.out and cause in called.out

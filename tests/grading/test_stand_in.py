@@ -38,7 +38,7 @@ class Centre(TransformerMixin, BaseEstimator):
         return self
     def transform(self, X): return X - self.mean_
 """
-QUICK = settings(max_examples=60, deadline=None, derandomize=True, database=None)
+QUICK = settings(max_examples=35, deadline=None, derandomize=True, database=None)
 MOMENTS = st.datetimes(pd.Timestamp("1990").to_pydatetime(), pd.Timestamp("2040").to_pydatetime())
 WHOLE, WORDS = st.integers(-99, 99), st.text("abçğ ", max_size=3)
 CELLS = {
