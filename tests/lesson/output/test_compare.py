@@ -13,6 +13,7 @@ RESPELLED = {
     "scalars that wrap": ("{'a': 1, 'b': 7}", "{'a': np.int64(1),\n 'b': np.int64(7)}", "7"),
     "record": ("('a', 7, 2.)", "np.void(('a', 7, 2.0), dtype=[('n', '<U1')])", "7"),
     "array's type": ("array([7, 2], dtype=int64)", "array([7, 2])", "7"),
+    "array's shape": ("array([7, ..., 2])", "array([7, ..., 2], shape=(1500,))", "7"),
     "exponents": ("[ 7.00000000e+09]", "[7.e+09]", "7"),
     "index": ("Int64Index([7], dtype='int64')", "Index([7], dtype='int64')", "7"),
     "class": ("<class 'pandas.core.series.Series'> 7", "<class 'pandas.Series'> 7", "7"),
@@ -20,6 +21,8 @@ RESPELLED = {
     "counts": ("a  7\nName: kind, dtype: int64", "kind\na  7\nName: count, dtype: int64", "7"),
     "estimator": ("Ridge(alpha=7, copy_X=True,\n  tol=0.001)", "Ridge(alpha=7)", "7"),
     "axes": ("7\n<matplotlib.axes._subplots.AxesSubplot at 0x7f001122>", "7\n<Axes: >", "7"),
+    "title": ("7\n<matplotlib.text.Text at 0x7f001122>", "7\nText(0.5, 1.0, 'Depth 3')", "7"),
+    "title's place": ("Text(0.5,1,'Depth 7')", "Text(0.5, 1.0, 'Depth 7')", "7"),
     "sparse": (OLD_SPARSE, NEW_SPARSE, "7"),
     "twelve digits": ("7199.33041606\n5204.60513858", "7199.330416057473\n5204.605138576858", "7199"),
     "noise about zero": ("7 1.3e-16", "7 -2.2e-17", "7 "),
@@ -50,6 +53,7 @@ def test_a_respelling_is_one_warning_and_hides_no_result(case):
         ("-1", "1", ["error"]),
         ("p 1.5e-30", "p 1.5e-40", ["error"]),
         ("id 3e999", "id 7e512", ["error"]),
+        ("array([1, ..., 2], shape=(1500,))", "array([1, ..., 2], shape=(1200,))", ["error"]),
         ("Ridge(alpha=3)", "Ridge()", ["error"]),
         ("Ridge()", "Ridge(alpha=3)", ["error"]),
         ("0  1\ndtype: int64", "0  1\ndtype: float64", ["error"]),
@@ -57,6 +61,20 @@ def test_a_respelling_is_one_warning_and_hides_no_result(case):
 )
 def test_what_is_and_is_not_a_difference(written, printed, expected):
     assert severities(written, printed) == expected
+
+
+@pytest.mark.parametrize(
+    ("written", "printed", "is_stale"),
+    [
+        ("['1.csv', 'week-2.csv']", "['week-2.csv', '1.csv']", False),
+        ("a1.csv data/2.csv", "data/2.csv a1.csv", False),
+        ("a.csv 10\nb.csv 20", "b.csv 20\na.csv 10", False),
+        ("a.csv 10\nb.csv 20", "a.csv 20\nb.csv 10", True),
+        ("[[40, 3],\n [9, 52]]", "[[40, 9],\n [3, 52]]", True),
+    ],
+)
+def test_files_may_be_listed_in_any_order_but_keep_their_numbers(written, printed, is_stale):
+    assert compare(written, printed, "for name in os.listdir(): ...").is_stale == is_stale
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ Each rule blanks what may differ, and keeps every position, so that what is left
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from ...language.text import Text, say
 
@@ -19,35 +18,26 @@ NEW_SPARSE = re.compile(
 )
 BARE_POINT = re.compile(r"\d\.\s*[,\])]|\d\.e[-+]")
 
-
-@dataclass(frozen=True)
-class Respelling:
-    """A change in a library's spelling. Every group of the pattern is blanked before comparing."""
-
-    cause: Text
-    pattern: str
-
-
 NUMPY = say("NumPy's spelling")
 PANDAS = say("pandas' spelling")
+MATPLOTLIB = say("matplotlib's spelling")
+# Only newer versions print an array's shape and a title's words. If both texts have it, it is a result.
+ADDITIONS = [
+    (NUMPY, r"\b(shape=\([\d, ]*\))(?=\s*[,)])"),
+    (MATPLOTLIB, r"(\bText\([-\d.e ]+,[-\d.e ]+, ?'[^'\n]*'\))"),
+]
+# Each cause with its pattern. Every group of the pattern is blanked before comparing.
 RESPELLINGS = [
-    Respelling(NUMPY, r"\b((?:np|numpy)\.(?:float|u?int|str_|complex)\d*\()[^()]*(\))"),
-    Respelling(NUMPY, r"\b(np\.(?:void|record)\()\(.*\)(,\s+dtype=\[[^\]]*\]\))"),
-    Respelling(NUMPY, r"\b(np\.)(?:True|False)(_)"),
-    Respelling(NUMPY, r"\b(dtype=(?:bool|int32|int64)|shape=\([\d, ]*\))(?=\s*[,)])"),
-    Respelling(
-        PANDAS, r"\b(Int64|UInt64|Float64)Index\(|(pandas\.(?:core\.\w+\.)?)|\bdatetime64\[([mun]?s)\b"
-    ),
-    Respelling(
-        PANDAS, r"\bdtype(?:: |=|\()'?(object|str|string|O|int32|int64)\b|\b(object|str)(?=\(\d+\)| *$)"
-    ),
-    Respelling(PANDAS, r"(memory usage: .*|Freq: [\w-]+,|freq='[\w-]+'|^dtypes: .*)"),
-    Respelling(
-        say("matplotlib's spelling"),
-        r"(<(?:matplotlib|mpl_toolkits|seaborn|Axes|(?:a list of|\w*Container object of) )[^<>]*>)"
-        r"|(\bText\([-\d.e ]+,[-\d.e ]+, ?'[^'\n]*'\))",
-    ),
-    Respelling(say("Python's spelling"), r"""\b(u)(?=['"])|(?<=\d)(L)\b|<(type|class) '"""),
+    (NUMPY, r"\b((?:np|numpy)\.(?:float|u?int|str_|complex)\d*\()[^()]*(\))"),
+    (NUMPY, r"\b(np\.(?:void|record)\()\(.*\)(,\s+dtype=\[[^\]]*\]\))"),
+    (NUMPY, r"\b(np\.)(?:True|False)(_)"),
+    (NUMPY, r"\b(dtype=(?:bool|int32|int64))(?=\s*[,)])"),
+    (PANDAS, r"\b(Int64|UInt64|Float64)Index\(|(pandas\.(?:core\.\w+\.)?)|\bdatetime64\[([mun]?s)\b"),
+    (PANDAS, r"\bdtype(?:: |=|\()'?(object|str|string|O|int32|int64)\b|\b(object|str)(?=\(\d+\)| *$)"),
+    (PANDAS, r"(memory usage: .*|Freq: [\w-]+,|freq='[\w-]+'|^dtypes: .*)"),
+    (MATPLOTLIB, r"(<(?:matplotlib|mpl_toolkits|seaborn|Axes|(?:a list of|\w*Container object of) )[^<>]*>)"),
+    (MATPLOTLIB, r"\bText\(([-\d.e ]+,[-\d.e ]+),"),
+    (say("Python's spelling"), r"""\b(u)(?=['"])|(?<=\d)(L)\b|<(type|class) '"""),
 ]
 
 
@@ -94,9 +84,10 @@ def without_sparse_matrices(written: str, printed: str) -> tuple[str, str]:
 
 def respellings(written: str, printed: str, code: str) -> Iterator[tuple[Text, str, str]]:
     """Each cause, with both texts as they are once it and those before it are set aside."""
-    for rule in RESPELLINGS:
-        written, printed = without(rule.pattern, written), without(rule.pattern, printed)
-        yield rule.cause, written, printed
+    added = [one for one in ADDITIONS if len(re.findall(one[1], written)) != len(re.findall(one[1], printed))]
+    for cause, pattern in added + RESPELLINGS:
+        written, printed = without(pattern, written), without(pattern, printed)
+        yield cause, written, printed
     written = without_defaults(written, printed)
     yield say("an estimator's spelling"), written, printed
     written, printed = without_count_labels(written, printed)

@@ -21,6 +21,7 @@ FULL_PRECISION = 12  # Significant digits; a float printed with this many may dr
 ROUNDING_NOISE = Fraction(1, 10**14)
 MAX_LINED_UP = 300  # Changed lines. Lining up takes quadratic time, so more are paired in their order.
 LISTS_A_FOLDER = re.compile(r"\b(?:[ir]?glob|listdir|scandir|iterdir)\(")
+BARE_NUMBER = re.compile(r"(?<![\w./\\'\"-])-?\.?\d")  # Not within a file's name.
 MAX_NAMED = 40  # Of one line's wrong numerals; naming each in a huge list takes quadratic time.
 
 
@@ -212,7 +213,9 @@ def is_same_listing(written: str, printed: str, code: str) -> bool:
     """Whether both list the same files. They come in the disk's order unless the code sorts them."""
     if not LISTS_A_FOLDER.search(code) or "sort" in code:
         return False
-    return Counter(re.findall(r"[^\s,\[\]]+", written)) == Counter(re.findall(r"[^\s,\[\]]+", printed))
+    # A number belongs to the name beside it, so a line that has one must stay whole.
+    entry = r"\S(?:.*\S)?" if BARE_NUMBER.search(written) else r"[^\s,\[\]]+"
+    return Counter(re.findall(entry, written)) == Counter(re.findall(entry, printed))
 
 
 def compare(written_text: str, printed_text: str, code: str = "") -> Comparison:
