@@ -58,3 +58,16 @@ def test_a_write_that_fails_half_way_loses_nothing(old, tmp_path):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert old.read_text() == "the old text"
+
+
+def test_an_autograder_replaces_only_an_autograder(cli, tmp_path):
+    for other in (
+        b"format = 1",
+        files.zipped({"ada.py": ""}),
+        files.zipped({"run_autograder": "", "setup.sh": ""}),
+    ):
+        (tmp_path / "target").write_bytes(other)
+        called = cli("gradescope", "target")
+        assert called.status == 2 and "would overwrite" in called.err
+        assert (tmp_path / "target").read_bytes() == other
+    assert [cli("gradescope", "new.zip").status for _ in range(2)] == [0, 0]

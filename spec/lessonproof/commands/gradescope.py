@@ -12,7 +12,7 @@ from ..course.loader import installed
 from ..grading.exam.terms import terms_from
 from ..report.templating import render
 from ..system.code_versions import names_to_install
-from ..system.files import write_atomically, zipped
+from ..system.files import require_replaceable, write_atomically, zipped
 from .autograder import UNFINISHED, AutograderOptions, GradescopeResults
 
 SCRIPTS = ("setup.sh", "run_autograder")
@@ -39,6 +39,7 @@ def sources(exam: Exam) -> Iterator[tuple[str, bytes | str]]:
 
 
 def run(arguments: Namespace) -> int:
+    require_replaceable(Path(arguments.path), "autograder")
     # The checks are tried here, where a slip in them is seen, and not first by a student.
     terms = terms_from(vars(arguments), [])
     exam, course, language = terms.spec, terms.course, terms.language

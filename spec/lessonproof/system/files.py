@@ -19,7 +19,8 @@ MEGABYTE = 2**20
 UNIX = 3  # How a zip says that its files have Unix modes.
 PAGE_SIGN = b'<meta name="generator" content="lessonproof">'
 CONFLICT = re.compile(r"^<{7} .*\n(?=(?s:.*?)^>{7} )", re.MULTILINE)
-ReportKind = Literal["html", "lessons", "submissions"]  # A page, or JSON results by the key of their list.
+# A page, a Gradescope zip, or JSON results by the key of their list.
+OutputKind = Literal["html", "autograder", "lessons", "submissions"]
 
 
 def read_bytes(path: Path, megabytes: int) -> bytes:
@@ -114,26 +115,29 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         ) from error
 
 
-def is_report(content: bytes, kind: ReportKind) -> bool:
+def is_ours(content: bytes, kind: OutputKind) -> bool:
     if kind == "html":
         return PAGE_SIGN in content[:1024]
     try:
+        if kind == "autograder":
+            names = zipfile.ZipFile(io.BytesIO(content)).namelist()
+            return "run_autograder" in names and "lessonproof/pyproject.toml" in names
         results = json.loads(content)
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError, NotImplementedError, zipfile.BadZipFile):
         return False
     return isinstance(results, dict) and "schema" in results and kind in results
 
 
-def require_replaceable(path: Path, kind: ReportKind) -> None:
-    """A report replaces only an empty file or a report of its kind: `--html *.md` must not eat a lesson."""
+def require_replaceable(path: Path, kind: OutputKind) -> None:
+    """We replace only an empty file or our own of that kind: `--html *.md` must not eat a lesson."""
     if path.is_dir():
         raise InputError(say("{path}: cannot be written: it is a folder", path=path))
     if not path.is_file() or path.parts[:2] == ("/", "dev"):  # /dev/stdout may lead to a file.
         return
     content = read_bytes(path, 500)
-    if content.strip() and not is_report(content, kind):
+    if content.strip() and not is_ours(content, kind):
         raise InputError(
-            say("{path}: the report would overwrite this file, which is no such report", path=path)
+            say("{path}: this would overwrite a file of another kind; give a new name", path=path)
         )
 
 
