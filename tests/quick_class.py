@@ -31,12 +31,12 @@ class QuickClass:
         self.folder, self.out, self.mended = folder, folder / "grades", 0
 
     def points(self, passed, terms):
-        checks = terms.spec.checks_in(terms.parts)
+        checks = terms.exam.checks_in(terms.parts)
         return [check.points * (n < passed + self.mended) for n, (_, check) in enumerate(checks)]
 
     def run_task(self, task):
         (source,) = task.submission.files.values()
-        exam, points = task.terms.spec, self.points(int(source.split()[0]), task.terms)
+        exam, points = task.terms.exam, self.points(int(source.split()[0]), task.terms)
         outcomes = []
         for (rule, check), earned in zip(exam.checks_in(task.terms.parts), points):
             status, part = "passed" if earned else "failed", exam.part_of(check)

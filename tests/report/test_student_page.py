@@ -26,7 +26,7 @@ def test_a_crash_is_headed_by_no_rule_and_a_wrong_result_by_its_own():
     page, grade = page_for("def decide(p): return typo\ndef make_rng(seed): return lambda: 0.5")
     headings = [Markup(one).striptags() for one in re.findall("<h3>.*</h3>", page)]
     assert headings == ["1. make_rng DO9: One table, one shuffle", "2. decide gave no result"]
-    assert "threshold" not in explain(grade.mistakes[1].first, Terms(1).spec, "en") and "&lt;code" not in page
+    assert "threshold" not in explain(grade.mistakes[1].first, Terms(1).exam, "en") and "&lt;code" not in page
 
 
 def test_backticks_become_code_and_all_else_stays_text():

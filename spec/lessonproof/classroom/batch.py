@@ -45,25 +45,24 @@ def run_task(task: GradingTask) -> TaskResult:
     graded = grade(task.submission, task.terms, unpickled(task.cases))
     if graded.score == graded.max_score:  # No other reading of the files could earn more.
         return TaskResult(graded)
-    why = doubt(task.submission, task.terms.spec, bool(graded.unwritten))
+    why = doubt(task.submission, task.terms.exam, bool(graded.unwritten))
     return TaskResult(graded, why or graded.lack_of_packages)
 
 
 def unfinished(lost: Lost, terms: Terms) -> TaskResult:
-    pack = terms.spec
     message = grader_fault(lost.error)[terms.language]
     outcomes = [
         Outcome(
             id=check.id,
             rule=rule.id,
-            part=pack.part_of(check),
+            part=terms.exam.part_of(check),
             status="error",
             message=message,
             name=check.subject,
             points=0,
             max_points=check.points,
         )
-        for rule, check in pack.checks_in(terms.parts)
+        for rule, check in terms.exam.checks_in(terms.parts)
     ]
     return TaskResult(Grade(lost.student.id, 0, sum(outcome.max_points for outcome in outcomes), outcomes))
 
@@ -76,11 +75,11 @@ class ClassRun:
     @cached_property
     def cases(self) -> bytes:
         """The inputs and answers that the checks will need, made once by examining the reference."""
-        spec, cases = self.terms.spec, Cases(self.terms.seed)
-        if pack := spec.pack:
-            examiner = Examiner(spec, pack.code("implementation"), cases)
+        exam, cases = self.terms.exam, Cases(self.terms.seed)
+        if pack := exam.pack:
+            examiner = Examiner(exam, pack.code("implementation"), cases)
             for name in self.terms.check_names():
-                if name not in spec.own_checks:  # A course's own checks have no reference.
+                if name not in exam.own_checks:  # A course's own checks have no reference.
                     examiner.outcome(name)
         return pickle.dumps(cases)
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ..grading.exam.terms import Terms
 from ..language.text import Text, joined, say, shorten
 from .attention import Graded
-from .marks import TOTAL, in_words, out_of, tidy
+from .marks import TOTAL, out_of, points_text, rounded_points
 from .record import ClassRecord, ReportedGrade, earlier_entries, points_of
 
 CAUSES = {
@@ -66,7 +66,7 @@ def reasons(old: ReportedGrade, new: ReportedGrade, conditions: Sequence[Text]) 
         if item not in new.marks:
             yield say("the mark for {item} was taken out", item=name)
         elif item not in old.marks or old.marks[item].points != new.marks[item].points:
-            yield say("{item} was marked {points}", item=name, points=in_words(new.marks[item].points))
+            yield say("{item} was marked {points}", item=name, points=points_text(new.marks[item].points))
     checks = [name for name in {**old.points, **new.points} if old.points.get(name) != new.points.get(name)]
     if not checks and old.max_score == new.max_score:
         return
@@ -99,5 +99,5 @@ def changes(
             message = say("{who}: {before} → {after}", who=new.id, before=before, after=after)
             if why := list(reasons(old, new, causes)):
                 message = joined([message, joined(why, "; ")], ": ")
-            found.append(GradeChange(new.id, tidy(old.score), new.score, message))
+            found.append(GradeChange(new.id, rounded_points(old.score), new.score, message))
     return found

@@ -45,25 +45,25 @@ def from_plain_cell(cell: str) -> str:
     return cell[1:] if as_plain_cell(cell[1:]) == cell else cell
 
 
-def tidy(points: float) -> float:
+def rounded_points(points: float) -> float:
     """The points to two decimals. A whole number becomes an int, so that it is written without any."""
     rounded = round(points, 2)
     return int(rounded) if rounded == int(rounded) else rounded
 
 
-def in_words(points: float) -> Text:
+def points_text(points: float) -> Text:
     """The points, with each language's decimal mark."""
-    whole, _, decimals = str(tidy(points)).partition(".")
+    whole, _, decimals = str(rounded_points(points)).partition(".")
     return say("{whole}.{decimals}", whole=whole, decimals=decimals) if decimals else Text.verbatim(whole)
 
 
 def out_of(points: float, most: int) -> Text:
-    return in_words(points).changed(lambda text: f"{text}/{most}")
+    return points_text(points).changed(lambda text: f"{text}/{most}")
 
 
 def markable(terms: Terms) -> dict[str, int]:
     """The most points of each part, of each manual item, and of the total."""
-    exam = terms.spec
+    exam = terms.exam
     most: dict[str, int] = defaultdict(int)
     for _, check in exam.checks_in(terms.parts):
         most[exam.part_of(check)] += check.points
@@ -73,7 +73,7 @@ def markable(terms: Terms) -> dict[str, int]:
 
 def item_titles(terms: Terms) -> dict[str, Text]:
     """What a reader calls each part and manual item, and the total."""
-    exam = terms.spec
+    exam = terms.exam
     parts = {exam.part_of(check) for _, check in exam.checks}
     titles = {part: Text.in_each(partial(exam.part_name, part)) for part in parts}
     return titles | {item.id: item.name for item in exam.manual} | {TOTAL: say("total")}
@@ -98,7 +98,7 @@ class Final:
     def score(self) -> float:
         if TOTAL in self.marks:
             return self.marks[TOTAL].points
-        return tidy(sum(earned or 0 for earned, _ in self.items.values()))
+        return rounded_points(sum(earned or 0 for earned, _ in self.items.values()))
 
     @property
     def max_score(self) -> int:
@@ -228,7 +228,7 @@ def read_marks(
                 points=shorten(points, 80),
             )
             raise at_line(path, line, cause)
-        mark = HandMark(tidy(number), comment.replace("\r\n", "\n"))
+        mark = HandMark(rounded_points(number), comment.replace("\r\n", "\n"))
         first = first_lines.setdefault((student, item), line)
         if marks[student].setdefault(item, mark) != mark:
             cause = say(

@@ -59,7 +59,7 @@ class AssignmentOutline(msgspec.Struct, frozen=True):
 
     @classmethod
     def under(cls, terms: Terms) -> "AssignmentOutline":
-        exam = terms.spec
+        exam = terms.exam
         checks = [check for _, check in exam.checks_in(terms.parts)]
         return cls(
             exam.name or "", sorted(set(map(exam.part_of, checks))), sorted({c.subject for c in checks})

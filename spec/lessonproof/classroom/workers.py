@@ -28,7 +28,7 @@ class Workers:
 
 
 def versions_under(terms: Terms) -> dict[str, str]:
-    return versions(terms.spec)
+    return versions(terms.exam)
 
 
 def is_confined_as_asked(wanted: str | None) -> bool:

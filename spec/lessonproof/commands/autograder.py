@@ -63,14 +63,14 @@ def as_test(number: int, outcome: Outcome, terms: Terms) -> GradescopeTest:
         score=outcome.points,
         max_score=outcome.max_points,
         status="passed" if passed else "failed",
-        output="" if passed else explain(outcome, terms.spec, terms.language),
+        output="" if passed else explain(outcome, terms.exam, terms.language),
         visibility="after_published" if outcome.hidden else "visible",
     )
 
 
 def as_students_see_it(graded: Grade, terms: Terms) -> Grade:
     """The grade without the hidden checks, whose points a total would give away."""
-    own = terms.spec.own_checks
+    own = terms.exam.own_checks
     hidden = sum(own[name].points for name in terms.check_names() if name in own and own[name].hidden)
     visible = [outcome for outcome in graded.checks if not outcome.hidden]
     score = sum(outcome.points for outcome in visible)
@@ -78,8 +78,8 @@ def as_students_see_it(graded: Grade, terms: Terms) -> Grade:
 
 
 def results(graded: Grade, terms: Terms) -> GradescopeResults:
-    lines = [summary(as_students_see_it(graded, terms), terms.seed, terms.language, terms.spec)]
-    if any(check.hidden for check in terms.spec.own_checks.values()):
+    lines = [summary(as_students_see_it(graded, terms), terms.seed, terms.language, terms.exam)]
+    if any(check.hidden for check in terms.exam.own_checks.values()):
         lines.append(say("Hidden checks are shown when grades are published.")[terms.language])
     if len(graded.checks) < len(terms.check_names()):
         lines.append(UNFINISHED[terms.language])

@@ -59,12 +59,12 @@ def run(arguments: Namespace) -> int:
     terms = terms_from(vars(arguments), paths)
     cases, grades = Cases(terms.seed), []
     for path in paths:
-        submission = work_in_kit(path, terms.spec) if is_in_a_kit else read_submission(path)
+        submission = work_in_kit(path, terms.exam) if is_in_a_kit else read_submission(path)
         grades.append(grade(submission, terms, cases))
-        text = feedback(grades[-1], terms.spec, terms.seed, terms.language, arguments.verbose)
+        text = feedback(grades[-1], terms.exam, terms.seed, terms.language, arguments.verbose)
         print(text, end="\n" if path is paths[-1] else "\n\n", flush=True)
     if arguments.json:
-        write_json(Path(arguments.json), as_json(terms.seed, grades, terms.spec))
+        write_json(Path(arguments.json), as_json(terms.seed, grades, terms.exam))
     if any(one.faulty for one in grades):
         return 2
     return 1 if any(one.score < one.max_score for one in grades) else 0

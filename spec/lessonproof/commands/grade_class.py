@@ -71,7 +71,7 @@ def grade_all(
     finishing, title = class_run.results(students), say("grading")[class_run.terms.language]
     shown = track(finishing, title, len(students), console=console, disable=not console.is_terminal)
     results = {result.grade.id: result for result in shown}
-    manual = {item.id: item.points for item in class_run.terms.spec.manual}
+    manual = {item.id: item.points for item in class_run.terms.exam.manual}
     return [judged(one, results[one.id], manual, marks.get(one.id), stale.get(one.id)) for one in students]
 
 
@@ -85,7 +85,7 @@ def run(arguments: Namespace) -> int:
     marks_name = out.relative(marks_file) if marks_file else ""
     seed = out.seed if arguments.seed is None else arguments.seed
     terms = terms_from(vars(arguments) | {"seed": seed}, [source, out.path])
-    with open_roster(source, out.path, terms.spec.subjects) as roster:
+    with open_roster(source, out.path, terms.exam.subjects) as roster:
         students = with_lateness(sheet, roster.students) if sheet else roster.students
         task, works = AssignmentOutline.under(terms), {one.id: work_digest(one) for one in students}
         if held := clash(out.record, task, out.relative(source), students, works):
@@ -93,7 +93,7 @@ def run(arguments: Namespace) -> int:
                 say("{out} holds the grades of {other}: give another --out", out=out.path, other=held)
             )
         marks = marks_in_force(marks_file, out, terms, students) if marks_file else {}
-        with_marks_sheet = bool(terms.spec.manual) and marks_name != TO_MARK
+        with_marks_sheet = bool(terms.exam.manual) and marks_name != TO_MARK
         out.files.pop(marks_name, None)  # A sheet that is filled in where it lies is the instructor's.
         out.require_room(file_names(students, sheet is not None, with_marks_sheet))
         if arguments.scheduler:

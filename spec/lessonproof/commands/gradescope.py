@@ -42,7 +42,7 @@ def run(arguments: Namespace) -> int:
     require_replaceable(Path(arguments.path), "autograder")
     # The checks are tried here, where a slip in them is seen, and not first by a student.
     terms = terms_from(vars(arguments), [])
-    exam, course, language = terms.spec, terms.course, terms.language
+    exam, course, language = terms.exam, terms.course, terms.language
     options = AutograderOptions(
         lang=language,
         timeout=TIMEOUT,

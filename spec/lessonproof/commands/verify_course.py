@@ -38,7 +38,7 @@ def first_failure(submission: Submission, terms: Terms, names: list[str]) -> Out
 
 def solved_checks(terms: Terms) -> list[str]:
     """The solution may leave out the pack's names, whose checks `verify` holds to the pack's reference."""
-    exam = terms.spec
+    exam = terms.exam
     names = exam.outline.definitions if exam.assignment.solution else {}
     return [
         check.id for _, check in exam.checks_in() if check.id in exam.own_checks or check.subject in names
@@ -48,9 +48,9 @@ def solved_checks(terms: Terms) -> list[str]:
 def solution_passes(terms: Terms, names: list[str]) -> bool:
     for seed in range(1, SEEDS + 1):
         show_progress(say("the solution, on seed {seed} of {seeds}", seed=seed, seeds=SEEDS), terms.language)
-        if outcome := first_failure(as_submission(terms.spec), replace(terms, seed=seed), names):
+        if outcome := first_failure(as_submission(terms.exam), replace(terms, seed=seed), names):
             tell(say("The solution fails with --seed {seed}:", seed=seed), terms.language)
-            print(explain(outcome, terms.spec, terms.language))
+            print(explain(outcome, terms.exam, terms.language))
             return False
     tell(
         say("The solution passes {count} checks on each of {seeds} seeds.", count=len(names), seeds=SEEDS),
@@ -60,7 +60,7 @@ def solution_passes(terms: Terms, names: list[str]) -> bool:
 
 
 def starter_fails(terms: Terms) -> bool:
-    name, text = starter(terms.spec, terms.language)
+    name, text = starter(terms.exam, terms.language)
     with contextlib.closing(Grader(Submission("starter", {name: text.encode()}), terms)) as grader:
         outcomes = list(map(grader.outcome, grader.names))
     wrong = [outcome for outcome in outcomes if outcome.status in ("passed", "error")]
@@ -68,7 +68,7 @@ def starter_fails(terms: Terms) -> bool:
         if outcome.status == "passed":
             tell(say("The untouched starter passes {id}.", id=outcome.id), terms.language)
         else:
-            print(explain(outcome, terms.spec, terms.language))
+            print(explain(outcome, terms.exam, terms.language))
     if not wrong:
         tell(say("The starter earns nothing."), terms.language)
     return not wrong
@@ -89,7 +89,7 @@ def mutants_to_try(exam: Exam) -> Iterator[tuple[str, Mutant]]:
 
 def notices_mistakes(terms: Terms, names: list[str], seconds: float) -> bool:
     """`seconds` is what a grade of the solution takes. A mistake that takes far longer is noticed."""
-    exam, terms = terms.spec, replace(terms, timeout=min(terms.timeout, max(2 * seconds, 1)))
+    exam, terms = terms.exam, replace(terms, timeout=min(terms.timeout, max(2 * seconds, 1)))
     made = list(mutants_to_try(exam))
     tried = made[:: len(made) // MAX_MUTANTS + 1]
     unnoticed = []
@@ -118,13 +118,13 @@ def notices_mistakes(terms: Terms, names: list[str], seconds: float) -> bool:
 
 def verify_assignment(terms: Terms, strict: bool) -> bool:
     names = solved_checks(terms)
-    starter(terms.spec, terms.language)  # A wrong mark is told of before the long part.
+    starter(terms.exam, terms.language)  # A wrong mark is told of before the long part.
     if left := len(terms.check_names()) - len(names):
         tell(
             say("{count} checks are the pack's, of names that the solution does not hold.", count=left),
             terms.language,
         )
-    if names and not terms.spec.assignment.solution:
+    if names and not terms.exam.assignment.solution:
         tell(say("It has no `solution`, so nothing shows that its checks can be passed."), terms.language)
         return False
     started = time.monotonic()

@@ -10,7 +10,7 @@ from ..lesson.model.findings import Report
 from ..lesson.read.formats import SUFFIXES, may_hold_code, read_lesson
 from ..lesson.run.runner import Runner
 from ..lesson.run.sources import sources_of
-from ..lesson.run.surroundings import MAX_WATCHED, Stamp, changed_between, places_of, stamp_of, walk
+from ..lesson.run.surroundings import MAX_WATCHED, Stamp, changed_between, entries_below, places_of, stamp_of
 from ..system.errors import InputError
 
 QUIET_MILLISECONDS = 30  # An editor saves in several steps.
@@ -51,7 +51,7 @@ class Watch:
             files |= set(report.lesson.includes if report.lesson else ())
         for footprint in self.runner.footprints():
             places |= places_of(footprint.named, footprint.snapshot.folder)
-        entries, opened = walk(sorted(places), MAX_WATCHED, follow_links=True)
+        entries, opened = entries_below(sorted(places), MAX_WATCHED, follow_links=True)
         files = {path.resolve() for path in files} | {path for path in entries if not is_draft(path)} | places
         # An editor may replace a file instead of writing to it, so it is the folder that is watched.
         self.folders = {*opened, *(path.parent for path in files - places)}

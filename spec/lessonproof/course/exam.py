@@ -51,7 +51,7 @@ def shared_out(total: int, weights: list[int]) -> list[int]:
     return shares
 
 
-def parsed(source: bytes) -> ast.Module:
+def module_of(source: bytes) -> ast.Module:
     """The syntax tree. It is empty if the file does not parse, and running the file then says why."""
     try:
         module = parse(importlib.util.decode_source(source))
@@ -63,7 +63,7 @@ def parsed(source: bytes) -> ast.Module:
 @cache
 def called_names(source: bytes, test: str | None) -> list[str]:
     """The names that a test calls as `implementation.NAME(...)`, or if none, that its file calls."""
-    module = parsed(source)
+    module = module_of(source)
     own = [node for node in module.body if test and getattr(node, "name", None) == test]
     for tree in (*own, module):
         called = [node.func for node in ast.walk(tree) if isinstance(node, ast.Call)]
@@ -129,7 +129,7 @@ class Exam:
     @cached_property
     def outline(self) -> Outline:
         sources = [content for name, content in self.check_files.items() if name.endswith(".py")]
-        wanted = {name for source in sources for name in mentioned(parsed(source))}
+        wanted = {name for source in sources for name in mentioned(module_of(source))}
         statements = [one for tree in self.solution_trees.values() for one in tree.body]
         return Outline(ast.Module(statements, []), wanted)
 
@@ -167,7 +167,7 @@ class Exam:
     def parameter_names(self, subject: str, method: str | None) -> tuple[str, ...]:
         """The parameters of a function, a class or a method, as far as its signature gives them."""
         for line in self.subjects[subject].signature.splitlines() if subject in self.subjects else ():
-            for node in parsed(f"{line}: ...".encode()).body:
+            for node in module_of(f"{line}: ...".encode()).body:
                 if isinstance(node, ast.FunctionDef) and node.name in (
                     [method] if method else [subject, "__init__"]
                 ):

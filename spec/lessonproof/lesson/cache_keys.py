@@ -21,7 +21,7 @@ from .run.interpreter import OURS, Python
 from .run.job import job_for
 from .run.runner import Runner
 
-Figures = dict[str, dict[str, Any]]  # By group, then by name.
+FiguresByGroup = dict[str, dict[str, Any]]  # By group, then by name.
 
 
 def python_version(python: Python) -> tuple[str, ...]:
@@ -84,14 +84,14 @@ def figures_key(pack: Pack) -> str:
 
 def recall_figures(cache: Cache, pack: Pack) -> None:
     """Gives the pack the figures that its reference has computed before."""
-    for group, figures in (cache.get(figures_key(pack), "", Figures) or {}).items():
+    for group, figures in (cache.get(figures_key(pack), "", FiguresByGroup) or {}).items():
         pack.computed[group, pack.parameters["seed"]] = {
             name: from_json(one) for name, one in figures.items()
         }
 
 
 def keep_figures(cache: Cache, pack: Pack) -> None:
-    known, new = cache.get(figures_key(pack), "", Figures) or {}, {}
+    known, new = cache.get(figures_key(pack), "", FiguresByGroup) or {}, {}
     for (group, seed), figures in pack.computed.items():
         if seed == pack.parameters["seed"] and group not in known:
             with contextlib.suppress(TypeError):

@@ -60,7 +60,7 @@ class GradingPlugin:
             self.path, options["course"] = config.rootpath, config.rootpath / FILE_NAME
         try:
             self.terms = terms_from(options, [self.path])
-            submission = read_submission(self.path) if given else work_in_kit(self.path, self.terms.spec)
+            submission = read_submission(self.path) if given else work_in_kit(self.path, self.terms.exam)
             self.grader = Grader(submission, self.terms)
         except InputError as error:
             raise pytest.UsageError(in_language(error.cause, reader_language(options["lang"]))) from error

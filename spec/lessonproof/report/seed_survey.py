@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from statistics import median
 
 from ..language.text import Language, Message, Text, in_language, printable, say
-from ..lesson.seeds.survey import MOSTLY, Owner, Share, Spread, Survey
+from ..lesson.seeds.survey import MOSTLY, BelongsTo, Share, Spread, Survey
 from .templating import render
 from .terminal import print_table
 
 LANES = 5  # Equal values are stacked up to this high.
 # In the order of the page: first what an author may have to reword.
-HEADINGS: dict[Owner, Text] = {
+HEADINGS: dict[BelongsTo, Text] = {
     "seed": say("These depend on the seed"),
     "method": say("These belong to the method"),
     "erratum": say("These are known to be wrong"),
@@ -22,7 +22,7 @@ HEADINGS: dict[Owner, Text] = {
 }
 
 
-def owner_name(owner: Owner) -> Text:
+def owner_name(owner: BelongsTo) -> Text:
     names = {
         "method": say("the method"),
         "seed": say("the seed"),
@@ -152,7 +152,7 @@ def plots_of(survey: Survey, language: Language) -> list[Plot]:
     ]
 
 
-def groups_of(survey: Survey) -> list[tuple[Owner, Text, list[Share]]]:
+def groups_of(survey: Survey) -> list[tuple[BelongsTo, Text, list[Share]]]:
     """The claims, grouped by what they belong to. In a group, those that hold least often come first."""
     groups = []
     for owner, heading in HEADINGS.items():

@@ -32,13 +32,13 @@ def course_language(exam: Exam) -> Language | None:
 
 
 def visible_checks(terms: Terms) -> dict[str, OwnCheck]:
-    exam, asked = terms.spec, terms.check_names()
+    exam, asked = terms.exam, terms.check_names()
     return {name: check for name, check in exam.own_checks.items() if name in asked and not check.hidden}
 
 
 def handed_out(terms: Terms, starter_name: str) -> dict[str, bytes]:
     """The instructor's own files."""
-    exam = terms.spec
+    exam = terms.exam
     names = [file for check in visible_checks(terms).values() for file in check.paths]
     names += map(inside_path, exam.assignment.files)
     for place, check in enumerate(exam.assignment.checks):
@@ -60,7 +60,7 @@ def without_empties(value: Any) -> Any:
 
 def course_file(terms: Terms, has_answers: bool) -> str:
     """It is built anew, since the instructor's has comments, other assignments and hidden checks."""
-    exam = terms.spec
+    exam = terms.exam
 
     def filled(words: Words) -> Words:
         text: Text = as_text(words).changed(lambda one: exam.words(Text.verbatim(one), "en"))
@@ -93,7 +93,7 @@ def course_file(terms: Terms, has_answers: bool) -> str:
 
 def student_kit(terms: Terms) -> dict[str, bytes]:
     """By their paths. The starter is first."""
-    exam, checks = terms.spec, terms.spec.checks_in(terms.parts)
+    exam, checks = terms.exam, terms.exam.checks_in(terms.parts)
     first = starter(exam, terms.language, terms.parts)
     files = {first.name: first.text.encode()}
     if not exam.name:

@@ -6,7 +6,7 @@ from pathlib import Path
 from lessonproof.course.expressions import evaluate_number
 from lessonproof.course.loader import load_pack
 from lessonproof.lesson.model.sentences import find_sentences
-from lessonproof.lesson.prose.ledger.listing import find_listing
+from lessonproof.lesson.prose.ledger.find_entries import find_entries
 from lessonproof.lesson.read.formats import read_lesson
 
 from .templates import CASES, Result, execute, suffix, turkish_words
@@ -35,7 +35,7 @@ def render(path, seed):
     lesson, pack = read_lesson(path), load_pack()
     ledger = next(ledger for own, ledger in pack.ledgers.items() if own.stem == path.stem)
     lookup = pack.lookup(seed, ledger.carried_names | {"seed": seed})
-    listed = find_listing(ledger, find_sentences(lesson, "tr"), lookup, set()).numbers
+    listed = find_entries(ledger, find_sentences(lesson, "tr"), lookup, set()).numbers
     parts, namespace = [["# Deftersiz"]], {}  # Under its own title it would find its ledger.
     for region in lesson.regions[1:]:
         if region.kind == "code":

@@ -11,7 +11,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from lessonproof.lesson.leaks.altered_runs import Search
+from lessonproof.lesson.leaks.altered_runs import LeakSearch
 from lessonproof.lesson.leaks.graph import Graph
 from lessonproof.lesson.leaks.overlaps import overlap_in
 from lessonproof.lesson.leaks.tracer import alter, rewrite
@@ -45,7 +45,7 @@ def observe(code):
 def searched(code, plans=None):
     """`plans` is given those of the altered runs."""
     watched = observe(code)[0]
-    search = Search(watched, Graph(watched.trace), TRACE, None)
+    search = LeakSearch(watched, Graph(watched.trace), TRACE, None)
     finished(search.try_splits(), [DATA, code], [] if plans is None else plans)
     return search
 

@@ -5,23 +5,23 @@ import re
 from msgspec.structs import replace
 
 from ..record import CellHistory, Written
-from .sheet import Row
+from .sheet import SheetRow
 
 SIGNATURE = "lessonproof:"
 OUR_COMMENT = re.compile(rf"{SIGNATURE} [\d.]+/\d+( \(\w+ \d+/\d+\))?\.( [^.<:]+: [\w, -]+\.)?")
 
 
-def bare_comment(row: Row) -> str:
+def bare_comment(row: SheetRow) -> str:
     """Without the tags that Moodle adds."""
     return row.comment.strip().removeprefix("<p>").removesuffix("</p>")
 
 
-def our_comment(row: Row) -> str:
+def our_comment(row: SheetRow) -> str:
     """The row's comment, if we wrote it."""
     return bare_comment(row) if OUR_COMMENT.fullmatch(bare_comment(row)) else ""
 
 
-def own_write(cell: CellHistory, row: Row, stamp: str) -> Written | None:
+def own_write(cell: CellHistory, row: SheetRow, stamp: str) -> Written | None:
     """The write of ours that the row still holds.
 
     A grade that we wrote before our latest is not enough: a person may have put it back. It counts only
@@ -39,7 +39,7 @@ def own_write(cell: CellHistory, row: Row, stamp: str) -> Written | None:
     return None
 
 
-def after_looking(cell: CellHistory, row: Row, stamp: str) -> CellHistory:
+def after_looking(cell: CellHistory, row: SheetRow, stamp: str) -> CellHistory:
     """What is known of the cell once this export has been read: whether its grade is ours or a person's."""
     if row.is_empty:
         return cell

@@ -7,12 +7,12 @@ from typing import Literal
 from ...grading.exam.results import Grade
 from ...language.text import Language, say
 from ..attention import Attention, Graded
-from ..marks import Final, tidy
+from ..marks import Final, rounded_points
 from ..record import CellHistory, Written
 from ..roster import Student
 from .cells import SIGNATURE, after_looking, after_writing, bare_comment, our_comment
 from .matching import matches
-from .sheet import Row, Sheet
+from .sheet import Sheet, SheetRow
 
 # Which filled cells take the new grade: none, those that hold a grade of ours, or all that hold a number.
 Overwrite = Literal["none", "ours", "all"]
@@ -22,17 +22,19 @@ Overwrite = Literal["none", "ours", "all"]
 class Gradebook:
     content: bytes
     attention: list[Attention]
-    recipients: dict[str, list[Row]]  # By the id of each submission whose grade is sure, and surely theirs.
+    recipients: dict[
+        str, list[SheetRow]
+    ]  # By the id of each submission whose grade is sure, and surely theirs.
     filled: int
     replaced: int  # Of the filled cells, those that held another grade.
     cells: dict[str, CellHistory]  # For the record, by the id of the row.
 
 
-def scaled(score: float, max_score: int, row: Row) -> float:
-    return tidy(score * (row.maximum or max_score) / max_score)
+def scaled(score: float, max_score: int, row: SheetRow) -> float:
+    return rounded_points(score * (row.maximum or max_score) / max_score)
 
 
-def spelled(grade: float, row: Row) -> str:
+def spelled(grade: float, row: SheetRow) -> str:
     return f"{grade:.2f}".removesuffix(".00").replace(".", row.decimal_mark)
 
 
@@ -46,7 +48,7 @@ def comment(final: Final, language: Language) -> str:
     return f"{text}."
 
 
-def may_be_skipped(sheet: Sheet, rows: Sequence[Row]) -> Attention:
+def may_be_skipped(sheet: Sheet, rows: Sequence[SheetRow]) -> Attention:
     """Moodle's importer holds its own date against the row's, which it can read in English only."""
     names = ", ".join(row.name for row in rows)
     box = say(
@@ -82,16 +84,16 @@ class Filler:
         self.changes: dict[tuple[int, int], str] = {}
         self.attention: list[Attention] = []
         self.filled = 0
-        self.altered: list[Row] = []
+        self.altered: list[SheetRow] = []
 
-    def may_write(self, row: Row, grade: float) -> bool:
+    def may_write(self, row: SheetRow, grade: float) -> bool:
         if row.is_empty:
             return True
         if row.number is None or self.overwrite == "none":  # A word, such as EX for excused, always stays.
             return False
         return not self.cells[row.lms_id].theirs or (self.overwrite == "all" and row.number != grade)
 
-    def offer(self, one: Graded, row: Row) -> None:
+    def offer(self, one: Graded, row: SheetRow) -> None:
         grade = scaled(one.final.score, one.final.max_score, row)
         text, cell = spelled(grade, row), self.cells[row.lms_id]
         if row.is_locked:
@@ -163,7 +165,7 @@ def fill(
     )
 
 
-def no_submission(row: Row) -> Attention:
+def no_submission(row: SheetRow) -> Attention:
     return Attention("no_submission", say("no submission: {who} ({number})", who=row.name, number=row.lms_id))
 
 

@@ -8,20 +8,20 @@ from ...language.labels import folded
 from ...language.text import Text, say
 from ..names import agree, name_words
 from ..roster import Student
-from .sheet import Row, Sheet
+from .sheet import Sheet, SheetRow
 
 
 @dataclass(frozen=True)
 class Match:
-    rows: list[Row]  # Several for a team.
+    rows: list[SheetRow]  # Several for a team.
     problem: Text | None = None  # Why the grade cannot go to these rows, or to any.
 
 
 class Matcher:
-    def __init__(self, rows: list[Row]) -> None:
-        self.by_id: dict[str, list[Row]] = defaultdict(list)
-        self.by_name: dict[tuple[str, ...], list[Row]] = defaultdict(list)
-        self.by_group: dict[str, list[Row]] = defaultdict(list)
+    def __init__(self, rows: list[SheetRow]) -> None:
+        self.by_id: dict[str, list[SheetRow]] = defaultdict(list)
+        self.by_name: dict[tuple[str, ...], list[SheetRow]] = defaultdict(list)
+        self.by_group: dict[str, list[SheetRow]] = defaultdict(list)
         for row in rows:
             self.by_id[row.lms_id].append(row)
             self.by_name[tuple(name_words(row.name))].append(row)
@@ -48,7 +48,7 @@ class Matcher:
         return Match(rows)
 
 
-def is_blind(student: Student, row: Row) -> bool:
+def is_blind(student: Student, row: SheetRow) -> bool:
     """Whether the row is graded anonymously, and its title is the name in the student's download.
 
     Older Moodles than 4.1 put the team's name and a hyphen in front of that name.

@@ -41,7 +41,7 @@ TWO_DECIMALS = re.compile(r"\d+[.,]\d\d")
 
 
 @dataclass(frozen=True)
-class Row:
+class SheetRow:
     """One student's row of the sheet."""
 
     place: int
@@ -199,7 +199,7 @@ class Sheet:
             )
             raise InputError(cause)
 
-    def read_rows(self, top: int) -> list[Row]:
+    def read_rows(self, top: int) -> list[SheetRow]:
         ids = {}
         for place in range(top + 1, len(self.lines)):
             if found := ID.fullmatch(cell(self.lines[place], self.id_column)):
@@ -221,7 +221,7 @@ class Sheet:
             if has_maxima:
                 self.require_maximum(maximum, name)
             decimal_mark = re.search("[.,]", self.ungrouped(maximum) or "")
-            row = Row(
+            row = SheetRow(
                 place=place,
                 lms_id=found["number"],
                 title=found["title"].strip(),

@@ -33,7 +33,7 @@ HIDDEN = {
 
 class Grader(Examiner):
     def __init__(self, submission: Submission, terms: Terms, cases: Cases | None = None) -> None:
-        super().__init__(terms.spec, None, cases or Cases(terms.seed), terms.language)
+        super().__init__(terms.exam, None, cases or Cases(terms.seed), terms.language)
         self.submission, self.terms, self.bounds = submission, terms, terms.bounds()
         self.names = terms.check_names()
         self.sessions = contextlib.ExitStack()

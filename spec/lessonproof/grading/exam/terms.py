@@ -42,14 +42,14 @@ class Terms:
     show_hidden: bool = False  # Explains hidden checks like any other.
 
     @property
-    def spec(self) -> Exam:
+    def exam(self) -> Exam:
         return load_exam(self.pack, self.course)
 
     def check_names(self) -> list[str]:
-        return [check.id for _, check in self.spec.checks_in(self.parts)]
+        return [check.id for _, check in self.exam.checks_in(self.parts)]
 
     def bounds(self) -> Bounds:
-        method, forbidden = confinement.choose(self.confinement), tuple(self.spec.assignment.forbid)
+        method, forbidden = confinement.choose(self.confinement), tuple(self.exam.assignment.forbid)
         return Bounds(self.timeout, method, self.hidden, self.user, forbidden, self.deadline)
 
 
@@ -66,7 +66,7 @@ def require_packages(exam: Exam) -> None:
 
 def require_sound(name: str, check: OwnCheck, terms: Terms, solution: Session | None) -> None:
     """Raises BrokenCheck if the check cannot run, if the solution fails it, or if the stand-in changes it."""
-    exam = terms.spec
+    exam = terms.exam
     if check.is_trial:
         key = answer_key(exam, terms.seed, terms.bounds()).get(name)
         if solution and (isinstance(key, list) or (isinstance(key, SolutionFails) and not key.has_hung)):
@@ -91,16 +91,16 @@ def require_sound(name: str, check: OwnCheck, terms: Terms, solution: Session | 
 
 def require_runnable(terms: Terms) -> None:
     """Tries the checks first, so that a slip in one is an error and not a class of wrong grades."""
-    require_packages(terms.spec)
-    if not terms.spec.assignment.solution:
+    require_packages(terms.exam)
+    if not terms.exam.assignment.solution:
         require_sound_checks(terms, None)
         return
-    with contextlib.closing(solution_session(terms.spec, terms.bounds())) as solution:
+    with contextlib.closing(solution_session(terms.exam, terms.bounds())) as solution:
         require_sound_checks(terms, solution)
 
 
 def require_sound_checks(terms: Terms, solution: Session | None) -> None:
-    exam, asked = terms.spec, terms.check_names()
+    exam, asked = terms.exam, terms.check_names()
     for name, check in exam.own_checks.items():
         try:
             if name in asked:

@@ -7,7 +7,7 @@ from typing import Any
 from ...course.failure import Failure
 from ...kit import brief
 from ...language.text import Text, say, shorten
-from ..reproduce.compare import Difference, Key, WrongKeys, WrongLength, at
+from ..reproduce.compare import Disparity, Key, WrongKeys, WrongLength, at
 from ..sandbox.calls import as_table
 from ..sandbox.decoding import Columns, Labelled, decoded
 from ..sandbox.link import Exchange
@@ -16,7 +16,7 @@ from .trials import Trial
 MOST_CALLS = 7  # That are shown.
 
 
-def tables_at(got: Any, right: Any, found: Difference) -> dict[str, str]:
+def tables_at(got: Any, right: Any, found: Disparity) -> dict[str, str]:
     """The two DataFrames that the difference lies in, if it does."""
 
     def shown(table: Columns) -> str:
@@ -32,7 +32,7 @@ def tables_at(got: Any, right: Any, found: Difference) -> dict[str, str]:
     return {}
 
 
-def calls_behind(trial: Trial, got: Any, found: Difference) -> list[Exchange]:
+def calls_behind(trial: Trial, got: Any, found: Disparity) -> list[Exchange]:
     """The call that returned the wrong value, with the earlier calls on its object.
 
     If the check has worked the value out, they are all the calls of the trial.
@@ -59,7 +59,7 @@ def as_input(exchanges: list[Exchange]) -> str:
     return "; ".join([*shown, "…"] if len(labels) > MOST_CALLS else shown)
 
 
-def wrong_value(cause: Text, call: str | None, got: Any, right: Any, found: Difference) -> Failure:
+def wrong_value(cause: Text, call: str | None, got: Any, right: Any, found: Disparity) -> Failure:
     tables = tables_at(got, right, found)
     got, right = at(got, found.path), at(right, found.path)
     if isinstance(found, WrongLength) and isinstance(got, list):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from ...course.solution import names_in
 from ...system.syntax import names_set_by
-from .compare import Difference
+from .compare import Disparity
 from .snippet import difference_source, framed
 
 
@@ -21,7 +21,7 @@ def needed_for(name: str, source: str) -> Iterator[str]:
     return (ast.unparse(one) for one in body if one in kept)
 
 
-def check_snippet(source: str, name: str, parameters: list[str], seed: str, found: Difference | None) -> str:
+def check_snippet(source: str, name: str, parameters: list[str], seed: str, found: Disparity | None) -> str:
     """With no difference, the check only raises."""
     given = {"implementation": "types.SimpleNamespace(**globals())", "rng": f"random.Random({seed!r})"}
     lines = ["import random, types", *needed_for(name, source)]

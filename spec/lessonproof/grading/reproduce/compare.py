@@ -8,7 +8,7 @@ from typing import Any
 from ...kit import UNSURE, Between
 from ..sandbox.decoding import Labelled, is_missing
 
-Path = tuple[Any, ...]
+Steps = tuple[Any, ...]
 SMALL = 1e-3  # Below this, a tolerance is no longer relative: a sum that should be 0 rarely is.
 
 
@@ -43,23 +43,23 @@ class InOrder(list[Any]):
 
 @dataclass(frozen=True)
 class Differs:
-    path: Path
+    path: Steps
     expected: Any
 
 
 @dataclass(frozen=True)
 class WrongLength:
-    path: Path
+    path: Steps
     expected: int
 
 
 @dataclass(frozen=True)
 class WrongKeys:
-    path: Path
+    path: Steps
     expected: list[Any]
 
 
-Difference = Differs | WrongLength | WrongKeys
+Disparity = Differs | WrongLength | WrongKeys
 
 
 def as_expected(value: Any, tolerance: float) -> Any:
@@ -91,7 +91,7 @@ def fits(got: Any, expected: Any) -> bool:
     return bool(got == expected)
 
 
-def is_score(path: Path, expected: Any) -> bool:
+def is_score(path: Steps, expected: Any) -> bool:
     """An item of a pack's list of scores may be a pair, with a score for each of two classes."""
     return bool(path) and isinstance(path[-1], int) and isinstance(expected, Between | None)
 
@@ -108,7 +108,7 @@ def has_labels_of(got: Any, expected: dict[Any, Any]) -> bool:
     return isinstance(got, Labelled) and (not got.may_count_rows or set(got.labels) == expected.keys())
 
 
-def differences(got: Any, expected: Any, path: Path = ()) -> Iterator[Difference]:
+def differences(got: Any, expected: Any, path: Steps = ()) -> Iterator[Disparity]:
     if expected is UNSURE:
         return
     if isinstance(expected, InOrder) and has_labels_of(got, expected.by_label):
@@ -136,12 +136,12 @@ def differences(got: Any, expected: Any, path: Path = ()) -> Iterator[Difference
         yield Differs(path, expected)
 
 
-def difference(got: Any, right: Any, tolerance: float) -> Difference | None:
+def difference(got: Any, right: Any, tolerance: float) -> Disparity | None:
     """The first difference between two plain values, or None."""
     return next(differences(got, as_expected(right, tolerance)), None)
 
 
-def at(value: Any, path: Path) -> Any:
+def at(value: Any, path: Steps) -> Any:
     for step in path:
         if isinstance(value, Labelled) and isinstance(step, Key):
             value = value.as_dict()

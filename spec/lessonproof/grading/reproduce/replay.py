@@ -13,7 +13,7 @@ from ..sandbox.child.values import encoded
 from ..sandbox.decoding import decoded
 from ..sandbox.link import Link
 from ..sandbox.stand_in import StandIn, plain_copy
-from .compare import Difference, difference, differences
+from .compare import Disparity, difference, differences
 
 Calls = tuple[Call, ...]
 
@@ -47,7 +47,7 @@ class ChangesArgument:
 @dataclass(frozen=True)
 class WrongInArgument:
     place: int
-    difference: Difference
+    difference: Disparity
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Unsteady:
 
 
 Manners = ChangesArgument | WrongInArgument | NotSelf
-Symptom = Raises | DoesNotRaise | Difference | NotCallable | Unsteady | Manners
+Symptom = Raises | DoesNotRaise | Disparity | NotCallable | Unsteady | Manners
 Oracle = Callable[[Calls], list[RightAnswer]]  # Raises OutsideContract for calls that need not be handled.
 
 

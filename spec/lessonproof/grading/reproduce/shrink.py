@@ -6,7 +6,7 @@ from typing import Any
 
 from ...kit import OutsideContract
 from ..sandbox.calls import Call
-from .compare import Difference, Key
+from .compare import Disparity, Key
 from .replay import Calls, Mismatch, Symptom, WrongInArgument
 
 Attempt = Callable[[Calls], Mismatch | None]
@@ -123,7 +123,7 @@ def essence(symptom: Symptom) -> object:
     """What must stay the same, or the smaller input may show some other mistake."""
     if isinstance(symptom, WrongInArgument):
         return symptom.place, essence(symptom.difference)
-    if isinstance(symptom, Difference):
+    if isinstance(symptom, Disparity):
         return type(symptom), [step for step in symptom.path if isinstance(step, Key)]
     return symptom
 

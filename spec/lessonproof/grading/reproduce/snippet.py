@@ -12,7 +12,7 @@ from typing import Any
 from ...kit import Between
 from ..sandbox.calls import Call
 from ..sandbox.decoding import is_missing
-from .compare import Difference, Differs, Key, Near, Path, WrongLength, is_score
+from .compare import Differs, Disparity, Key, Near, Steps, WrongLength, is_score
 from .replay import (
     ChangesArgument,
     DoesNotRaise,
@@ -123,7 +123,7 @@ def list_source(items: list[Any]) -> str:
     return table_source(items) if is_table(items) else wrapped(map(literal, items), "[", "]")
 
 
-def path_source(path: Path) -> str:
+def path_source(path: Steps) -> str:
     """Code that takes the item at the path.
 
     Before it indexes by position it calls `list`, since `series[0]` would look up the label 0.
@@ -190,7 +190,7 @@ def call_source(call: Call, names: list[str], objects: dict[Call, str]) -> tuple
     return lines, f"{target}({', '.join([*by_position, *map('='.join, by_name.items())])})"
 
 
-def difference_source(found: Difference, value: str) -> list[str]:
+def difference_source(found: Disparity, value: str) -> list[str]:
     lines = [f"result = {value}", f"got = {path_source(found.path)}"] if found.path else [f"got = {value}"]
     if isinstance(found, Differs):
         if is_score(found.path, found.expected):
@@ -203,7 +203,7 @@ def difference_source(found: Difference, value: str) -> list[str]:
 
 def verdict_source(mismatch: Mismatch, call: str, names: list[str], objects: dict[Call, str]) -> list[str]:
     symptom, last = mismatch.symptom, mismatch.calls[-1]
-    if isinstance(symptom, Difference):
+    if isinstance(symptom, Disparity):
         right = mismatch.answers[-1].value
         if isinstance(right, list) and right and isinstance(right[0], list):  # Rows may come as a DataFrame.
             return [f"rows = {call}", *difference_source(symptom, 'getattr(rows, "values", rows)')]

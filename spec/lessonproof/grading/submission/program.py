@@ -13,7 +13,7 @@ from .unpack import Refused, Submission, read_submission
 
 
 @dataclass(frozen=True)
-class Supplier:
+class SupplyingFile:
     """Another file, which has names that the module lacks. It is loaded as a module of its own."""
 
     file: str
@@ -27,7 +27,7 @@ class Program:
     file: str
     units: list[tuple[str, str]]  # The name and code of the module or of each cell; then its suppliers'.
     notes: list[Text] = field(default_factory=list)
-    suppliers: list[Supplier] = field(default_factory=list)
+    suppliers: list[SupplyingFile] = field(default_factory=list)
 
 
 def own_files(submission: Submission, exam: Exam) -> dict[str, bytes]:
@@ -89,7 +89,7 @@ def find_program(files: dict[str, bytes], names: Collection[str]) -> Program:
         source = read_source(other.file, other.content)
         place = range(len(units), len(units) + len(source.units))
         stubs = [name for name in theirs if name in (best.definitions or {})]
-        suppliers.append(Supplier(other.file, place, theirs, stubs))
+        suppliers.append(SupplyingFile(other.file, place, theirs, stubs))
         units += [(str(PurePosixPath(other.file).with_name(name)), code) for name, code in source.units]
         notes += source.notes
     notes += faults_beside(best, others)

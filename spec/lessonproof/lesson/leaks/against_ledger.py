@@ -9,9 +9,9 @@ from ...language.text import Message, Text, joined, say
 from ..model.document import Lesson
 from ..run.child.messages import Answer, WatchedRun
 from ..run.sources import where_set
-from .altered_runs import Leak, Search, SplitTrial
+from .altered_runs import Leak, LeakSearch, SplitTrial
 from .flow import Flow, Taint
-from .found_leaks import LeakCheck, is_on_purpose, leak_remark, rule_for, unchecked
+from .found_leaks import LeakCheck, is_on_purpose, leak_remark, leaks_unchecked, rule_for
 from .graph import Value
 from .remarks import Remark, set_name
 
@@ -44,13 +44,13 @@ def judge_answer(
         yield Remark("error", fault, where_set(lesson, expression) or (0, 1), rule, kind)
 
 
-def judge_sets(lesson: Lesson, search: Search, observe: Observe, pack: Pack) -> Iterator[Remark]:
+def judge_sets(lesson: Lesson, search: LeakSearch, observe: Observe, pack: Pack) -> Iterator[Remark]:
     tables = [value for value in search.graph.values if value.event.name == observe.table]
     for part, answer in search.watched.splits.items():
         name, fault = observe.variables[part][0], None
         if observe.record and answer.error:
             cause = say("{cause}; if the set has a new name, run `adopt --update`", cause=answer.error)
-            yield Remark("error", unchecked(cause), None, kind="leaks-unchecked")
+            yield Remark("error", leaks_unchecked(cause), None, kind="leaks-unchecked")
             continue
         if observe.rule and (fault_in_rows := unlike_the_course(part, answer.value or [], pack)):
             fault = say("{name} is not the course's: {cause}", name=name, cause=fault_in_rows)
@@ -77,7 +77,7 @@ def moved_learned(own: WatchedRun, other: WatchedRun | None) -> set[str]:
     return {key for key, answer in own.learned.items() if other and other.learned[key].value != answer.value}
 
 
-def learned_faults(search: Search, observe: Observe) -> Iterator[tuple[Learned, Text]]:
+def learned_faults(search: LeakSearch, observe: Observe) -> Iterator[tuple[Learned, Text]]:
     """Each learned value that moved when it should not. What is built on a leak is not named beside it."""
     moved = {one.split.part: moved_learned(search.watched, one.seen) for one in search.trials if one.seen}
     unsteady = moved_learned(search.watched, search.control.watched if search.control else None)
@@ -86,7 +86,7 @@ def learned_faults(search: Search, observe: Observe) -> Iterator[tuple[Learned, 
         name = learned.value or say("what {function} returns", function=learned.calls)
         strays = [part for part in moved if learned.key in moved[part] and part not in learned.sources]
         if strays and learned.key in unsteady:
-            yield learned, unchecked(say("{name} differs from run to run; give it a seed", name=name))
+            yield learned, leaks_unchecked(say("{name} differs from run to run; give it a seed", name=name))
         elif own := [part for part in strays if first_rule.setdefault(part, learned.rule) == learned.rule]:
             allowed = joined(map(set_name, learned.sources), say(" and ")) if learned.sources else say("code")
             facts = {"name": name, "parts": joined(map(set_name, own), say(" or ")), "allowed": allowed}
@@ -102,7 +102,7 @@ def learned_faults(search: Search, observe: Observe) -> Iterator[tuple[Learned, 
             )
 
 
-def judge_learned(lesson: Lesson, search: Search, observe: Observe) -> Iterator[Remark]:
+def judge_learned(lesson: Lesson, search: LeakSearch, observe: Observe) -> Iterator[Remark]:
     faults = {learned.key: fault for learned, fault in learned_faults(search, observe)}
     for learned in observe.learned:
         answer = search.watched.learned[learned.key]
@@ -127,7 +127,7 @@ def strays_of(trial: SplitTrial, allowed: list[str]) -> list[Value]:
     ]
 
 
-def recorded_leaks(search: Search, record: Record) -> Iterator[Leak]:
+def recorded_leaks(search: LeakSearch, record: Record) -> Iterator[Leak]:
     """The leaks that only the ledger's record shows. A name that is reused for a last fit is none."""
     for trial in search.trials:
         flow, part = trial.flow, trial.split.part
@@ -171,7 +171,7 @@ def leaks_by_record(lesson: Lesson, check: LeakCheck, record: Record) -> list[Le
     return own or [leak for leak in more.values() if not is_on_purpose(lesson, leak)]
 
 
-def judge_unrecorded(search: Search, record: Record) -> Iterator[Remark]:
+def judge_unrecorded(search: LeakSearch, record: Record) -> Iterator[Remark]:
     """Notes new names that depend on a held-out set. A new result looks like a leak, so we only ask."""
     for trial in search.trials:
         strays = strays_of(trial, record.depends.get(trial.split.part, []))
@@ -192,7 +192,7 @@ def judge_unrecorded(search: Search, record: Record) -> Iterator[Remark]:
             yield Remark("note", message, new[0].event.at, kind="unrecorded")
 
 
-def may_be_blamed(search: Search, observe: Observe) -> bool:
+def may_be_blamed(search: LeakSearch, observe: Observe) -> bool:
     """Whether anything moved that the ledger does not allow to. The control then tells if it was chance."""
     for trial in search.trials:
         part, moved = trial.split.part, moved_learned(search.watched, trial.seen)

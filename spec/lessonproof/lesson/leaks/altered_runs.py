@@ -71,7 +71,7 @@ def makes_data(value: Value) -> bool:
     return value.is_root or value.has("draws") or cuts_a_score or defines_labels
 
 
-class Search:
+class LeakSearch:
     def __init__(self, watched: WatchedRun, graph: Graph, plan: TracePlan, observe: Observe | None) -> None:
         self.watched, self.graph, self.observe = watched, graph, observe
         self.plan = replace(plan, first_rows=[], sends_rows=False, notes_cuts=False, notes_seeds=False)

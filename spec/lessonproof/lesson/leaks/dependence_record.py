@@ -14,7 +14,7 @@ from ..model.findings import Finding
 from ..model.ledger_file import LedgerFile
 from ..run.child.messages import TracePlan
 from .against_ledger import leaks_by_record, variables_of
-from .altered_runs import Search, Tracing
+from .altered_runs import LeakSearch, Tracing
 from .flow import Flow
 from .found_leaks import LeakCheck, check_leaks, leak_remark, rule_for
 from .graph import Graph, Value
@@ -153,7 +153,7 @@ def record_dependence(lesson: Lesson, source: LedgerFile, text: str) -> Tracing[
     observe = Observe(splits=sets, record=wanted)
     if old and old.splits == sets:
         observe = msgspec.structs.replace(old, record=wanted, learned=[], probes=[])
-    search = Search(run.watched, graph, plan, observe)
+    search = LeakSearch(run.watched, graph, plan, observe)
     yield from search.try_splits()
     check = check_leaks(lesson, search)
     if not search.trials and not check.obstacles:

@@ -15,8 +15,14 @@ from .graph import Value, ancestors, lineage
 from .movement import Movement
 from .splits import FEWEST_KEPT, path_to
 
-Kind = Literal["applied", "learned", "chosen", "adjusted", "score"]
-KINDS: tuple[Kind, ...] = ("applied", "learned", "chosen", "adjusted", "score")  # The gravest first.
+TaintKind = Literal["applied", "learned", "chosen", "adjusted", "score"]
+TAINT_KINDS: tuple[TaintKind, ...] = (
+    "applied",
+    "learned",
+    "chosen",
+    "adjusted",
+    "score",
+)  # The gravest first.
 
 
 @dataclass(frozen=True)
@@ -28,7 +34,7 @@ class Taint:
     own summary is.
     """
 
-    kind: Kind
+    kind: TaintKind
     origin: Value  # The first value that summed them up.
     is_firm: bool = False  # It counts even where the value comes out the same, as a choice may.
     chooses: bool = False
@@ -55,7 +61,9 @@ class Flow:
 
     def gravest(self, values: Collection[Value]) -> Taint | None:
         taints = [self.taints[value] for value in values if value in self.taints]
-        return min(taints, key=lambda taint: (KINDS.index(taint.kind), taint.origin.index), default=None)
+        return min(
+            taints, key=lambda taint: (TAINT_KINDS.index(taint.kind), taint.origin.index), default=None
+        )
 
     def blame(self, taint: Taint | None) -> None:
         if not taint or taint.kind not in ("applied", "learned", "chosen"):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ...course.observe import Record
 from ...language.text import Message, Text, say
 from ..model.document import Lesson
-from .altered_runs import MOST_SPLITS, Leak, Search
+from .altered_runs import MOST_SPLITS, Leak, LeakSearch
 from .overlaps import copies_in, held_out_overlap_in, overlap_in
 from .remarks import Remark, set_name
 from .signs_of_split import shows_a_split
@@ -17,7 +17,7 @@ ON_PURPOSE = "lessonproof: leak"
 
 @dataclass(frozen=True)
 class LeakCheck:
-    search: Search
+    search: LeakSearch
     leaks: list[Leak]  # One for each line, and none that is shown on purpose.
     obstacles: list[Text]  # Why a leak may have gone unseen.
 
@@ -29,7 +29,7 @@ def is_on_purpose(lesson: Lesson, leak: Leak) -> bool:
     return any(ON_PURPOSE in "".join(line) for line in lines)
 
 
-def obstacles_of(lesson: Lesson, search: Search) -> Iterator[Text]:
+def obstacles_of(lesson: Lesson, search: LeakSearch) -> Iterator[Text]:
     trace = search.watched.trace
     if trace.fault:
         yield say("the code could not be followed ({cause})", cause=trace.fault)
@@ -48,7 +48,7 @@ def obstacles_of(lesson: Lesson, search: Search) -> Iterator[Text]:
     yield from (trial.obstacle for trial in search.trials if trial.obstacle and not any(trial.leaks()))
 
 
-def leaks_of(search: Search) -> Iterator[Leak]:
+def leaks_of(search: LeakSearch) -> Iterator[Leak]:
     """The leaks of each trial. One that the test set's trial has shown is not named again for validation."""
     has_leaked = False
     for trial in search.trials:
@@ -62,7 +62,7 @@ def leaks_of(search: Search) -> Iterator[Leak]:
         yield copies
 
 
-def check_leaks(lesson: Lesson, search: Search) -> LeakCheck:
+def check_leaks(lesson: Lesson, search: LeakSearch) -> LeakCheck:
     """Collects the leaks and the obstacles, once the splits have been tried."""
     found: dict[object, Leak] = {}
     for leak in leaks_of(search):
@@ -112,5 +112,5 @@ def leak_remark(leak: Leak, rule: str | None = None, is_error: bool = False) -> 
     return Remark("error" if rule or is_error else "warning", message_for(leak), leak.at, rule, "leak")
 
 
-def unchecked(cause: Message) -> Text:
+def leaks_unchecked(cause: Message) -> Text:
     return say("leaks could not be checked: {cause}", cause=cause)

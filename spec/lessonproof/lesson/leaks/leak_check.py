@@ -12,9 +12,9 @@ from ..run.child.events import At, Cut
 from ..run.child.messages import Answer, TracePlan
 from ..run.runs import Run
 from .against_ledger import is_of_the_sets, judge_observed, may_be_blamed
-from .altered_runs import Leak, Search, Tracing
+from .altered_runs import Leak, LeakSearch, Tracing
 from .flow import Flow
-from .found_leaks import check_leaks, leak_remark, unchecked
+from .found_leaks import check_leaks, leak_remark, leaks_unchecked
 from .graph import Graph
 from .remarks import Remark, set_name
 from .splits import Split
@@ -65,7 +65,9 @@ def leak_findings(
     if is_observed:
         severity = "error" if report.is_blind and not is_named else "warning"
     if not any(one.kind == "unjudged-rule" for one in by_rules):
-        yield from (Finding(severity, unchecked(cause), kind="leaks-unchecked") for cause in report.obstacles)
+        yield from (
+            Finding(severity, leaks_unchecked(cause), kind="leaks-unchecked") for cause in report.obstacles
+        )
 
 
 def why_lost(run: Run) -> Text:
@@ -87,7 +89,7 @@ def has_course_sets(split: Split, first_rows: dict[str, Answer], pack: Pack | No
     return True
 
 
-def first_split(search: Search, pack: Pack | None) -> FirstSplit | None:
+def first_split(search: LeakSearch, pack: Pack | None) -> FirstSplit | None:
     splits = [split for split in search.splits if not split.is_of_folds]
     if not splits:
         return None
@@ -99,7 +101,7 @@ def first_split(search: Search, pack: Pack | None) -> FirstSplit | None:
     )
 
 
-def cuts_after_the_split(search: Search) -> list[Cut]:
+def cuts_after_the_split(search: LeakSearch) -> list[Cut]:
     """The comparisons with a threshold, except those before the split, which make the labels."""
     start = min((split.made.index for split in search.splits if split.part != "folds"), default=0)
     return [cut for cut in search.watched.cuts if cut.last_event is None or cut.last_event >= start]
@@ -111,7 +113,7 @@ def find_leaks(lesson: Lesson, request: LeakRequest) -> Tracing[LeakReport]:
     (run,) = yield [request.plan]
     if run.watched is None:
         return LeakReport(obstacles=[why_lost(run)], is_lost=True)
-    search = Search(run.watched, Graph(run.watched.trace), request.plan, observe)
+    search = LeakSearch(run.watched, Graph(run.watched.trace), request.plan, observe)
     yield from search.try_splits()
     if observe and may_be_blamed(search, observe):
         yield from search.run_control()

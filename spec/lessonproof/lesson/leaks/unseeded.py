@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from ...language.text import Text, say
 from ..run.child.events import At, Seeding
-from .altered_runs import Search, Tracing
+from .altered_runs import LeakSearch, Tracing
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Chance:
     doubt: Text | None = None
 
 
-def find_chance(search: Search) -> Tracing[Chance]:
+def find_chance(search: LeakSearch) -> Tracing[Chance]:
     watched = search.watched
     chance = Chance(watched.seedings)
     for given in watched.seedings:

@@ -14,7 +14,7 @@ from .leeway import matches_with_gaps, with_close_floats_as_written
 from .printed_lines import Line, split_lines, tokens
 from .steadiness import steady_parts, timings, without_lines, without_timings
 from .text_differences import SEVERITIES, Comparison, Difference, compare, starts_of
-from .unsafe_to_replace import hazard
+from .unsafe_to_replace import why_not_to_replace
 
 MAX_LINES = 5  # Of one output, that are each reported as differing.
 
@@ -153,7 +153,7 @@ def judge_pictures(block: Block, result: Result) -> Findings:
 
 def mend(lesson: Lesson, block: Block, shown: Region, result: Result) -> Findings:
     refresh = refresh_for(lesson, block, shown, result)
-    cause = hazard(lesson, block, shown, refresh.text)
+    cause = why_not_to_replace(lesson, block, shown, refresh.text)
     if cause := say("it is not reproducible") if result.unsteady else cause:
         yield Task(say("this output was left as it is: {cause}", cause=cause), shown)
         return

@@ -66,7 +66,7 @@ def has_a_remark(shown: list[Line], printed: list[Line]) -> bool:
     return has_its_form and any(not line.numerals for line in unlike)
 
 
-def hazard(lesson: Lesson, block: Block, shown: Region, printed: str) -> Text | None:
+def why_not_to_replace(lesson: Lesson, block: Block, shown: Region, printed: str) -> Text | None:
     """Why `printed` must not take the place of the shown output, or None if that is safe."""
     if lesson.notebook:
         return None

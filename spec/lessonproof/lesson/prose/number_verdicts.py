@@ -21,7 +21,7 @@ from .figures.addresses import ONE_FIGURE
 from .figures.history import History
 from .ledger.binding import Bound, Ruling, said_by
 from .ledger.entries import as_written, entry_for, is_edited, saying, with_sources
-from .ledger.listing import Listed
+from .ledger.find_entries import Listed
 from .ledger.lookups import LedgerValues
 from .respelling import forms_of, says, value_of
 from .reversals import is_a_leap

@@ -19,7 +19,7 @@ from .figures.history import History
 from .ledger.binding import said_by
 from .ledger.claims import judge_claims
 from .ledger.entries import entry_for, is_edited
-from .ledger.listing import LedgerMatch, Listed, find_listing
+from .ledger.find_entries import LedgerMatch, Listed, find_entries
 from .ledger.lookups import LedgerValues
 from .ledger.pending import pending_numbers
 from .number_verdicts import NumberJudge, Verdict, may_be_stale
@@ -80,12 +80,12 @@ def is_meant(listed: Listed) -> bool:
 def judge_sentence(
     sentence: Sentence,
     judge: NumberJudge,
-    listing: LedgerMatch,
+    matched: LedgerMatch,
     ledger: Ledger,
     pending: set[Mention],
     evidence: Evidence,
 ) -> list[Verdict]:
-    entries = listing.numbers
+    entries = matched.numbers
     # A ledger that was written out in full has listed every word that is a number.
     lists_words = ledger.complete and bool(ledger.paragraphs)
     mentions = [
@@ -211,8 +211,8 @@ def remarks_on(sentence: Sentence, verdicts: Sequence[Verdict]) -> Findings:
             yield finding_at("warning", message, mention.region, mention.numeral.start, kind=kind)
 
 
-def spare_entries(ledger: Ledger, listing: LedgerMatch) -> Iterator[Finding]:
-    for listed in listing.spare:
+def spare_entries(ledger: Ledger, matched: LedgerMatch) -> Iterator[Finding]:
+    for listed in matched.spare:
         entry, home = listed.entry, listed.home
         if home.key == "sentence" and entry.sources:
             message = say(
@@ -223,10 +223,10 @@ def spare_entries(ledger: Ledger, listing: LedgerMatch) -> Iterator[Finding]:
             yield Finding("note", message, kind="spare-entry")
         elif home.key == "paragraph" and entry.word is not None:
             message = say("the number word for {text} is no longer in this paragraph", text=entry.word)
-            for region in listing.homes[ledger.paragraphs[home.table].id][:1]:
+            for region in matched.homes[ledger.paragraphs[home.table].id][:1]:
                 yield finding_at("warning", message, region, kind="spare-entry")
     for paragraph in ledger.paragraphs:
-        if paragraph.numbers and not listing.homes[paragraph.id]:
+        if paragraph.numbers and not matched.homes[paragraph.id]:
             message = say("the ledger's paragraph `{id}` is no longer in the lesson", id=paragraph.id)
             yield Finding("note", message, kind="spare-entry")
 
@@ -239,13 +239,13 @@ def judge_numbers(
     labels = (
         {label for one in figures.all if one.is_shown for label in one.labels} if ledger.sentences else set()
     )
-    listing = find_listing(ledger, sentences, lookup, labels)
+    matched = find_entries(ledger, sentences, lookup, labels)
     chooser = Chooser(figures, lookup)
-    settings = Settings(lesson, {mention: one.entry for mention, one in listing.numbers.items()}, figures)
+    settings = Settings(lesson, {mention: one.entry for mention, one in matched.numbers.items()}, figures)
     judge = NumberJudge(chooser, settings, guesser(sentences, evidence), evidence.history, evidence.values)
     pending, ids = pending_numbers(lesson.path, sentences), question_ids(lesson, sentences)
     judged = {
-        sentence: judge_sentence(sentence, judge, listing, ledger, pending, evidence)
+        sentence: judge_sentence(sentence, judge, matched, ledger, pending, evidence)
         for sentence in sentences
         if not sentence.region.included
     }
@@ -256,7 +256,7 @@ def judge_numbers(
         yield from remarks_on(sentence, verdicts)
         for verdict in verdicts:
             mention = verdict.mention
-            listed = listing.numbers.get(mention)
+            listed = matched.numbers.get(mention)
             is_held_by_a_rule = (mention.region, mention.numeral.start) in evidence.stated
             if not (is_held_by_a_rule and verdict.state == "unchecked"):
                 yield from shown(verdict, is_listed=listed is not None)
@@ -266,8 +266,8 @@ def judge_numbers(
             yield NumberOutcome(
                 mention, entry_of(verdict, settings, is_true), listed.home if listed else None, written
             )
-    yield from spare_entries(ledger, listing)
-    for found in judge_claims(ledger.claims, lesson, lookup, listing.homes):
+    yield from spare_entries(ledger, matched)
+    for found in judge_claims(ledger.claims, lesson, lookup, matched.homes):
         # The claims were made of the reference's figures, and the disagreement is an error already.
         if evidence.values.by_own_run and isinstance(found, Finding) and found.severity == "error":
             found = replace(found, severity="warning")

@@ -28,7 +28,7 @@ DENIED = re.compile(
 )
 
 
-def hazard(own: Footprint | None, job: LessonJob, snapshot: Snapshot) -> Text | None:
+def why_not_to_run(own: Footprint | None, job: LessonJob, snapshot: Snapshot) -> Text | None:
     """Why the job may not be run with no confinement. None if the own run shows that it is safe."""
     if own is None or own.run.stopped:
         return unconfined(say("the lesson's own run was not made to its end"))
@@ -76,14 +76,14 @@ def bubblewrap(root: Path, scratch: Path) -> list[str]:
 
 
 def moved_to_copy(
-    job: LessonJob, setting: RunConditions, snapshot: Snapshot, scratch: Path, confinement: str
+    job: LessonJob, conditions: RunConditions, snapshot: Snapshot, scratch: Path, confinement: str
 ) -> tuple[LessonJob, RunConditions]:
-    """Makes the scratch copy, and gives the job and the setting that run in it."""
+    """Makes the scratch copy, and gives the job and the conditions for a run in it."""
     root = scratch / "root"
     mirror = Mirror(root)
     if confinement == "bubblewrap":
         mirror = Mirror(Path("/"), ORIGINALS)
-        setting = replace(setting, wrapper=bubblewrap(root, scratch), scratch=SCRATCH)
+        conditions = replace(conditions, wrapper=bubblewrap(root, scratch), scratch=SCRATCH)
     lay_out(snapshot, root, mirror)
     variables = {
         name: str(mirror.place_of(path)) for name, path in (homes() | {"PWD": snapshot.folder}).items()
@@ -94,7 +94,7 @@ def moved_to_copy(
     originals = str(mirror.originals) if mirror.originals else None
     copy = ScratchCopy(str(mirror.root), originals, confinement, paths_named_in(job.code))
     job = replace(job, folder=variables["PWD"], file=str(mirror.place_of(Path(job.file))))
-    return job, replace(setting, copy=copy, variables=variables)
+    return job, replace(conditions, copy=copy, variables=variables)
 
 
 def with_true_paths(result: Result, root: Path) -> Result:

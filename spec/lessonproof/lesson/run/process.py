@@ -25,11 +25,11 @@ from ...system.processes import ending, kill
 from .child.messages import (
     MAX_OUTPUT,
     BlockError,
+    ChildMessage,
     Effects,
     Ending,
     Launch,
     LessonJob,
-    Message,
     Observation,
     Refusal,
     ScratchCopy,
@@ -39,7 +39,7 @@ from .interpreter import OURS, Python
 from .runs import MAX_STREAM, Result, Run, too_much_output
 
 START = Path(__file__).with_name("child") / "launch.py"
-MESSAGES = {kind.__name__: kind for kind in get_args(Message)}
+MESSAGES = {kind.__name__: kind for kind in get_args(ChildMessage)}
 CLEAN_UP = "import sys; from lessonproof.system.family import kill_family; kill_family(sys.argv[1])"
 
 
@@ -55,38 +55,45 @@ class RunConditions:
     scratch: Path | None = None  # Its scratch folder as it sees it, if that is elsewhere.
 
 
-def environment(job: LessonJob, setting: RunConditions, mark: str) -> dict[str, str]:
+def environment(job: LessonJob, conditions: RunConditions, mark: str) -> dict[str, str]:
     # The terminal's size is left out, so that libraries print 80 columns wide wherever the check is started.
     own = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")}
     own = job.environment | own
     own |= {MARK: mark, "PYTHONHASHSEED": str(job.hash_seed), "PYTHONUTF8": "1"}
     own["PYTHONIOENCODING"] = "utf-8:backslashreplace"
     own["MPLBACKEND"] = "module://matplotlib_inline.backend_inline" if job.kernel else "Agg"
-    if setting.python != OURS:  # As if its environment were active, for `!python` and the like.
-        own["PATH"] = os.pathsep.join([os.path.dirname(setting.python.path), own.get("PATH", os.defpath)])
-    return own | setting.variables
+    if conditions.python != OURS:  # As if its environment were active, for `!python` and the like.
+        own["PATH"] = os.pathsep.join([os.path.dirname(conditions.python.path), own.get("PATH", os.defpath)])
+    return own | conditions.variables
 
 
 class Child:
     """The process of one run. Its output goes to files, so a subprocess's and a C library's is caught too."""
 
-    def __init__(self, job: LessonJob, setting: RunConditions, scratch: Path) -> None:
-        self.job, self.setting, self.scratch = job, setting, scratch
+    def __init__(self, job: LessonJob, conditions: RunConditions, scratch: Path) -> None:
+        self.job, self.conditions, self.scratch = job, conditions, scratch
         self.mark = uuid.uuid4().hex
         self.stopped: Text | None = None
         self.refusal: Refusal | None = None
         self.received: list[Ending | Observation] = []
         self.cells: list[list[Output]] = []  # The outputs of each cell, if it runs in a kernel.
         self.unread = b""
-        checker = None if setting.wrapper else os.getpid()
-        launch = Launch(job, setting.copy, checker, [sys.executable, "-P", "-c", CLEAN_UP, self.mark])
+        checker = None if conditions.wrapper else os.getpid()
+        launch = Launch(job, conditions.copy, checker, [sys.executable, "-P", "-c", CLEAN_UP, self.mark])
         (scratch / "job").write_bytes(pickle.dumps(launch, 5))
         self.messages = (scratch / "messages").open("w+b", buffering=0)
         with (scratch / "stdout").open("ab") as stdout, (scratch / "stderr").open("ab") as stderr:
             self.process = subprocess.Popen(
-                [*setting.wrapper, setting.python.path, "-P", "-u", START, setting.scratch or scratch],
-                cwd=scratch if setting.wrapper else job.folder,
-                env=environment(job, setting, self.mark),
+                [
+                    *conditions.wrapper,
+                    conditions.python.path,
+                    "-P",
+                    "-u",
+                    START,
+                    conditions.scratch or scratch,
+                ],
+                cwd=scratch if conditions.wrapper else job.folder,
+                env=environment(job, conditions, self.mark),
                 stdin=subprocess.DEVNULL,
                 stdout=stdout,
                 stderr=stderr,
@@ -124,7 +131,7 @@ class Child:
 
     def hold_to_limits(self) -> None:
         """Stops a run that takes too long or prints too much. Waiting for a busy core is not counted."""
-        timeout, spent = self.setting.timeout, 0.0
+        timeout, spent = self.conditions.timeout, 0.0
         clock, (cpu, _) = time.monotonic(), self.activity()
         while not self.closed.wait(0.1):
             passed, (cpu_now, wants_a_core) = time.monotonic() - clock, self.activity()
@@ -194,7 +201,7 @@ class Child:
 
         def run(observation: Observation | None = None, stopped: Text | None = None) -> Run:
             return Run(
-                tuple(results), observation, stopped, effects=self.effects(), python=self.setting.python
+                tuple(results), observation, stopped, effects=self.effects(), python=self.conditions.python
             )
 
         size = 0
@@ -216,4 +223,4 @@ class Child:
         if (self.scratch / "ready").exists():
             return say("the code ended the interpreter ({how})", how=ending(self.process.returncode))
         last = self.complaints.strip().rpartition("\n")[2]
-        return say("{python} did not start: {error}", python=self.setting.python.path, error=last)
+        return say("{python} did not start: {error}", python=self.conditions.python.path, error=last)

@@ -16,7 +16,7 @@ from .child.messages import LessonJob, Plan, TracePlan
 from .footprint import Footprint, code_with_helpers
 from .interpreter import Python, find_python
 from .job import job_for, needs_kernel
-from .no_trace import hazard, moved_to_copy, vetted
+from .no_trace import moved_to_copy, vetted, why_not_to_run
 from .process import Child, RunConditions
 from .runs import Run, refused_run
 from .scratch_copy import Snapshot, take_snapshot
@@ -149,17 +149,17 @@ class Runner:
         for pool in (self.own_pool, self.further_pool):
             pool.shutdown()
 
-    def setting_for(self, lesson: Lesson, job: LessonJob) -> RunConditions:
+    def conditions_for(self, lesson: Lesson, job: LessonJob) -> RunConditions:
         python = self.python_for(lesson)
         if job.kernel:
             python.require_kernel()
         return RunConditions(python, self.timeout or lesson.course.lesson_settings.timeout or TIMEOUT)
 
     @contextmanager
-    def child(self, job: LessonJob, setting: RunConditions, scratch: Path) -> Iterator[Child]:
-        with closing(Child(job, setting, scratch)) as child:
+    def child(self, job: LessonJob, conditions: RunConditions, scratch: Path) -> Iterator[Child]:
+        with closing(Child(job, conditions, scratch)) as child:
             with self.lock:
-                self.children[child] = setting.copy is not None
+                self.children[child] = conditions.copy is not None
                 if self.closed:
                     child.stop(say("the check was interrupted"))
             try:
@@ -183,8 +183,8 @@ class Runner:
                 if footprint := self.kept_footprint(own.job):
                     own.begin(footprint.snapshot)
                     return footprint
-            setting = self.setting_for(own.lesson, own.job)
-            with scratch_folder() as scratch, self.child(own.job, setting, scratch) as child:
+            conditions = self.conditions_for(own.lesson, own.job)
+            with scratch_folder() as scratch, self.child(own.job, conditions, scratch) as child:
                 child.is_crowded = self.has_further_runs
                 wait_for_turn()
                 return self.witness(own, child)
@@ -214,14 +214,16 @@ class Runner:
     def run_in_copy(self, lesson: Lesson, job: LessonJob, own: OwnRun | None) -> Run:
         confinement = choose(self.confinement)
         snapshot = (own.begun.result() if own else None) or take_snapshot(Path(job.folder), set())
-        if confinement == "none" and (cause := hazard(own.ended.result() if own else None, job, snapshot)):
+        if confinement == "none" and (
+            cause := why_not_to_run(own.ended.result() if own else None, job, snapshot)
+        ):
             return refused_run(cause)
         try:
             with scratch_folder() as scratch:
-                job, setting = moved_to_copy(
-                    job, self.setting_for(lesson, job), snapshot, scratch, confinement
+                job, conditions = moved_to_copy(
+                    job, self.conditions_for(lesson, job), snapshot, scratch, confinement
                 )
-                with self.child(job, setting, scratch) as child:
+                with self.child(job, conditions, scratch) as child:
                     return vetted(child.run(), child, lesson.content)
         except OSError as error:
             return refused_run(say("no further run could be made: {error}", error=error))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ...system.files import MEGABYTE
 from .child.mirror import Mirror, below
-from .surroundings import Stamp, is_tooling, stamp_of, walk
+from .surroundings import Stamp, entries_below, is_tooling, stamp_of
 
 MAX_ENTRIES = 1_000
 MAX_BYTES = 32 * MEGABYTE
@@ -55,7 +55,7 @@ def saved(path: Path, stamp: Stamp) -> Saved:
 
 def take_snapshot(folder: Path, named: set[Path]) -> Snapshot:
     """Saves the folder, and the files elsewhere that the code names, which a later lesson may change."""
-    entries, opened = walk([folder], MAX_ENTRIES, follow_links=False)
+    entries, opened = entries_below([folder], MAX_ENTRIES, follow_links=False)
     files: dict[Path, Saved] = {}
     room = MAX_BYTES
     elsewhere = [path for path in named if not path.is_relative_to(folder) and not os.access(path, os.X_OK)]

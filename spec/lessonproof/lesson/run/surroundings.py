@@ -35,7 +35,7 @@ def is_tooling(path: Path) -> bool:
     return os.path.isdir(path) and (is_named_so or os.path.exists(path / "pyvenv.cfg"))
 
 
-def walk(folders: Iterable[Path], limit: int, follow_links: bool) -> tuple[list[Path], list[Path]]:
+def entries_below(folders: Iterable[Path], limit: int, follow_links: bool) -> tuple[list[Path], list[Path]]:
     """What lies below the folders, nearest first, and the folders that were opened to find it."""
     entries: list[Path] = []
     opened: list[Path] = []
@@ -76,7 +76,7 @@ def places_of(words: Iterable[str], folder: Path) -> set[Path]:
 
 
 def stamps_at(places: set[Path]) -> dict[Path, Stamp | None]:
-    entries, _ = walk(sorted(places), MAX_WATCHED, follow_links=True)
+    entries, _ = entries_below(sorted(places), MAX_WATCHED, follow_links=True)
     return {path: stamp_of(path) for path in (*places, *entries) if not os.path.isdir(path)}
 
 

@@ -8,7 +8,7 @@ from ...language.text import Language, Message
 
 STRIDE = 1_000_003  # Seeds close together share most of their rows.
 MOSTLY = 0.85
-Owner = Literal["method", "seed", "carried", "erratum", "unknown", "untestable"]
+BelongsTo = Literal["method", "seed", "carried", "erratum", "unknown", "untestable"]
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Share:
     statement: Message
     holds: int
     judged: int  # The seeds on which it could be told.
-    owner: Owner
+    owner: BelongsTo
     why_not: Message | None = None  # Why no seed could test it.
 
 
@@ -69,7 +69,7 @@ def share_of(
 ) -> Share:
     """Counts on how many seeds a claim holds. A result is None where the seed gave no answer."""
     holds, judged = results.count(True), len(results) - results.count(None)
-    owner: Owner = "method" if holds >= MOSTLY * judged else "seed"
+    owner: BelongsTo = "method" if holds >= MOSTLY * judged else "seed"
     if is_erratum:
         owner = "erratum"
     elif "carried." in expression:

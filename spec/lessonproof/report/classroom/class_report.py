@@ -74,7 +74,7 @@ class ClassReport:
             }
             for one in self.changes or []
         ]
-        results = as_json(self.terms.seed, self.grades, self.terms.spec)
+        results = as_json(self.terms.seed, self.grades, self.terms.exam)
         for submission, one in zip(results["submissions"], self.graded):
             submission |= {
                 "score": one.final.score,
@@ -100,7 +100,7 @@ class ClassReport:
         }
 
     def files(self) -> dict[str, bytes]:
-        exam = self.terms.spec
+        exam = self.terms.exam
         texts = {page_path(one.student.id): self.page_of(one) for one in self.graded}
         texts[GRADES] = grades_csv(self.graded, exam, ",")
         texts[EXCEL] = BOM + grades_csv(self.graded, exam, ";")

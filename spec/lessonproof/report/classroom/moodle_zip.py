@@ -3,14 +3,14 @@
 import re
 from collections.abc import Mapping
 
-from ...classroom.gradebook.sheet import Row
+from ...classroom.gradebook.sheet import SheetRow
 from ...classroom.roster import Student
 from ...system.files import zipped
 
 NOT_IN_A_NAME = re.compile(r'[_/\\:*?"<>|\x00-\x1f]')  # Moodle splits a folder's name at underscores.
 
 
-def moodle_folders(student: Student, rows: list[Row]) -> list[str]:
+def moodle_folders(student: Student, rows: list[SheetRow]) -> list[str]:
     """Moodle reads the number in a folder's name as a participant's, so a team's folder will not do.
 
     `rows` are the student's or the team's in the worksheet. Only that tells a team from a person.

@@ -11,7 +11,7 @@ from statistics import median
 
 from ...classroom.attention import Attention, Graded
 from ...classroom.changes import GradeChange
-from ...classroom.marks import Final, in_words, item_titles
+from ...classroom.marks import Final, item_titles, points_text
 from ...course.course_file import FILE_NAME
 from ...grading.exam.results import Grade
 from ...grading.exam.terms import Terms
@@ -50,14 +50,14 @@ def own_command(grade: Grade, terms: Terms) -> str:
     """The command with which a student can grade their file again, or their folder if it took several."""
     name = PurePosixPath(grade.file).name
     file = shlex.quote(f"./{name}" if name.startswith("-") else name or ".")
-    if terms.spec.assignment.solution or any(outcome.hidden for outcome in grade.checks):
+    if terms.exam.assignment.solution or any(outcome.hidden for outcome in grade.checks):
         return f"lessonproof grade {file} --course {FILE_NAME} --lang {terms.language}"
     return f"lessonproof grade {file} {replay_options(terms)}"
 
 
 def student_page(final: Final, terms: Terms, late: bool = False, is_settled: bool = True) -> str:
     """A student's feedback page. It links to no other page, as those hold others' grades."""
-    pack, grade = terms.spec, final.computed
+    exam, grade = terms.exam, final.computed
     return render(
         "student.html",
         terms.language,
@@ -65,14 +65,14 @@ def student_page(final: Final, terms: Terms, late: bool = False, is_settled: boo
         final=final,
         late=late,
         is_settled=is_settled,
-        in_words=in_words,
+        points_text=points_text,
         item_names={item: title[terms.language] for item, title in item_titles(terms).items()},
-        pack=pack,
+        exam=exam,
         own_command=own_command(grade, terms),
         unusable=grade.unusable,
         unfinished=FAULTY,
         protections=protection_line(grade, terms.language),
-        statements={check.id: check.statement for _, check in pack.checks},
+        statements={check.id: check.statement for _, check in exam.checks},
         printable=printable,
     )
 
@@ -95,11 +95,11 @@ def class_page(
     attention: Sequence[Attention],
     changes: Sequence[GradeChange] | None,
 ) -> str:
-    pack, grades, finals = terms.spec, [one.grade for one in graded], [one.final for one in graded]
+    exam, grades, finals = terms.exam, [one.grade for one in graded], [one.final for one in graded]
     ran = [one for one in grades if not one.unusable and any(outcome.written for outcome in one.checks)]
     firsts = Counter(outcome.id for grade in ran for outcome in grade.first_failures)
-    checks = {check.id: (rule, check) for rule, check in pack.checks}
-    rules = rules_in(grades[0], pack)
+    checks = {check.id: (rule, check) for rule, check in exam.checks}
+    rules = rules_in(grades[0], exam)
     breakers: dict[str, list[str]] = {rule: [] for rule in rules}
     for grade in ran:
         for rule in grade.broken_rules:
@@ -108,17 +108,17 @@ def class_page(
         "class.html",
         terms.language,
         graded=graded,
-        pack=pack,
+        exam=exam,
         seed=terms.seed,
         attention=[list(group) for _, group in groupby(attention, key=lambda one: one.kind)],
         changes=changes,
         by_hand=any(final.has_manual_side for final in finals),
         median=median(final.score for final in finals),
-        in_words=in_words,
+        points_text=points_text,
         bands=score_bands(finals),
         rules=rules,
         breakers=[
-            (pack.rules[rule], breakers[rule]) for rule in sorted(rules, key=lambda one: -len(breakers[one]))
+            (exam.rules[rule], breakers[rule]) for rule in sorted(rules, key=lambda one: -len(breakers[one]))
         ],
         crashers=[grade.id for grade in ran if any(mistake.first.crashed for mistake in grade.mistakes)],
         ran=len(ran),

@@ -8,7 +8,7 @@ from .values import Objects, Opaque, encoded
 MAX_DEPTH = 6
 DATA = ("builtins", "numpy", "pandas", "scipy")  # A change to their values is seen in their contents.
 Route = list[int | str]  # From the arguments to an object: places among items, and names of attributes.
-State = dict[str, tuple[Any, str]]  # Each attribute's value, and its contents as text.
+Attributes = dict[str, tuple[Any, str]]  # Each attribute's value, and its contents as text.
 
 
 def has_attributes(value: Any) -> bool:
@@ -37,7 +37,7 @@ def objects_in(value: Any, route: Route) -> Iterator[tuple[Route, Any]]:
             yield from objects_in(part, [*route, step])
 
 
-def state_of(value: Any) -> State:
+def state_of(value: Any) -> Attributes:
     return {name: (part, repr(encoded(part))) for name, part in vars(value).items()}
 
 

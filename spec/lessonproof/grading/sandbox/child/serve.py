@@ -24,7 +24,7 @@ from .attributes import Lent
 from .imports import ImportGuard
 from .values import ancestry, encoded, unfolded
 
-Report = Callable[[wire.Reply], None]
+SendReply = Callable[[wire.Reply], None]
 objects: dict[int, Any] = {}  # By their handles.
 
 
@@ -143,7 +143,7 @@ def left_out(statement: ast.stmt, place: wire.Place, job: wire.Job) -> bool:
     return job.cautious_from is not None and place > job.cautious_from and runs_code(statement)
 
 
-def load(job: wire.Job, report: Report) -> types.ModuleType:
+def load(job: wire.Job, report: SendReply) -> types.ModuleType:
     suppliers = [wire.Supplier(**fields) for fields in job.suppliers]
     own = range(suppliers[0].units.start if suppliers else len(job.units))
     module = load_file("submission", job.file, own, job, report)
@@ -157,7 +157,9 @@ def load(job: wire.Job, report: Report) -> types.ModuleType:
     return module
 
 
-def load_file(module_name: str, file: str, units: range, job: wire.Job, report: Report) -> types.ModuleType:
+def load_file(
+    module_name: str, file: str, units: range, job: wire.Job, report: SendReply
+) -> types.ModuleType:
     """One statement at a time, so that an accident at top level costs only that statement."""
     module = sys.modules[module_name] = types.ModuleType(module_name)
     module.__file__, module.__package__, module.__path__ = file, module_name, [os.getcwd()]

@@ -11,8 +11,8 @@ from ...run.child.events import Alteration
 from .fingerprint import is_a, is_pandas
 from .row_checksums import DEEPEST, is_array, is_record
 
-Path = tuple[Any, ...]  # The keys that lead from a row to one of its cells.
-Changes = dict[Path, dict[int, Any]]  # For each column, the new cell at each place.
+CellKeys = tuple[Any, ...]  # The keys that lead from a row to one of its cells.
+Changes = dict[CellKeys, dict[int, Any]]  # For each column, the new cell at each place.
 MOST_LEVELS = 20  # A column with more whole numbers than this counts or measures something.
 FIRST_ROWS = 1000
 NEW_WORD = "altered"
@@ -33,7 +33,7 @@ def plain_cells(values: Sequence[Any]) -> list[Any]:
     return list(map(plain, values))
 
 
-def columns_in(path: Path, values: Sequence[Any]) -> Iterator[tuple[Path, list[Any]]]:
+def columns_in(path: CellKeys, values: Sequence[Any]) -> Iterator[tuple[CellKeys, list[Any]]]:
     """Splits values, one a row, into columns. A value may itself be a dict, a sequence or an object."""
     first = values[0]
     is_regular = len(set(map(type, values))) == 1 and len(path) < DEEPEST
@@ -49,7 +49,7 @@ def columns_in(path: Path, values: Sequence[Any]) -> Iterator[tuple[Path, list[A
         yield from columns_in((*path, key), part)
 
 
-def columns_of(table: Any) -> Iterator[tuple[Path, list[Any]]]:
+def columns_of(table: Any) -> Iterator[tuple[CellKeys, list[Any]]]:
     if not (is_array(table) or is_pandas(table)):
         yield from columns_in((), table) if isinstance(table, list | tuple) else ()
         return
@@ -121,7 +121,7 @@ def changes_for(table: Any, places: list[int], how: Alteration) -> Changes:
     return changes or {path: changed_cells(cells, places, how, chance) for path, cells in columns_of(table)}
 
 
-def with_cell(row: Any, path: Path, cell: Any) -> Any:
+def with_cell(row: Any, path: CellKeys, cell: Any) -> Any:
     """The row with one cell replaced. It is changed in place if it can be, as other lists may hold it."""
     if not path:
         return cell
@@ -133,7 +133,7 @@ def with_cell(row: Any, path: Path, cell: Any) -> Any:
     return row
 
 
-def write_column(table: Any, path: Path, cells: dict[int, Any]) -> None:
+def write_column(table: Any, path: CellKeys, cells: dict[int, Any]) -> None:
     places, numpy = list(cells), sys.modules.get("numpy")
     if isinstance(table, list | tuple):
         for place, cell in cells.items():

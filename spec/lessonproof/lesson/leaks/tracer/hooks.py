@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ...run.child.events import At, Event, Read, Trait
+from ...run.child.events import At, Event, Read, StepTrait
 from .recorder import Recorder, is_inert
 from .rewrite import Rewriter, Site, Use
 from .row_checksums import parts_of, places_of, size_of
@@ -134,7 +134,7 @@ class Tracer:
                 pending += [(one, self.scopes[0].slots.get(one), at) for one in inner]
         return list(found.values())
 
-    def draft(self, number: int, reads: list[Read], name: str = "", *traits: Trait) -> Event:
+    def draft(self, number: int, reads: list[Read], name: str = "", *traits: StepTrait) -> Event:
         site, key = self.rewriter.sites[number], f"{self.scope.key}{number}{name}"
         self.counts[key] += 1
         all_traits = [*site.traits, *traits]

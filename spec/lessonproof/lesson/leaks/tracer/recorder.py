@@ -10,7 +10,7 @@ from array import array
 from collections.abc import Iterator
 from typing import Any
 
-from ...run.child.events import Alteration, Event, Trace, Trait
+from ...run.child.events import Alteration, Event, StepTrait, Trace
 from .alter import changes_for, write
 from .copies import has_copied_rows
 from .fingerprint import PICTURES, fingerprint, is_a, is_pandas
@@ -34,7 +34,7 @@ def is_lazy(value: Any) -> bool:
     return isinstance(value, Iterator | types.FunctionType | types.MethodType) or is_grouping or is_accessor
 
 
-def traits_of(value: Any) -> list[Trait]:
+def traits_of(value: Any) -> list[StepTrait]:
     if isinstance(value, int | float | str) or is_a(value, "numpy", "generic"):
         return ["single"]
     if not is_a(value, "sklearn.base", "BaseEstimator"):

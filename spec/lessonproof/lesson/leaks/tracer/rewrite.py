@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ....system.syntax import COMPREHENSIONS, called, changed_in_place, children_of, free_names, stored, walk
-from ...run.child.events import At, Trait
+from ...run.child.events import At, StepTrait
 from .notes import NOTE
 from .step_traits import assigns_labels, outcomes_of, traits_of
 
@@ -29,7 +29,7 @@ class Site:
 
     at: At
     uses: list[Use] = field(default_factory=list)
-    traits: list[Trait] = field(default_factory=list)
+    traits: list[StepTrait] = field(default_factory=list)
     operands: list[str | int] = field(default_factory=list)
     # The variables or sites whose objects it may change.
     changes: list[str | int] = field(default_factory=list)
@@ -158,7 +158,7 @@ class Rewriter:
         heading = Site(at, binds=stored(node.target) if isinstance(node, ast.For) else [])
         number = self.add(heading)
         for name, reads, is_choice in outcomes_of(node):
-            own: list[Trait] = ["ends", "picks"] if is_choice else ["ends"]
+            own: list[StepTrait] = ["ends", "picks"] if is_choice else ["ends"]
             heading.outcomes.append(self.add(Site(at, self.names(reads), own + traits, binds=[name])))
         top = getattr(node, "iter", None) or getattr(node, "test", None)
         heading.mentions = [name.id for name in free_names(top)] if top else []

@@ -15,10 +15,10 @@ from ....system.syntax import (
     stored,
     walk,
 )
-from ...run.child.events import Trait
+from ...run.child.events import StepTrait
 
 ORDERS = (ast.Gt, ast.GtE, ast.Lt, ast.LtE)
-CALLS: dict[Trait, str] = {
+CALLS: dict[StepTrait, str] = {
     "cross-validates": r"cross_val(_score|_predict|idate)|(learning|validation)_curve",
     "draws": r"rand(om|n|int|range)?|integers|choices?|gauss|uniform|\w*normal|\w+variate|binomial|poisson"
     r"|permutation",
@@ -34,11 +34,11 @@ def is_ordering(node: ast.AST) -> bool:
 
 
 @cache
-def traits_of_call(name: str) -> list[Trait]:
+def traits_of_call(name: str) -> list[StepTrait]:
     return [trait for trait, pattern in CALLS.items() if re.fullmatch(pattern, name)]
 
 
-def traits_of(node: ast.AST) -> list[Trait]:
+def traits_of(node: ast.AST) -> list[StepTrait]:
     traits = list(traits_of_call(called(node)))
     has_key = any(keyword.arg == "key" for keyword in getattr(node, "keywords", ()))
     if has_key and called(node) in ("max", "min", "sorted", "sort"):

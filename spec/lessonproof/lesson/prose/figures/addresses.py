@@ -18,7 +18,7 @@ from ....language.numerals import Numeral, parse_numeral
 from ....language.text import say
 from .figure import Figure, Stage, find_figures
 
-Terms = dict[str, Any]
+AddressTerms = dict[str, Any]
 TERMS = ("under", "code", "cell", "item", "column", "lesson")
 ONE_FIGURE = re.compile(rf"(?P<percent>100 \* )?(?P<address>{ADDRESS.pattern})")
 MOST_CHARACTERS = 12  # Of a figure that a sentence would quote in full. A longer one is a raw float.
@@ -41,7 +41,7 @@ def grouped(figures: Iterable[Figure], sign: Callable[[Figure], Hashable]) -> di
     return groups
 
 
-def spelled(origin: str, name: str, terms: Terms) -> str:
+def spelled(origin: str, name: str, terms: AddressTerms) -> str:
     def quoted(value: object) -> str:
         return json.dumps(value, ensure_ascii=False)
 
@@ -89,13 +89,13 @@ class Figures:
                 table[word].add(block)
         return table
 
-    def find(self, origin: Any, name: str, terms: Terms) -> list[Figure]:
+    def find(self, origin: Any, name: str, terms: AddressTerms) -> list[Figure]:
         address = repr((origin, name, terms))
         if address not in self.found:
             self.found[address] = self.search(origin, name, terms)
         return self.found[address]
 
-    def search(self, origin: Any, name: str, terms: Terms) -> list[Figure]:
+    def search(self, origin: Any, name: str, terms: AddressTerms) -> list[Figure]:
         found = self.by_name.get((origin, name_key(Figure(origin, name, 0, 0))), [])
         if "code" in terms:
             found = [one for one in found if one.code == terms["code"]]
@@ -122,7 +122,7 @@ class Figures:
 
     def address_of(self, figure: Figure, lesson: str = "") -> str | None:
         """The shortest address that finds this figure alone, or None. An unnamed one needs its code."""
-        terms: Terms = {"item": figure.item, "column": figure.beside}
+        terms: AddressTerms = {"item": figure.item, "column": figure.beside}
         terms = {term: value for term, value in terms.items() if value is not None}
         further = list(self.further_terms(figure, self.find(figure.origin, figure.name, terms)))
         for count in range(len(further) + 1):

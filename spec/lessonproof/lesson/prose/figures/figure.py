@@ -13,7 +13,7 @@ from .constants import Signatures, find_constants
 from .printed import Printed, read_output
 
 Origin = Literal["printed", "key", "greatest", "least", "total", "rows", "variable", "constant"]
-Named = Sequence[tuple[str, float]]  # Expressions of the code, with their values.
+NamedValues = Sequence[tuple[str, float]]  # Expressions of the code, with their values.
 MOST_COLUMNS = 8  # Of a wider table, only a column's own extremes are figures.
 
 
@@ -23,8 +23,8 @@ class Stage:
 
     code: str
     output: str
-    unrounded: Named = ()  # The values that it printed, before rounding, in order.
-    variables: Named = ()
+    unrounded: NamedValues = ()  # The values that it printed, before rounding, in order.
+    variables: NamedValues = ()
     is_settled: bool = True  # False if it did not run, or shows other output that a fix will not replace.
     is_random: bool = False  # It stores no output, and prints another in each run.
 
@@ -80,7 +80,7 @@ class Figure:
 class Unrounded:
     """Finds the value behind each printed number. The order of printing tells equal ones apart."""
 
-    def __init__(self, named: Named) -> None:
+    def __init__(self, named: NamedValues) -> None:
         self.named, self.next = named, 0
         self.order = sorted(range(len(named)), key=lambda place: named[place][1])
         self.values = [named[place][1] for place in self.order]

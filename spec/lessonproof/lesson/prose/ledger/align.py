@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 
 Lists = Sequence[tuple[Hashable, ...]]
-Place = tuple[int, int]  # A passage, and a number in it.
+NumberPlace = tuple[int, int]  # A passage, and a number in it.
 NEAR = 8
 
 
@@ -66,8 +66,8 @@ def match_passages(found: Lists, recorded: Lists, current: Lists) -> dict[int, i
 
 
 def match_numbers(
-    found: Lists, recorded: Lists, current: Lists, sentences: Sequence[list[Place]]
-) -> dict[Place, Place]:
+    found: Lists, recorded: Lists, current: Lists, sentences: Sequence[list[NumberPlace]]
+) -> dict[NumberPlace, NumberPlace]:
     pairs = match_passages(found, recorded, current)
     matched = {(i, k): (j, k) for i, j in pairs.items() for k in range(len(found[i]))}
     # What remains was split, merged or rewritten, so the paragraph breaks are set aside.
@@ -78,7 +78,7 @@ def match_numbers(
         recorded[j][k]: recorded[j][k] for j, k in theirs
     }
     values = [renewed.get(found[i][k], found[i][k]) for i, k in ours]
-    spare: list[Place] = []
+    spare: list[NumberPlace] = []
     matcher = SequenceMatcher(None, values, [recorded[j][k] for j, k in theirs], autojunk=len(theirs) > 500)
     for _, i1, i2, j1, j2 in matcher.get_opcodes():
         if i2 - i1 == j2 - j1:

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 At = tuple[int, int]  # A block, and a line in it from 1.
 Read = tuple[int, At, bool]  # An earlier event, the line that read it, and whether it was an argument there.
-Trait = Literal[
+StepTrait = Literal[
     "again",  # Its first read is what the same variable or object held before.
     "column",  # An array or a Series with one dimension.
     "compares",  # It tests which of two is greater.
@@ -35,7 +35,7 @@ class Event:
     at: At
     callers: list[At]  # The calls that it was made within, outermost first.
     reads: list[Read]
-    traits: list[Trait]
+    traits: list[StepTrait]
     name: str = ""
     digest: str | None = None  # None if the value cannot be looked at, as a generator cannot.
     operand: int | None = None  # The event of its receiver, first argument or subscripted value.

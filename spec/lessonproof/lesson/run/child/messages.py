@@ -165,7 +165,7 @@ class Observation:
     watched: WatchedRun | None = None
 
 
-Message = Ending | Observation | Refusal
+ChildMessage = Ending | Observation | Refusal
 
 
 def plain(value: object) -> object:
@@ -174,7 +174,7 @@ def plain(value: object) -> object:
     return list(value) if isinstance(value, set | frozenset) else str(value)
 
 
-def encode(message: Message) -> bytes:
+def encode(message: ChildMessage) -> bytes:
     return json.dumps([type(message).__name__, message], default=plain, skipkeys=True).encode() + b"\n"
 
 

@@ -22,7 +22,7 @@ from ....system.orphan import exit_with_parent
 from .effects import Witness
 from .evaluation import Answerer
 from .guard import Guard
-from .messages import BlockError, Ending, Launch, Message, Observation, Refusal, encode, write_lists
+from .messages import BlockError, ChildMessage, Ending, Launch, Observation, Refusal, encode, write_lists
 from .shown_values import ShownValues
 
 
@@ -96,7 +96,7 @@ class Reporter:
         os.chdir(self.job.folder)
         self.listener.listen()
 
-    def send(self, message: Message) -> None:
+    def send(self, message: ChildMessage) -> None:
         self.messages.write(encode(message))
 
     def refuse(self, refusal: Refusal) -> NoReturn:

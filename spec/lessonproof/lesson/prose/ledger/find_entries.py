@@ -126,28 +126,28 @@ def match_reworded(
 
 
 def list_sentences(
-    listing: LedgerMatch, ledger: Ledger, sentences: Sequence[Sentence], labels: set[str]
+    matched: LedgerMatch, ledger: Ledger, sentences: Sequence[Sentence], labels: set[str]
 ) -> None:
-    stored = list(stored_sentences(ledger, sentences[0].language if sentences else "en", listing.spare))
+    stored = list(stored_sentences(ledger, sentences[0].language if sentences else "en", matched.spare))
     free = [sentence for sentence in sentences if sentence.mentions]
     for old, new, is_sure in match_by_wording(stored, free):
         for was, mention in zip(old.sentence.mentions, new.mentions):
             if listed := old.entries.get(was):
-                listing.numbers[mention] = listed if is_sure else listed.in_doubt()
+                matched.numbers[mention] = listed if is_sure else listed.in_doubt()
     placed = set()
     for listed, mention, is_sure in match_reworded(stored, free, labels):
-        if listed.home not in placed and mention not in listing.numbers:
+        if listed.home not in placed and mention not in matched.numbers:
             placed.add(listed.home)
-            listing.numbers[mention] = listed if is_sure else listed.in_doubt()
-    listing.spare += [one for old in stored for one in old.entries.values() if one.home not in placed]
+            matched.numbers[mention] = listed if is_sure else listed.in_doubt()
+    matched.spare += [one for old in stored for one in old.entries.values() if one.home not in placed]
 
 
 def list_paragraphs(
-    listing: LedgerMatch, ledger: Ledger, sentences: Sequence[Sentence], lookup: Lookup
+    matched: LedgerMatch, ledger: Ledger, sentences: Sequence[Sentence], lookup: Lookup
 ) -> None:
     language = sentences[0].language if sentences else "en"
     passages = [bind(paragraph, language, lookup) for paragraph in ledger.paragraphs]
-    taken = {mention for mention, listed in listing.numbers.items() if not listed.entry.is_bare}
+    taken = {mention for mention, listed in matched.numbers.items() if not listed.entry.is_bare}
     regions: dict[Region, list[Mention]] = defaultdict(list)
     for sentence in sentences:
         regions[sentence.region] += [one for one in sentence.mentions if one not in taken]
@@ -158,25 +158,25 @@ def list_paragraphs(
         (bound, one) for own, bounds in zip(numerals, paired) for one, bound in zip(own, bounds) if bound
     ]
     for passage, region in dict.fromkeys((bound.passage, mention.region) for bound, mention in pairs):
-        listing.homes[passage].append(region)
-    pairs += match_words(regions, passages, listing.homes)
+        matched.homes[passage].append(region)
+    pairs += match_words(regions, passages, matched.homes)
     mentions = {(bound.passage, bound.place): mention for bound, mention in pairs}
     for table, paragraph in enumerate(ledger.paragraphs):
         for place, entry in enumerate(paragraph.numbers):
             listed = Listed(entry, Home("paragraph", table, place))
             if mention := mentions.get((paragraph.id, place)):
-                listing.numbers[mention] = listed
+                matched.numbers[mention] = listed
             else:
-                listing.spare.append(listed)
+                matched.spare.append(listed)
 
 
-def find_listing(
+def find_entries(
     ledger: Ledger, sentences: Sequence[Sentence], lookup: Lookup, labels: set[str]
 ) -> LedgerMatch:
     """`labels` are those of the lesson's figures: a sentence that gains or loses one may mean another."""
-    listing = LedgerMatch()
+    matched = LedgerMatch()
     if ledger.sentences:
-        list_sentences(listing, ledger, sentences, labels)
+        list_sentences(matched, ledger, sentences, labels)
     if ledger.paragraphs:
-        list_paragraphs(listing, ledger, sentences, lookup)
-    return listing
+        list_paragraphs(matched, ledger, sentences, lookup)
+    return matched
