@@ -31,20 +31,24 @@ def conditions_of(terms: Terms, versions: Mapping[str, str]) -> dict[str, str]:
     return {"seed": str(terms.seed), "timeout": f"{terms.timeout:g}", **versions}
 
 
-def entry_of(one: Graded, work: str, earlier: ReportedGrade | None = None) -> ReportedGrade:
+def entry_of(one: Graded, work: str) -> ReportedGrade:
     final, student = one.final, one.student
     points = points_of(one.grade)
-    entry = ReportedGrade(
+    return ReportedGrade(
         student.id, final.score, final.max_score, points, student.lms_id, work, final.marks, one.grade.faulty
     )
-    if not final.marks:
+
+
+def with_mark_history(
+    entry: ReportedGrade, earlier: ReportedGrade | None, most: Mapping[str, int]
+) -> ReportedGrade:
+    """Notes the work and the `most` points that each mark was first given under."""
+    if not entry.marks:
         return entry
-    earlier = earlier if earlier and earlier.marks else entry
-    most = {item: possible for item, (_, possible) in final.items.items()} | {TOTAL: final.max_score}
-    marks = final.marks.items()
+    earlier, marks = earlier if earlier and earlier.marks else entry, entry.marks.items()
     return replace(
         entry,
-        marked_work={item: earlier.work_marked_with(item, mark) or work for item, mark in marks},
+        marked_work={item: earlier.work_marked_with(item, mark) or entry.work for item, mark in marks},
         marked_out_of={item: earlier.most_when_marked(item, mark) or most[item] for item, mark in marks},
         marked_as=sorted({*earlier.marked_as, earlier.id} - {entry.id}),
     )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..grading.submission.unpack import Item
+from ..system.grouping import grouped
 
 # At any depth: the download may have been unpacked into a folder. The default team has no number.
 MOODLE = re.compile(
@@ -87,9 +88,7 @@ def is_canvas(matches: list[re.Match[str]], entries: int) -> bool:
 
 def latest_uploads(uploads: list[Item], defines: Defines) -> list[Item]:
     """The latest version of each of one student's files, under its first name, so imports find it."""
-    versions: dict[str, list[Item]] = defaultdict(list)
-    for upload in uploads:
-        versions[UPLOADED_AGAIN.sub("", upload.name)].append(upload)
+    versions = grouped(uploads, lambda upload: UPLOADED_AGAIN.sub("", upload.name))
     kept = []
     for name, (*earlier, latest) in versions.items():
         # `part-1.py` and `part-2.py` are no versions of one file if they define different names.

@@ -16,7 +16,7 @@ from ..grading.exam.results import Grade
 from ..grading.exam.terms import Terms
 from ..language.text import Text, say, shorten
 from ..system.errors import InputError
-from ..system.files import MEGABYTE, decode, read_bytes
+from ..system.files import MEGABYTE, decode, error_at, read_bytes
 
 TOTAL = "total"
 COLUMNS = ("id", "item", "points", "comment")
@@ -146,10 +146,6 @@ class Names:
         return min(found) if len(found) == 1 else None
 
 
-def at_line(path: Path, line: int, cause: Text) -> InputError:
-    return InputError(say("{path}:{line}: {cause}", path=path, line=line, cause=cause))
-
-
 def find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
     """The header's line number, its separator and its titles. A title may stand above it."""
     for number, line in enumerate(lines[:50], start=1):
@@ -177,12 +173,12 @@ def filled_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
                 cause = say(
                     "a '{separator}' seems to split a cell; put that cell in quotes", separator=separator
                 )
-                raise at_line(path, line, cause)
+                raise error_at(path, line, cause)
             if any(wanted[2:]) and list(map(loosely, cells)) != titles:
                 yield line, wanted
             line = top + reader.line_num + 1
     except csv.Error as error:
-        raise at_line(path, line, say("a quotation mark is out of place")) from error
+        raise error_at(path, line, say("a quotation mark is out of place")) from error
 
 
 def read_marks(
@@ -214,12 +210,12 @@ def read_marks(
                     who=who,
                     ids=", ".join(namesakes),
                 )
-            raise at_line(path, line, cause)
+            raise error_at(path, line, cause)
         if item is None:
             cause = say(
                 "no item '{item}'; the items are {items}", item=shorten(what, 80), items=", ".join(items)
             )
-            raise at_line(path, line, cause)
+            raise error_at(path, line, cause)
         if not POINTS.fullmatch(points) or (number := float(points.replace(",", "."))) > items[item]:
             cause = say(
                 "the points for {item} must be from 0 to {most}, with up to two decimals, not '{points}'",
@@ -227,12 +223,12 @@ def read_marks(
                 most=items[item],
                 points=shorten(points, 80),
             )
-            raise at_line(path, line, cause)
+            raise error_at(path, line, cause)
         mark = HandMark(rounded_points(number), comment.replace("\r\n", "\n"))
         first = first_lines.setdefault((student, item), line)
         if marks[student].setdefault(item, mark) != mark:
             cause = say(
                 "line {first} gives {who} another mark for {item}", first=first, who=student, item=item
             )
-            raise at_line(path, line, cause)
+            raise error_at(path, line, cause)
     return dict(marks)

@@ -1,7 +1,7 @@
 """Who handed in what: a folder of submissions, or a Moodle or Canvas download."""
 
 import contextlib
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +20,7 @@ from ..grading.submission.unpack import (
 from ..language.labels import folded
 from ..language.text import Text, say
 from ..system.errors import InputError
+from ..system.grouping import grouped
 from .downloads import OwnedFile, Owner
 from .layout import class_items, inside, is_class_clutter, only_folder, with_owners
 
@@ -69,9 +70,7 @@ def unique_names(owners: list[Owner]) -> list[str]:
 
 
 def enrol(owned: list[OwnedFile]) -> list[Student]:
-    by_owner: dict[Owner, list[OwnedFile]] = defaultdict(list)
-    for file in owned:
-        by_owner[file.owner].append(file)
+    by_owner = grouped(owned, lambda file: file.owner)
     owners = sorted(by_owner, key=lambda one: (folded(one.name), one.name, one.lms_id, one.source))
     students = []
     for owner, unique in zip(owners, unique_names(owners)):

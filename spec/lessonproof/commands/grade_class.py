@@ -7,7 +7,7 @@ from rich.progress import track
 
 from ..classroom.attention import Graded, gone, ignored, judged, why_stale
 from ..classroom.batch import ClassRun
-from ..classroom.changes import changes, conditions_of, entry_of
+from ..classroom.changes import changes, conditions_of, entry_of, with_mark_history
 from ..classroom.gradebook.filling import Overwrite, cells_shown_by, fill
 from ..classroom.gradebook.matching import with_lateness
 from ..classroom.gradebook.sheet import Sheet
@@ -123,7 +123,8 @@ def run(arguments: Namespace) -> int:
     report = ClassReport(
         graded, of_the_download, changed, gradebook, terms, workers.versions, with_marks_sheet
     )
-    entries = [entry_of(one, works[one.student.id], earlier.get(one.student.id)) for one in graded]
+    entries = [entry_of(one, works[one.student.id]) for one in graded]
+    entries = [with_mark_history(entry, earlier.get(entry.id), most) for entry in entries]
     entries += [replace(entry, gone=True) for entry in left]
     record = ClassRecord(task, out.relative(source), marks_name, conditions, entries, out.record.cells)
     files = report.files()

@@ -16,6 +16,7 @@ from ..lesson.model.findings import STATES, Finding, Mark, Report, State
 from ..lesson.model.questions import Question
 from ..lesson.prose.choices import described
 from ..lesson.prose.review_answers import forms_for
+from ..system.grouping import grouped
 from .lesson_text import SEVERITY_NAMES, STATE_NAMES, gravity, verdict
 from .marked_text import Insert, as_written, from_markdown
 from .rewritten import Rewritten, changes_between
@@ -212,11 +213,8 @@ def tally_of(report: Report, changes: int, language: Language) -> list[tuple[str
 
 
 def view_of(report: Report, stops: list[Stop], numbers: list[ShownMark], language: Language) -> LessonView:
-    numbers_in, stops_in = defaultdict(list), defaultdict(list)
-    for number in sorted(numbers, key=lambda one: one.mark.start):
-        numbers_in[number.mark.region].append(number)
-    for stop in stops:
-        stops_in[stop.region].append(stop)
+    numbers_in = grouped(sorted(numbers, key=lambda one: one.mark.start), lambda one: one.mark.region)
+    stops_in = grouped(stops, lambda one: one.region)
     is_markdown = not report.path.lower().endswith(".txt")
     regions = []
     for region in report.lesson.regions if report.lesson else ():

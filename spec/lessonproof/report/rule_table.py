@@ -1,11 +1,11 @@
 """The verdicts on a course's rules: a table of lessons by rules, and lines on those that were not judged."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..language.text import Language, in_language, printable, say
 from ..lesson.model.findings import Report
+from ..system.grouping import grouped
 
 STATES = {
     "holds": say("holds"),
@@ -35,9 +35,8 @@ def rule_table(reports: Sequence[Report], language: Language) -> str:
 
 def open_rules(report: Report, language: Language) -> Iterator[str]:
     """A line for the rules that neither hold nor are broken, for each reason."""
-    groups = defaultdict(list)
-    for one in report.verdicts:
-        if one.state in ("not judged", "does not apply"):
-            groups[STATES[one.state][language], in_language(one.why or "", language)].append(one.rule)
-    for (state, why), rules in groups.items():
-        yield printable(f"{report.path}: [{', '.join(rules)}] {state}: {why}")
+    unsettled = (one for one in report.verdicts if one.state in ("not judged", "does not apply"))
+    groups = grouped(unsettled, lambda one: (one.state, in_language(one.why or "", language)))
+    for (state, why), own in groups.items():
+        rules = ", ".join(one.rule for one in own)
+        yield printable(f"{report.path}: [{rules}] {STATES[state][language]}: {why}")

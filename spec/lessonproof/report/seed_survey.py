@@ -1,12 +1,13 @@
 """Surveys of other seeds, in the terminal and as a page."""
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
 from ..language.text import Language, Message, Text, in_language, printable, say
 from ..lesson.seeds.survey import MOSTLY, BelongsTo, Share, Spread, Survey
+from ..system.grouping import grouped
 from .templating import render
 from .terminal import print_table
 
@@ -144,9 +145,7 @@ def plot_of(spreads: Sequence[Spread], language: Language, elsewhere: Sequence[S
 def plots_of(survey: Survey, language: Language) -> list[Plot]:
     """A plot for each group of figures that stand in one output and share an axis."""
     moving = [spread for spread in survey.spreads if not spread.is_steady]
-    groups: dict[Hashable, list[Spread]] = defaultdict(list)
-    for spread in moving:
-        groups[spread.place, spread.axis].append(spread)
+    groups = grouped(moving, lambda one: (one.place, one.axis))
     return [
         plot_of(own, language, [one for one in moving if one.axis == own[0].axis]) for own in groups.values()
     ]

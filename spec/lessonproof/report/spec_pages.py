@@ -10,8 +10,8 @@ from ..course.course import Course
 from ..course.exam import Exam
 from ..course.expressions import Lookup, evaluate, exact, fill, show
 from ..course.loader import Pack
-from ..course.schema import Subject
 from ..language.text import Language, Text
+from ..system.grouping import grouped
 from .templating import render
 
 Stating = Mapping[str, list[str]]  # For each rule, the lessons that state it.
@@ -49,10 +49,8 @@ def pages_in(
     def codes(names: Iterable[str]) -> str:
         return ", ".join(map(as_code, names))
 
-    parts: dict[str, list[Subject]] = defaultdict(list)
     pack = course.pack
-    for subject in pack.subjects.values() if pack else ():
-        parts[subject.part].append(subject)
+    parts = grouped(pack.subjects.values() if pack else (), lambda subject: subject.part)
     page = partial(
         render,
         language=language,

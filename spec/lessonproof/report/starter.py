@@ -14,8 +14,7 @@ from ..course.exam_loader import STARTER_FILE
 from ..course.marked_solution import BadMark, Cutter, marked_spans, without_marked_lines
 from ..course.schema import Subject
 from ..language.text import Language, say
-from ..system.errors import InputError
-from ..system.files import decode
+from ..system.files import decode, error_at
 from ..system.ipynb import joined
 
 WIDTH = 100
@@ -68,9 +67,7 @@ def marks_in(place: str) -> Iterator[None]:
     try:
         yield
     except BadMark as fault:
-        raise InputError(
-            say("{path}:{line}: {cause}", path=place, line=fault.line, cause=fault.cause)
-        ) from None
+        raise error_at(place, fault.line, fault.cause) from None
 
 
 def has_marks(exam: Exam) -> bool:

@@ -12,7 +12,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Literal
 
-from ..language.text import say
+from ..language.text import Message, say
 from .errors import InputError
 
 MEGABYTE = 2**20
@@ -34,6 +34,10 @@ def read_bytes(path: Path, megabytes: int) -> bytes:
         raise InputError(say("{path}: No such file or directory", path=path)) from error
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
+
+
+def error_at(path: Path | str, line: int, cause: Message) -> InputError:
+    return InputError(say("{path}:{line}: {cause}", path=path, line=line, cause=cause))
 
 
 def decode(content: bytes, name: Path | str) -> str:

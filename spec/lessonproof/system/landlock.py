@@ -29,16 +29,7 @@ def version() -> int:
         return 0
 
 
-def restrict(readable: list[str], listable: list[str], writable: list[str]) -> None:
-    enforce(readable, listable, writable, allow_tcp=False)
-
-
-def restrict_writes(writable: list[str]) -> None:
-    """All files can still be read, and the network stays open."""
-    enforce(["/"], [], writable, allow_tcp=True)
-
-
-def enforce(readable: list[str], listable: list[str], writable: list[str], allow_tcp: bool) -> None:
+def restrict(readable: list[str], listable: list[str], writable: list[str], allow_tcp: bool) -> None:
     abi = version()
     every_right = (1 << {1: 13, 2: 14}.get(abi, 15)) - 1
     network = BIND_AND_CONNECT if abi >= TCP_FROM and not allow_tcp else 0

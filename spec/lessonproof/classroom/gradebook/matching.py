@@ -1,11 +1,12 @@
 """Which rows of a gradebook are surely a submission's."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...language.labels import folded
 from ...language.text import Text, say
+from ...system.grouping import grouped
 from ..names import agree, name_words
 from ..roster import Student
 from .sheet import Sheet, SheetRow
@@ -19,14 +20,9 @@ class Match:
 
 class Matcher:
     def __init__(self, rows: list[SheetRow]) -> None:
-        self.by_id: dict[str, list[SheetRow]] = defaultdict(list)
-        self.by_name: dict[tuple[str, ...], list[SheetRow]] = defaultdict(list)
-        self.by_group: dict[str, list[SheetRow]] = defaultdict(list)
-        for row in rows:
-            self.by_id[row.lms_id].append(row)
-            self.by_name[tuple(name_words(row.name))].append(row)
-            if folded(row.group):
-                self.by_group[folded(row.group)].append(row)
+        self.by_id = grouped(rows, lambda row: row.lms_id)
+        self.by_name = grouped(rows, lambda row: tuple(name_words(row.name)))
+        self.by_group = grouped((row for row in rows if folded(row.group)), lambda row: folded(row.group))
 
     def match(self, student: Student) -> Match:
         if student.moodle_folder and (members := self.by_group.get(folded(student.name))):

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -15,6 +14,8 @@ from ...course.course_file import FILE_NAME, course_path, find_course
 from ...course.course_loader import course_of
 from ...language.text import Text, say
 from ...system.errors import InputError
+from ...system.files import error_at
+from ...system.grouping import grouped
 from ...system.patterns import Patterns
 from ..model.document import Lesson
 from ..model.ledger_file import LedgerFile
@@ -138,8 +139,7 @@ def with_hidden_output_refused(opened: Opened, standing: Standing) -> Opened:
             lesson.path.stem
         ):
             place = flaw.region.included or lesson.path
-            cause = say("{path}:{line}: {cause}", path=place, line=flaw.region.line, cause=flaw.message)
-            return replace(opened, fault=InputError(cause))
+            return replace(opened, fault=error_at(place, flaw.region.line, flaw.message))
     return opened
 
 
@@ -191,10 +191,7 @@ def has_fence_flaw(lesson: Lesson) -> bool:
 
 def duplicates(lessons: Sequence[Lesson]) -> Iterator[tuple[Lesson, Lesson]]:
     """Each lesson that jupytext pairs with another, and the one that is checked in its place."""
-    by_stem = defaultdict(list)
-    for lesson in lessons:
-        by_stem[lesson.path.stem].append(lesson)
-    for namesakes in by_stem.values():
+    for namesakes in grouped(lessons, lambda lesson: lesson.path.stem).values():
         for other in namesakes:
             if twin := next((lesson for lesson in namesakes if stands_for(lesson, other)), None):
                 yield other, twin

@@ -61,5 +61,5 @@ def moved(task: Task, old: Lesson, new: Lesson) -> Task:
     if task.region is None:
         return task
     region = new.regions[old.regions.index(task.region)]
-    row = task.region.line_at(task.position) - task.region.line
-    return Task(task.message, region, region.breaks[row - 1] + 1 if 0 < row <= len(region.breaks) else 0)
+    line = task.region.line_at(task.position) - task.region.line + 1
+    return Task(task.message, region, region.start_of(line))

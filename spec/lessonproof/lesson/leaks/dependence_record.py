@@ -139,6 +139,10 @@ def rules_of(lesson: Lesson, source: LedgerFile) -> LeakRules | None:
     return pack.manifest.leaks if pack else None
 
 
+def not_watched(text: str, cause: Text | None, warnings: tuple[Finding, ...] = ()) -> Recorded:
+    return Recorded(text, (say("No leak is watched for: {cause}", cause=cause),), warnings)
+
+
 def record_dependence(lesson: Lesson, source: LedgerFile, text: str) -> Tracing[Recorded]:
     """`text` is the ledger's. A ledger with a handwritten `[observe]` and no record is left alone."""
     old, plan = source.ledger.observe, TracePlan()
@@ -146,7 +150,7 @@ def record_dependence(lesson: Lesson, source: LedgerFile, text: str) -> Tracing[
         return Recorded(text)
     (run,) = yield [plan]
     if run.watched is None:
-        return Recorded(text, (say("No leak is watched for: {cause}", cause=why_lost(run)),))
+        return not_watched(text, why_lost(run))
     graph = Graph(run.watched.trace)
     sets = sets_in(graph, old)
     wanted = Record(depends={part: [] for part in sets if part != "train"})
@@ -167,12 +171,10 @@ def record_dependence(lesson: Lesson, source: LedgerFile, text: str) -> Tracing[
         [trial.obstacle for trial in search.trials if not trial.flow] if search.trials else check.obstacles
     )
     if blocked:
-        return Recorded(text, (say("No leak is watched for: {cause}", cause=blocked[0]),), warnings)
+        return not_watched(text, blocked[0], warnings)
     yield from search.run_control()
     if search.control and search.control.watched is None:
-        return Recorded(
-            text, (say("No leak is watched for: {cause}", cause=why_lost(search.control)),), warnings
-        )
+        return not_watched(text, why_lost(search.control), warnings)
     record = found = record_of(check, rules_of(lesson, source))
     if old and old.record:
         renamed = {

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ...language.text import Message, say
 from ..model.document import Lesson
-from ..model.findings import Finding, Severity, finding_on_line
+from ..model.findings import Finding, Severity, finding_at
 from ..run.child.events import At
 
 
@@ -27,4 +27,4 @@ class Remark:
         if self.at is None:
             return Finding(self.severity, self.message, rule=self.rule, kind=self.kind)
         code, line = lesson.blocks[self.at[0]].code, self.at[1]
-        return finding_on_line(self.severity, self.message, code, line, self.rule, kind=self.kind)
+        return finding_at(self.severity, self.message, code, code.start_of(line), self.rule, kind=self.kind)

@@ -97,6 +97,10 @@ class Region:
     def line_at(self, position: int) -> int:
         return self.line + bisect_left(self.breaks, position)
 
+    def start_of(self, line: int) -> int:
+        """Where one of its lines starts, counted from 1. A line past its end stands for the last."""
+        return self.breaks[: line - 1][-1] + 1 if line > 1 and self.breaks else 0
+
     def place_of(self, line: int) -> Text:
         """Names one of its lines for a reader."""
         place = say("line {line}", line=line)

@@ -43,19 +43,6 @@ def finding_at(
     return Finding(severity, message, region.line_at(position), region.cell, rule, region, kind)
 
 
-def finding_on_line(
-    severity: Severity,
-    message: Message,
-    region: Region,
-    line: int,
-    rule: str | None = None,
-    *,
-    kind: str = "other",
-) -> Finding:
-    """`line` counts from 1 within the region."""
-    return Finding(severity, message, region.line + line - 1, region.cell, rule, region, kind)
-
-
 @dataclass(frozen=True)
 class Mark:
     """The state of one number or claim."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ...language.text import say
 from ..model.document import Block, Lesson
-from ..model.findings import Finding, Findings, Found, Task, finding_at, finding_on_line
+from ..model.findings import Finding, Findings, Found, Task, finding_at
 from ..run.interpreter import Python
 from ..run.runs import Result, Run
 from .block_findings import Recurring, is_compared, judge_block, unchecked
@@ -45,7 +45,9 @@ def judge_exception(lesson: Lesson, block: Block, result: Result, python: Python
             new=repr(raised.message),
             old=repr(stored[1]),
         )
-        return finding_on_line("note", message, block.code, raised.line, kind="exception-reworded")
+        return finding_at(
+            "note", message, block.code, block.code.start_of(raised.line), kind="exception-reworded"
+        )
     error = f"{raised.type}: {raised.message}".removesuffix(": ")
     if raised.type in UNRUNNABLE:
         message = say("the code does not parse: {error}", error=error)
@@ -62,7 +64,7 @@ def judge_exception(lesson: Lesson, block: Block, result: Result, python: Python
             old=lesson.stored_with,
             new=python.version,
         )
-    return finding_on_line("error", message, block.code, raised.line, kind="crash")
+    return finding_at("error", message, block.code, block.code.start_of(raised.line), kind="crash")
 
 
 def judge_unreached(lesson: Lesson, run: Run) -> Findings:
@@ -101,7 +103,7 @@ def judge_unsteady(lesson: Lesson, run: Run) -> Findings:
             cause=cause.what if cause else UNKNOWN,
         )
         region, line = (lesson.blocks[cause.block].code, cause.line) if cause else (outputs[0], 1)
-        yield finding_on_line("warning", message, region, line, kind="unsteady-output")
+        yield finding_at("warning", message, region, region.start_of(line), kind="unsteady-output")
         yield Task(
             say("make this output reproducible, or mark it with `# lessonproof: volatile`"), outputs[0]
         )

@@ -99,8 +99,8 @@ class CauseFinder:
 
     def follow(self, statement: ast.stmt, block: int) -> Cause | None:
         match statement:
-            case ast.Import(names=names) | ast.ImportFrom(names=names):
-                self.modules |= {(one.asname or one.name).partition(".")[0] for one in names}
+            case ast.Import() | ast.ImportFrom():
+                self.modules.update(names_set_by(statement))
             case ast.Assign(targets=[ast.Name(id=name)], value=ast.Call() as call):
                 if GENERATOR.search(dotted(call.func)) and (call.args or call.keywords):
                     self.seeded_generators.add(name)

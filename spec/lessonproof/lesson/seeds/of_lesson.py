@@ -2,7 +2,6 @@
 
 import ast
 import contextlib
-from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
@@ -13,6 +12,7 @@ from ...course.expressions import ExpressionError, Lookup, Unfound, evaluate, pa
 from ...course.ledger import Claim
 from ...language.text import Message, joined, say
 from ...system.errors import InputError
+from ...system.grouping import grouped
 from ..model.document import Lesson
 from ..model.findings import Report
 from ..prose.figures.addresses import Figures, words_of
@@ -94,9 +94,7 @@ def shares_of(claims: Sequence[Claim], comparisons: Sequence[FigureOrder], runs:
     def results(holds: str) -> list[bool | None]:
         return [None if one is None else bool(one) for one in (value_of(holds, run) for run in runs[1:])]
 
-    alike = defaultdict(list)
-    for one in comparisons:
-        alike[subject(one.holds)].append(one)
+    alike = grouped(comparisons, lambda one: subject(one.holds))
     shares = []
     for claim in claims:
         why_not = why_untestable(claim, runs[0])

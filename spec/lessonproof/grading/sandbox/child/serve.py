@@ -87,7 +87,7 @@ def confine(job: wire.Job) -> None:
         from ....system.landlock import restrict
         from .semaphores import use_unnamed_locks
 
-        restrict(**job.landlock)
+        restrict(**job.landlock, allow_tcp=False)
         use_unnamed_locks()
     if sys.platform == "linux" and sys.version_info >= (3, 14):
         import multiprocessing

@@ -5,7 +5,7 @@ import json
 import keyword
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -16,6 +16,7 @@ from ....course.expressions import ADDRESS, ExpressionError, Unfound, parsed
 from ....language.labels import plain
 from ....language.numerals import Numeral, parse_numeral
 from ....language.text import say
+from ....system.grouping import grouped
 from .figure import Figure, Stage, find_figures
 
 AddressTerms = dict[str, Any]
@@ -32,13 +33,6 @@ def words_of(name: str) -> tuple[str, ...]:
 def name_key(figure: Figure) -> tuple[str, ...]:
     """The figure's name for looking it up. Printed words are sorted, as a new layout may reorder them."""
     return tuple(sorted(words_of(figure.name))) if figure.is_shown else (figure.name,)
-
-
-def grouped(figures: Iterable[Figure], sign: Callable[[Figure], Hashable]) -> dict[Hashable, list[Figure]]:
-    groups = defaultdict(list)
-    for figure in figures:
-        groups[sign(figure)].append(figure)
-    return groups
 
 
 def spelled(origin: str, name: str, terms: AddressTerms) -> str:

@@ -3,18 +3,12 @@
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from ....language.numerals import find_numerals
 from ....system.syntax import parse
 
 Signatures = dict[str, list[str]]  # The parameters of the lesson's own functions.
-
-
-@dataclass(frozen=True)
-class Constant:
-    name: str  # Empty if nothing names it.
-    value: float
+Constant = tuple[str, float]  # Its name, which is empty if nothing names it, and its value.
 
 
 def name_of(node: ast.AST) -> str:
@@ -48,7 +42,7 @@ def written_in(text: str) -> list[Constant]:
     numerals = (
         numeral for numeral in find_numerals(text, "code") if len(numeral.text) < 16 and numeral.places >= 0
     )
-    return [Constant("", float(one.value) if one.places else int(one.value)) for one in numerals]
+    return [("", float(one.value) if one.places else int(one.value)) for one in numerals]
 
 
 def find_constants(code: str, signatures: Signatures) -> list[Constant]:
@@ -64,9 +58,9 @@ def find_constants(code: str, signatures: Signatures) -> list[Constant]:
             case ast.FunctionDef():
                 signatures[node.name] = [parameter.arg for parameter in node.args.args]
             case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as value)) if value < 1e300:
-                constants.append(Constant(name, -value))
+                constants.append((name, -value))
             case ast.Constant(int() | float() as value) if not isinstance(value, bool) and value < 1e300:
-                constants.append(Constant(name, value))
+                constants.append((name, value))
             case ast.Constant(str() as text) if len(text) < 200:
                 constants += written_in(text)
             case ast.FormattedValue(shown):

@@ -9,6 +9,7 @@ from typing import Literal
 
 from ....language.labels import labels_in, number_label
 from ....language.numerals import find_numerals
+from ....system.grouping import grouped
 from .constants import Signatures, find_constants
 from .printed import Printed, read_output
 
@@ -152,12 +153,10 @@ def summary_of(origin: Origin, name: str, value: float, cells: Sequence[Figure])
 
 def table_figures(pairs: Sequence[tuple[Printed, Figure]]) -> Iterator[Figure]:
     """What a reader sees in a table without its being printed: sums, the count of rows, the best row."""
-    columns, rows = defaultdict(list), defaultdict(list)
+    figures = [figure for _, figure in pairs]
+    columns, rows = grouped(figures, lambda one: one.column), grouped(figures, lambda one: one.row)
     titles = {figure: printed.title for printed, figure in pairs}
     row_names = {figure.row: printed.row for printed, figure in pairs}
-    for _, figure in pairs:
-        columns[figure.column].append(figure)
-        rows[figure.row].append(figure)
     for row, own in rows.items():
         counts = [cell for cell in own if cell.whole and cell.origin != "key"]
         if len(counts) > 1 and row_names[row]:
@@ -185,7 +184,7 @@ def table_figures(pairs: Sequence[tuple[Printed, Figure]]) -> Iterator[Figure]:
 
 def code_figures(stage: Stage, block: int, signatures: Signatures) -> Iterator[Figure]:
     """The block's variables and constants. After `n = 400` there is only one figure, the variable."""
-    written = dict.fromkeys((one.name, one.value) for one in find_constants(stage.code, signatures))
+    written = dict.fromkeys(find_constants(stage.code, signatures))
     held = dict.fromkeys(stage.variables)
     for name, value in written | held:
         origin: Origin = "variable" if (name, value) in held else "constant"

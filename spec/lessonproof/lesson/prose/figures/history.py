@@ -9,7 +9,8 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from operator import ne
 
-from .addresses import Figures, grouped, name_key, words_of
+from ....system.grouping import grouped
+from .addresses import Figures, name_key, words_of
 from .figure import Figure, Stage
 
 FEWEST_STEADY = 2

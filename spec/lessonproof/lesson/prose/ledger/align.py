@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 
+from ....system.grouping import grouped
+
 Lists = Sequence[tuple[Hashable, ...]]
 NumberPlace = tuple[int, int]  # A passage, and a number in it.
 NEAR = 8
@@ -47,9 +49,7 @@ def match_passages(found: Lists, recorded: Lists, current: Lists) -> dict[int, i
         matcher = SequenceMatcher(None, [found[i] for i in ours], [known[j] for j in theirs], autojunk=False)
         for i, j, size in matcher.get_matching_blocks():
             pairs.update(zip(ours[i : i + size], theirs[j : j + size]))
-        moved = defaultdict(list)
-        for j in left(known, set(pairs.values())):
-            moved[known[j]].append(j)
+        moved = grouped(left(known, set(pairs.values())), known.__getitem__)
         pairs.update({i: moved[found[i]].pop(0) for i in left(found, set(pairs)) if moved[found[i]]})
     ours, theirs = left(found, set(pairs)), left(recorded, set(pairs.values()))
     alike = [

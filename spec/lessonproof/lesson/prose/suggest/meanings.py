@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import product
 
 from ....language.numerals import LARGEST
+from ....system.grouping import grouped
 from ...model.sentences import Mention
 from ..figures.figure import Figure
 from ..figures.history import History, digits_apart
@@ -433,10 +434,7 @@ def numbers_of(wordings: Sequence[Wording], history: History) -> list[Number]:
         number.neighbours = [(other, closeness(number.mention, other.mention)) for other in near]
         number.quoted_before = dict.fromkeys(quoted[-MOST_ALIKE * 2 :])
         quoted += [figure for figure, weight in number.quotes.items() if weight > 0.3]
-    by_region = defaultdict(list)
-    for number in numbers:
-        by_region[number.mention.region].append(number)
-    for own in by_region.values():
+    for own in grouped(numbers, lambda number: number.mention.region).values():
         for number, share in zip(own, shares_that_quote(own)):
             number.paragraph_share = share
     counts = Counter(number.mention.value for number in numbers)

@@ -23,7 +23,7 @@ def main(scratch: Path) -> None:
     launch = pickle.loads((scratch / "job").read_bytes())
     if launch.copy and launch.copy.confinement == "landlock":  # Before any thread starts, to hold them too.
         landlock = importlib.import_module("lessonproof.system.landlock")
-        landlock.restrict_writes([str(scratch), "/dev"])
+        landlock.restrict(readable=["/"], listable=[], writable=[str(scratch), "/dev"], allow_tcp=True)
     way = "kernel" if launch.job.kernel else "script"
     importlib.import_module(f"lessonproof.lesson.run.child.{way}").main(launch, scratch)
 
