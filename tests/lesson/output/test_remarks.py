@@ -17,6 +17,11 @@ def lesson(shown):
         "accuracy 84% or so\nrecall 0.6\n",
         "accuracy 84%\nrecall 0.6 (was 0.5)\n",
         "accuracy 84%\nrecall 0.6\nTODO ask Ayşe\n",
+        "accuracy 84% paper 93\nrecall 0.6 paper 0.8\n",
+        "accuracy 84% <- 80%\nrecall 0.6\n",
+        "score 84%\nrecall 0.6\n(paper: 0.93)\n",
+        "pip install pandas\n",
+        "data/\n  train.csv\n",
     ],
 )
 def test_output_with_a_remark_is_left_to_its_author(check_text, shown):
@@ -29,9 +34,10 @@ def test_output_with_a_remark_is_left_to_its_author(check_text, shown):
     [
         "",
         "score 84%\nrecall 0.6\n",
-        "accuracy 84% on test\nrecall 0.6 on test\n",
-        "accuracy 84% errors 16\nrecall 0.6\nprecision 0.9\n",
-        "metric value\naccuracy  0.84\nrecall  0.6\n",
+        "score on the test set: 0.84\nsensitivity 0.6 0.5\n",
+        "accuracy 84% 16\nrecall 0.6\nrecall 0.5\n",
+        "accuracy  0.84\n",
+        "accuracy\n84%\nrecall\n0.6\n",
     ],
 )
 def test_output_of_an_earlier_format_is_replaced(check_text, shown):

@@ -7,13 +7,14 @@ from difflib import SequenceMatcher
 from ...language.text import Text, say
 from ..model.document import Block, Lesson, Region
 from ..read.plaintext import OPENS_LIKE_CODE, is_sentence
-from .printed_lines import Line, shape, split_lines
+from .printed_lines import Line, split_lines
 
 ALIKE = 0.7  # The share of its shape that a line of output keeps when its words change.
 MAX_TRIED = 200  # Of the printed shapes, to find one that is alike.
 FENCE = re.compile(r"^[\s>]*(?:``|~~~|:::|'''|´´|`\s*$)|``\s*$", re.MULTILINE)
 STATEMENT = re.compile(r"[A-Za-z_][\w.]*(?:\[.*\])?(?:, *\w+)* [-+*/]?= \S|>>> |#+ \w")
-COMMENT = re.compile(r"(?:^|\s)(?:#|//|<-+|←)\s*[^\W\d]")
+COMMENT = re.compile(r"(?:^|\s)(?:#|//|<-+|←)\s*\S")
+LETTER = re.compile(r"[^\W\d]")
 
 
 def broken_fence(lesson: Lesson) -> Text | None:
@@ -42,28 +43,23 @@ def may_be_the_authors(line: Line, is_extra: bool) -> bool:
     return bool(OPENS_LIKE_CODE.match(text) or STATEMENT.match(text))
 
 
-def words_after_a_figure(line: Line, shapes: set[tuple[str, ...]]) -> str:
-    """What follows the part of the line that the code prints, unless that is just one more figure."""
-    for numeral in reversed(line.numerals[:MAX_TRIED]):
-        head, tail = line.raw[: numeral.end], line.raw[numeral.end :]
-        figure, _, words = tail.partition(" ")  # A figure may end in `%` or `]`.
-        is_remark = numeral is line.numerals[-1] or words.lstrip().startswith("(")
-        if is_remark and re.search(r"[^\W\d]", words) and shape(head + figure) in shapes:
-            return words.strip()
-    return ""
-
-
 def has_a_remark(shown: list[Line], printed: list[Line]) -> bool:
-    """Whether the author has added a comment, some words after a figure, or a line of words."""
+    """Whether a line has a comment, or goes on with words where a printed line with a figure ends."""
     shapes = {line.shape for line in printed}
     unlike = [line for line in shown if line.shape not in shapes]
     if any(COMMENT.search(line.raw) for line in unlike):
         return not any(COMMENT.search(line.raw) for line in printed)
-    endings = Counter(words_after_a_figure(line, shapes) for line in unlike)
-    if any(words and count == 1 for words, count in endings.items()):  # On several lines it is a unit.
-        return True
-    has_its_form = shapes <= {line.shape for line in shown} and any(line.numerals for line in printed)
-    return has_its_form and any(not line.numerals for line in unlike)
+    lengths = {len(shape) for shape in shapes}
+    parts = ((line.shape[:length], line.shape[length:]) for line in unlike for length in lengths)
+    return any(head in shapes and "#" in head and LETTER.search("".join(tail)) for head, tail in parts)
+
+
+def has_added_lines(shown: list[Line], printed: list[Line]) -> bool:
+    """Whether more lines lose their words than are new. Lines with figures and without are counted apart."""
+    old, new = ({line.shape for line in lines} for lines in (shown, printed))
+    lost = set(filter(LETTER.search, set().union(*old).difference(*new)))
+    going = Counter("#" in shape for shape in old if not lost.isdisjoint(shape))
+    return not going <= Counter("#" in shape for shape in new - old)
 
 
 def why_not_to_replace(lesson: Lesson, block: Block, shown: Region, printed: str) -> Text | None:
@@ -91,7 +87,7 @@ def why_not_to_replace(lesson: Lesson, block: Block, shown: Region, printed: str
     old, new = split_lines(shown.text), split_lines(printed)
     if has_a_remark(old, new):
         return say("some of it may be prose or code")
-    if not block.apart and "doubtful" not in block.traits:
+    if not (block.apart or "doubtful" in block.traits or has_added_lines(old, new)):
         old = [line for line in old if may_be_the_authors(line, is_extra=len(old) > len(new))]
     if not all_could_be_printed(old, new):
         return say("some of it may be prose or code")
