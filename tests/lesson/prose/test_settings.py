@@ -231,6 +231,45 @@ def test_a_number_that_says_what_is_measured_is_no_setting(code, is_a_setting):
     assert (one == other) == is_a_setting
 
 
+@pytest.mark.parametrize(
+    ("code", "is_a_setting"),
+    [
+        ("np.percentile(ages, N)", False),
+        ("recall_score(truth, guess, pos_label=N)", False),
+        ("sum(label == N for label in labels)", False),
+        ("np.percentile(draw(seed=N), 50)", True),
+        ("Tree(max_depth=N).fit(rows)", True),
+    ],
+)
+def test_nor_is_it_one_under_a_name(code, is_a_setting):
+    one, other = (code_digests([f"N = {number}", f"print({code})"], Path(), False)[1] for number in (1, 2))
+    assert (one == other) == is_a_setting
+
+
+@pytest.mark.parametrize(
+    ("prose", "new", "written"),
+    [
+        ("The accuracy is above 91%.", "0.926", None),
+        ("The accuracy is above 91%.", "0.932", "The accuracy is above 93%."),
+        ("Bu modelin doğruluğu %91’in üzerindedir.", "0.926", None),
+        ("Bu modelin doğruluğu %91’in üzerindedir.", "0.932", "Bu modelin doğruluğu %93’ün üzerindedir."),
+        ("The accuracy is 91%.", "0.926", "The accuracy is 93%."),
+    ],
+)
+def test_a_bound_is_not_rounded_past_its_figure(tmp_path, prose, new, written):
+    author = Author(tmp_path, "accuracy 0.912", prose)
+    assert author.answers('100 * printed("accuracy")') == []
+    assert len(author.prints(f"accuracy {new}").asked()) == (written is None)
+    assert author.prose == (written or prose)
+
+
+def test_a_percent_sign_that_is_added_by_hand_is_asked_about(tmp_path):
+    author = Author(tmp_path, "accuracy 0.52", "The accuracy is 0.52.").accepts()
+    assert [written for written, _ in author.writes("The accuracy is 0.52%.").asked()] == ["0.52"]
+    assert author.answers('100 * printed("accuracy")') == []
+    assert author.prose == "The accuracy is 52.00%." and author.check().ok
+
+
 def test_the_digest_is_the_same_on_every_python():
     code = "class A:\n    def f(self, *a, k=1):\n        return [x async for x in a if not x]\n"
     code += "print(f'{A!r:>{3}} é')"

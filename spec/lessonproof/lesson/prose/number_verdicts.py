@@ -24,7 +24,7 @@ from .ledger.entries import as_written, entry_for, is_edited, saying, with_sourc
 from .ledger.find_entries import Listed
 from .ledger.lookups import LedgerValues
 from .respelling import forms_of, says, value_of
-from .reversals import is_a_leap
+from .reversals import is_a_leap, oversteps
 from .settings import Settings, addresses_in
 from .suggest.ranker import Guess
 
@@ -264,6 +264,8 @@ class NumberJudge:
             doubt = say("the ledger knows its figure only by its place in the output")
         elif not in_full and self.chooser.lacks_digits(mention, derivations[0]):
             doubt = say("its last digit depends on digits that the code does not print")
+        elif oversteps(mention, value_of(right, language), derivations[0].value):
+            doubt = say("the words of its sentence may no longer hold")
         elif len(forms_of(mention, right)) != 1:
             doubt = say("its suffix is in doubt")
         finding = "error", "stale-number", found[1]

@@ -35,6 +35,15 @@ def chooses_what_is_measured(node: ast.AST) -> bool:
     return CHOOSERS.fullmatch(name or "") is not None
 
 
+def named_choices(statement: ast.stmt, constants: dict[str, object]) -> Iterator[object]:
+    """The constants that choose what is measured by name, as `Q` does in `percentile(ages, Q)`."""
+    for node in filter(chooses_what_is_measured, ast.walk(statement)):
+        for part in ast.iter_child_nodes(node):
+            given = part.value if isinstance(part, ast.keyword) else part
+            if isinstance(given, ast.Name) and given.id in constants:
+                yield constants[given.id]
+
+
 def tokens_of(node: ast.AST, keeps_lists: bool, keeps_numbers: bool = False) -> Iterator[object]:
     """The code's words without its numbers. An index, as in `scores[1]`, stays, and so does a file's set."""
     if isinstance(node, ast.UnaryOp) and isinstance(node.operand, ast.Constant):
@@ -116,6 +125,7 @@ def code_digests(codes: Sequence[str], folder: Path, keeps_lists: bool) -> list[
     """A digest for each block. With `keeps_lists` the numbers of lists count, as they order the output."""
     meanings: dict[str, str] = {}  # For each name, a digest of the code that has made it.
     reads_of: dict[str, set[str]] = {}  # For each function, the names that it reads when it is called.
+    constants: dict[str, object] = {}
     digests = []
     for code in codes:
         tree = tree_of(as_typed(code).rstrip(), True)
@@ -126,7 +136,11 @@ def code_digests(codes: Sequence[str], folder: Path, keeps_lists: bool) -> list[
                 reads_of[statement.name] = set(reads)
             for name in reads:
                 reads += sorted(reads_of.get(name, set()).difference(reads))
+            match statement:
+                case ast.Assign([ast.Name(name)], ast.Constant(int() | float() as value)):
+                    constants[name] = value
             tokens = [*tokens_of(statement, keeps_lists), *helper_tokens(statement, folder)]
+            tokens += named_choices(statement, constants)
             parts.append(digest_of(tokens, [meanings.get(name) for name in reads]))
             meanings |= dict.fromkeys(names_changed_by(statement), str(parts[-1]))
         digests.append(digest_of(parts))

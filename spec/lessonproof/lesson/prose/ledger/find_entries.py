@@ -28,10 +28,11 @@ class Listed:
     entry: Entry
     home: Home
 
-    def in_doubt(self) -> "Listed":
+    def in_doubt(self, ask: bool = False) -> "Listed":
         """The entry with its sources made suggestions, as its sentence may now mean something else."""
         suggested = [*self.entry.sources, *self.entry.maybe]
-        return Listed(replace(with_sources(self.entry, ()), result=True, maybe=suggested), self.home)
+        ask = self.entry.ask or (ask and bool(self.entry.sources))
+        return Listed(replace(with_sources(self.entry, ()), result=True, maybe=suggested, ask=ask), self.home)
 
 
 @dataclass
@@ -100,7 +101,7 @@ def surroundings(mention: Mention) -> tuple[list[str], bool, list[str]]:
 
 def match_reworded(
     stored: Sequence[StoredSentence], sentences: Sequence[Sentence], labels: set[str]
-) -> Iterator[tuple[Listed, Mention, bool]]:
+) -> Iterator[tuple[Listed, Mention]]:
     """Pairs the numbers of reworded, split or merged sentences, the likeliest pairs first."""
     offers = []
     for old in stored:
@@ -120,9 +121,11 @@ def match_reworded(
                     is_telling = was.digits > 1.5 or share >= REWORDED / 2
                     if (is_same and is_telling) or (share >= REWORDED and not mention.is_doubtful):
                         is_sure = is_same and is_in_place and share >= RETOUCHED and not names_another
-                        offers.append((-(2 * is_same + is_in_place + share), listed, mention, is_sure))
-    for _, listed, mention, is_sure in sorted(offers, key=lambda offer: offer[0]):
-        yield listed, mention, is_sure
+                        has_another_unit = is_same and share >= REWORDED and was.percent != mention.percent
+                        offer = listed if is_sure else listed.in_doubt(ask=has_another_unit)
+                        offers.append((-(2 * is_same + is_in_place + share), offer, mention))
+    for _, listed, mention in sorted(offers, key=lambda offer: offer[0]):
+        yield listed, mention
 
 
 def list_sentences(
@@ -135,10 +138,10 @@ def list_sentences(
             if listed := old.entries.get(was):
                 matched.numbers[mention] = listed if is_sure else listed.in_doubt()
     placed = set()
-    for listed, mention, is_sure in match_reworded(stored, free, labels):
+    for listed, mention in match_reworded(stored, free, labels):
         if listed.home not in placed and mention not in matched.numbers:
             placed.add(listed.home)
-            matched.numbers[mention] = listed if is_sure else listed.in_doubt()
+            matched.numbers[mention] = listed
     matched.spare += [one for old in stored for one in old.entries.values() if one.home not in placed]
 
 
