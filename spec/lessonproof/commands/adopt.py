@@ -1,6 +1,5 @@
 from argparse import Namespace
 from dataclasses import replace
-from pathlib import Path
 
 import msgspec
 import tomlkit
@@ -38,16 +37,18 @@ def run(arguments: Namespace) -> int:
 
 
 def adopt(checker: Checker, arguments: Namespace) -> int:
-    language, target = reader_language(arguments.lang), beside(Path(arguments.path))
+    opened = checker.open(arguments.path)
+    lesson, source = opened.lesson, opened.source if arguments.update else None
+    if opened.fault and lesson is None:
+        raise opened.fault
+    assert lesson
+    language, target = reader_language(arguments.lang), beside(lesson.path)
     if target.exists() and not (arguments.force or arguments.update):
         raise InputError(
             say("{path} is already there; --update extends it, and --force replaces it", path=target)
         )
-    opened = checker.open(arguments.path)
-    lesson, source = opened.lesson, opened.source if arguments.update else None
-    if opened.fault and (lesson is None or not arguments.force):
+    if opened.fault and not arguments.force:
         raise opened.fault
-    assert lesson
     if source is None:
         keys = {"complete": True} | ({"pack": arguments.pack} if arguments.pack else {})
         text = empty_ledger(language_of(lesson, None)) + tomlkit.dumps(keys)

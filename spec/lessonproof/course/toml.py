@@ -1,7 +1,10 @@
 """TOML files, read against a schema."""
 
+import re
 import tomllib
+from collections import Counter
 from collections.abc import Mapping
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,6 +16,10 @@ from .course_errors import CourseError, converted, toml_cause
 
 T = TypeVar("T")
 MAX_MEGABYTES = 5
+# Strings are matched too, as a `#` within one is no comment.
+COMMENT = re.compile(
+    r'''"""(?:\\.|[^\\])*?"""|'{3}.*?'{3}|"(?:\\.|[^"\\])*"|'[^']*'|(#[^\r\n]*)''', re.DOTALL
+)
 
 
 def flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -27,6 +34,21 @@ def toml_text(path: Path) -> str:
     text = decode(read_bytes(path, MAX_MEGABYTES), path)
     refuse_conflict(text, path)
     return text
+
+
+def keeping_comments(old: str, new: str) -> str:
+    """Puts back the comments that went with a replaced value. tomlkit even gives a table those below it."""
+    comments = [found for found in COMMENT.finditer(old) if found[1]]
+    lost = Counter(found[1] for found in comments) - Counter(COMMENT.findall(new))
+    if not lost:
+        return new
+    by_row = {old.count("\n", 0, found.start()): found[1] for found in comments if found[1] in lost}
+    rows, kept = new.split("\n"), []
+    for change, first, end, new_first, new_end in SequenceMatcher(None, old.split("\n"), rows).get_opcodes():
+        if change != "equal":
+            kept += [by_row[row] for row in range(first, end) if row in by_row]
+        kept += rows[new_first:new_end]
+    return "\n".join(kept)
 
 
 def parse_toml(text: str, path: Path | str) -> dict[str, Any]:

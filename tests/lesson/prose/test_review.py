@@ -183,3 +183,43 @@ def test_a_questions_id_does_not_depend_on_the_folder(cli, tmp_path):
     assert one and one == other
     (tmp_path / "answers.json").write_text(json.dumps({one[0]: "12"}))
     assert "several lessons" in cli("review", "one", "other", "--answers", "answers.json").err
+
+
+COMMENTED = """format = 3
+
+[[sentence]]
+text = "Rule #1 scores 0.84." # from the handout
+numbers = [
+    # to be confirmed
+    {says = "0.84", maybe = ['printed("accuracy")']},
+]
+
+# about the next table
+[carried]
+old = 1
+"""
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_ledger_keeps_its_comments_when_their_sentence_goes(check_text, tmp_path, newline):
+    ledger = tmp_path / "lesson.ledger.toml"
+    ledger.write_text(COMMENTED, newline=newline)
+    assert check_text(LESSON, "--fix")["ok"]
+    lines = list(filter(None, ledger.read_text().splitlines()))
+    comments = ["# from the handout", "# to be confirmed", "# about the next table"]
+    assert lines == ["format = 3", *comments, "[carried]", "old = 1"]
+
+
+def test_another_lessons_ledger_is_refused(cli, tmp_path):
+    files = {"a.md": STALE, "b.md": "Rule #1 scores 0.84.", "b.ledger.toml": COMMENTED}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text, "utf-8")
+    called = cli("review", "a.md", "--yes", "--ledger", "b.ledger.toml")
+    assert called.status == 2 and "another lesson's ledger" in called.err
+    assert {path.name: path.read_text("utf-8") for path in tmp_path.iterdir()} == files
+
+
+@pytest.mark.parametrize("path", [".", "/", ""])
+def test_adopt_names_a_path_that_is_no_lesson(cli, path):
+    called = cli("adopt", path)
+    assert called.status == 2 and "not a regular file" in called.err

@@ -10,6 +10,7 @@ from ...course.loader import installed, load_pack
 from ...course.toml import toml_text
 from ...language.labels import folded
 from ...language.numerals import find_numerals
+from ...language.text import say
 from ...system.errors import InputError
 from ..model.document import Lesson
 from ..model.ledger_file import LedgerFile
@@ -62,6 +63,17 @@ def left_behind(lesson: Lesson) -> Path | None:
     return fitting[0] if len(fitting) == 1 else None
 
 
+def is_another_lessons(path: Path, ledger: Ledger, lesson: Lesson) -> bool:
+    """Whether the ledger stands beside another lesson, and its sentences are not this one's."""
+    if (
+        not ledger.sentences
+        or not path.name.endswith(LEDGER)
+        or path.resolve() == beside(lesson.path).resolve()
+    ):
+        return False
+    return path not in stray_ledgers(path) and not is_about(ledger, lesson)
+
+
 def find_ledger(lesson: Lesson, given: Path | None, pack_name: str | None) -> LedgerFile | None:
     course = lesson.course
     pack_name = pack_name or course.table.extends
@@ -71,6 +83,8 @@ def find_ledger(lesson: Lesson, given: Path | None, pack_name: str | None) -> Le
     if given or path.exists():
         text = toml_text(path)
         ledger = parse_ledger(text, path)
+        if is_another_lessons(path, ledger, lesson):
+            raise InputError(say("{path}: this is another lesson's ledger", path=path))
         pack = load_pack(ledger.pack or pack_name)
         is_installed = path.resolve().is_relative_to(pack.folder.resolve())
         is_left_behind = not given and path != beside(lesson.path)

@@ -8,6 +8,7 @@ import tomlkit
 
 from ...course.observe import Observe, Record
 from ...course.schema import LeakRules
+from ...course.toml import keeping_comments
 from ...language.text import Text, say
 from ..model.document import Lesson
 from ..model.findings import Finding
@@ -99,7 +100,7 @@ def with_observe(text: str, observe: Observe, record: Record) -> str:
             place[key] = as_array(names)
     for part in set(depends) - record.depends.keys():
         del depends[part]
-    return tomlkit.dumps(document)
+    return keeping_comments(text, tomlkit.dumps(document))
 
 
 def summary_of(observe: Observe, record: Record, check: LeakCheck) -> Iterator[Text]:

@@ -10,6 +10,7 @@ import tomlkit
 from tomlkit.items import AoT
 
 from ....course.ledger import FORMAT, Entry, migrate
+from ....course.toml import keeping_comments
 from ....language.text import Language, say
 from ....language.words import in_words
 from ...model.questions import NumberOutcome
@@ -139,4 +140,4 @@ def with_outcomes(text: str, outcomes: Sequence[NumberOutcome], keeps_spare: boo
         else:
             in_sentences.append(outcome)
     write_sentences(document, in_sentences, keeps_spare)
-    return text if document.unwrap() == unchanged else tomlkit.dumps(document)
+    return text if document.unwrap() == unchanged else keeping_comments(text, tomlkit.dumps(document))
