@@ -63,7 +63,7 @@ def labels_in(text: str) -> list[str]:
 
 
 def forms_of(word: str) -> tuple[str, ...]:
-    """The labels of a word: its idea, and the word itself if it has an ending, as that tells more."""
+    """The word's name in the glossary. A form such as `testing` is added too, with `=` to match exactly."""
     return (idea(word),) if word in IDEAS or idea(word) == word else (idea(word), f"={word}")
 
 
@@ -79,7 +79,8 @@ def likeness(label: str, word: str) -> float:
     if shorter < STEM or label[0] in "#=":
         return label == word
     shared = next((place for place in range(shorter) if label[place] != word[place]), shorter)
-    if shared == shorter or shared >= max(shorter - 1, STEM + 2):  # The last letter may soften.
+    # A Turkish ending may change the last letter, as in `yaprak` and `yaprağı`.
+    if shared == shorter or shared >= max(shorter - 1, STEM + 2):
         return 1
     return 0.6 if shared > STEM or shared >= shorter - 2 >= STEM else 0
 

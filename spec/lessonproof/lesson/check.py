@@ -1,6 +1,6 @@
 """Checks lessons from end to end: read, run, compare the output, judge the rules and the prose, collect.
 
-Every run of a check is asked for here. The steps that it calls say which runs they need, and start none.
+Every run of a lesson's code is asked for here. The steps say which runs they need, and start none.
 """
 
 import contextlib
@@ -108,7 +108,7 @@ class Checker:
         return self.runner.own(lesson, plan_for(opened.rules, opened.source))
 
     def repeated(self, opened: Opened, lesson: Lesson, own: OwnRun) -> Waiting[Run]:
-        """Waits for the own run. If a fix may follow, repeats it to see what varies by itself."""
+        """Waits for the own run. Repeats it if output seems stale or random, to see what varies by chance."""
         footprint = yield from result_of(own.ended)
         run = footprint.run.as_shown_in(lesson)
         has_sources = bool(opened.source and opened.source.ledger.sentences)
@@ -191,7 +191,7 @@ class Checker:
         return Runs(*results)
 
     def reference(self, lessons: Sequence[Opened]) -> Waiting[None]:
-        """Has the packs compute their figures while the lessons run, once the first run has begun."""
+        """Computes the packs' figures while the lessons run. Linting a ledger asks for all that it uses."""
         if first := next(filter(None, map(self.start, lessons)), None):
             yield from result_of(first.begun)
         for source in {opened.source.path: opened.source for opened in lessons if opened.source}.values():

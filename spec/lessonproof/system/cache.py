@@ -1,7 +1,7 @@
 """Results that took long to find, kept in memory and in the user's cache folder.
 
-An entry is found by its key, and counts only with the proof that it was stored with. A folder that cannot be
-read or written, and a damaged entry, are just misses.
+A key is what is known before a lesson runs, and a proof is a digest of what that run read and printed. An
+entry counts only if both agree. A folder that cannot be read or written, and a damaged entry, are misses.
 """
 
 import contextlib

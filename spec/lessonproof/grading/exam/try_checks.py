@@ -34,7 +34,8 @@ class Miss(NamedTuple):
 def wrong_arguments(trial: Trial, expected: Expected, tolerance: float) -> Failure | None:
     wanted = {(change.name, change.place) for change in expected.changes}
     changes = trial.changes
-    if expected.uncompared is None:  # A kit of format 1 has no record of a change to a DataFrame.
+    # An `answers.json` of format 1 lacks this field, and recorded no change to a DataFrame.
+    if expected.uncompared is None:
         changes = [
             (one, place) for one, place in changes if not isinstance(decoded(one.changed[place]), Columns)
         ]

@@ -28,7 +28,7 @@ def judge_coverage(lesson: Lesson, run: Run, found: Sequence[Found]) -> Findings
     has_failed = any(isinstance(one, Finding) and one.severity == "error" for one in found)
     if has_failed or compares_something(lesson, run):
         return
-    # Beside cells, output that follows none is part of an illustration.
+    # In a notebook or a Quarto or MyST page, output that follows no cell is only an example.
     if any(not (lesson.executable and "orphan" in region.traits) for region in shown_output(lesson)):
         message = say("nothing was compared: none of the lesson's output follows code that ran and printed")
         yield Finding("error", message, kind="nothing-compared")
@@ -42,9 +42,9 @@ def judge_coverage(lesson: Lesson, run: Run, found: Sequence[Found]) -> Findings
 
 
 def judge_turned_off(lesson: Lesson) -> Findings:
-    """The lesson is passed over. Where its project says so, the output that it shows deserves a warning."""
+    """The lesson is not run. Its unchecked output is a warning, unless the page itself said so."""
     for flaw in lesson.flaws:
-        if (flaw.kind, flaw.severity) == ("include", "error"):  # That breaks the build all the same.
+        if (flaw.kind, flaw.severity) == ("include", "error"):  # Quarto and MyST fail on it even so.
             yield finding_at(flaw.severity, flaw.message, flaw.region, kind=flaw.kind)
     shown = shown_output(lesson)
     message = say("not run: execution is turned off in {path}", path=lesson.turned_off_by)

@@ -104,7 +104,7 @@ def output_of(listing: Listing, traits: set[Trait]) -> Region:
 
 
 def read_regions(parts: list[Region | Listing], has_cells: bool) -> Iterator[Region | Flaw]:
-    """Beside cells, a plain `python` fence is an illustration and is not run."""
+    """In a page that has Quarto or MyST cells, a plain `python` fence is only an example and is not run."""
     waiting: Listing | None = None  # Code whose output has not come yet.
     lead_in = ""  # The last paragraph since that code.
     after_listing = after_output = False

@@ -1,4 +1,6 @@
-"""A submission's values as JSON. An object stays here, behind a handle; data goes along with its handle.
+"""A submission's values as JSON. Numbers, texts, collections and tables are data, and are copied.
+
+Any other object stays in this process. A handle is a number by which the grader can name either kind later.
 
 `items`, `pairs`, `members` and `labels` hold what is compared. A `layout` has the rest of what it takes to
 make the same array, Series or DataFrame on the other side.
@@ -25,7 +27,7 @@ Objects = dict[int, Any]  # By their handles.
 
 
 class Opaque:
-    """The base of a stand-in, which is no data whatever class it says it has."""
+    """The base of the grader's stand-ins. One is never copied, even if its `__class__` claims to be data."""
 
 
 def is_a(value: Any, module: str, name: str) -> bool:
@@ -79,7 +81,10 @@ def labels_of(index: Any) -> dict[str, Any]:
 
 
 def series_labels(series: Any) -> dict[str, Any]:
-    """Whole numbers in an unnamed index may be classes or just count the rows. `value_counts` has classes."""
+    """An unnamed index of whole numbers may hold labels, or only number the rows.
+
+    It surely holds labels if the Series has one of the two names that `value_counts` gives.
+    """
     if is_numbered(series.index) and series.index.is_unique:
         return {"labels": each(series.index), "may_count_rows": series.name not in ("count", "proportion")}
     return labels_of(series.index)
