@@ -11,8 +11,13 @@ from ..system.syntax import parse
 from .solution import Definition, Outline
 
 # Any comment that looks like a mark is one: a mark that was passed over would hand out the solution.
-MARK = re.compile(r"(?i)(?P<indent>\s*)(?:#+|<!--)\s*(?P<edge>begin|end)[ _-]*(?:solution|hidden tests)\b")
-NOT_A_MARK = re.compile(r"(?i)\S.*#+\s*(?:begin|end)[ _-]*solution\b|.*#\s*(?-i:SOLUTION)( NO PROMPT)?\s*$")
+MARK = re.compile(r"(?i)\s*(?:#+\s*<!--|#+|<!--)\s*(?P<edge>begin|end)[ _-]*(?:solution|hidden tests)\b")
+NOT_A_MARK = re.compile(
+    r"""(?i:(?:\#|<!--)\s*(?:begin|end)[ _-]*solution\b)  # After other text.
+      | \b(?:BEGIN|END)[ _-]*S[OLU]{2}                    # Mistyped, or in no comment.
+      | \#\s*SOLUTION(?:\ NO\ PROMPT)?\s*$                # Otter's mark for one line.""",
+    re.VERBOSE,
+)
 NOT_WRITTEN = "raise NotImplementedError"
 
 
@@ -26,7 +31,7 @@ def marked_spans(text: str) -> list[range]:
     spans, start = [], None
     for number, line in enumerate(text.split("\n"), start=1):
         found = MARK.match(line)
-        if not found and NOT_A_MARK.match(line):
+        if not found and NOT_A_MARK.search(line):
             raise BadMark(number, say("put `# BEGIN SOLUTION` and `# END SOLUTION` on lines of their own"))
         if found and found["edge"].lower() == "begin":
             if start:
@@ -73,7 +78,8 @@ class Cutter:
         for node in self.body:
             if isinstance(node, Definition) and node.name in self.outline.stubs:
                 yield node
-                for member in node.body if isinstance(node, ast.ClassDef) else ():
+            if isinstance(node, ast.ClassDef) and node.name in self.outline.classes_with_their_bases:
+                for member in node.body:
                     if isinstance(member, ast.FunctionDef) and self.outline.shows(member.name):
                         yield member
 

@@ -46,6 +46,15 @@ class Outline:
                 yield from self.members(parent)
         yield from definition.body
 
+    @property
+    def classes_with_their_bases(self) -> list[str]:
+        """The checked classes, and those that they inherit from."""
+        names = list(self.stubs)
+        for name in names:
+            bases = names_in(*getattr(self.definitions[name], "bases", ()))
+            names += (bases & self.definitions.keys()).difference(names)
+        return names
+
     def stub(self, definition: Definition) -> Definition:
         stub = copy.copy(definition)
         stub.decorator_list = [one for one in definition.decorator_list if self.is_shaping(one)]
