@@ -61,8 +61,17 @@ def starter_of(text):
             "    def predict(self):\n        return secret",
             "self.given = 1",
         ),
+        (
+            f"{TAX}\nclass Root:\n    def predict(self):\n        return secret\n"
+            "class Base(Root):\n    given = 1\nclass Model(Base):\n    pass",
+            "given = 1",
+        ),
+        (
+            f"{TAX}\n# %% [markdown]\n# Why?\n# <!-- BEGIN SOLUTION -->\n# secret\n# <!-- END SOLUTION -->",
+            "Why?",
+        ),
     ],
-    ids=["given code", "saved on Windows", "a whole function", "no marks in it", "a class"],
+    ids=["given code", "saved on Windows", "a whole function", "no marks in it", "a class", "a base", "text"],
 )
 def test_the_starter_is_all_but_the_marked_parts_and_the_checked_bodies(cli, solution, kept):
     text = starter_of(solution)
@@ -80,6 +89,8 @@ def test_the_starter_is_all_but_the_marked_parts_and_the_checked_bodies(cli, sol
         ),
         (TAX.replace("### BEGIN SOLUTION", ""), "solution.py:4: this `END SOLUTION` has no"),
         (TAX + "\nRATE = 0.2  # SOLUTION", "solution.py:5: put `# BEGIN SOLUTION`"),
+        (TAX + "\n# Why? <!-- begin solution --> secret", "solution.py:5: put `# BEGIN SOLUTION`"),
+        (TAX.replace("SOLUTION", "SOLUTON"), "solution.py:2: put `# BEGIN SOLUTION`"),
         ("rates = [\n# BEGIN SOLUTION\n1]\n# END SOLUTION", "without its marked part, this is not Python"),
     ],
 )
@@ -124,3 +135,26 @@ def test_a_notebook_is_handed_out_filled_in_and_graded_from_its_last_cell(cli, t
     cli("grade", "kit", "--course", "course.toml", "--json", "out.json")
     (grade,) = json.loads(Path("out.json").read_bytes())["submissions"]
     assert (grade["score"], grade["file"]) == (3, "ödev.ipynb") and "toml" not in str(grade["notes"])
+
+
+READS = "def tax(price):\n    return float(open('rates.txt').read()) * price"
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [READS],
+        [" import math\nRATE = math.sqrt(0.04)", "  def tax(price):\n      return RATE * price"],
+        [">>> def tax(price):\n...     return 0.2 * price"],
+        ["RATE = %time 0.2", "def tax(price):\n    return RATE * price"],
+        ["%run helper.py", "def tax(price):\n    return RATE * price"],
+    ],
+    ids=["an old copy of the data", "indented", "prompts", "timed", "run"],
+)
+def test_a_notebook_that_is_right_in_jupyter_earns_full_marks(cli, cells):
+    set_homework("solution.py", READS)
+    Path("ada").mkdir()
+    Path("ada/rates.txt").write_text("0.1")
+    Path("ada/helper.py").write_text("RATE = 0.2")
+    nbformat.write(new_notebook(cells=list(map(new_code_cell, cells))), "ada/work.ipynb")
+    assert "ada: 3/3" in cli("grade", "ada", "--course", "course.toml").out

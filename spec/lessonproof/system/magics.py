@@ -5,7 +5,7 @@ import re
 from .syntax import parse
 
 MAX_MAGICS = 200  # In one module or cell. Each costs a parse.
-TIMED = re.compile(r"([ \t]*)%time +(.*)")
+TIMED = re.compile(r"([ \t]*(?:\w[\w, ]*= *)?)%time +(.*)")
 MAGIC = re.compile(
     r"""(?P<indent>[ \t]*)
     (?: [%!?](?!=).*        # %matplotlib inline, !pip install x, ?len

@@ -90,7 +90,9 @@ class Session:
         install_harness(self.scratch)
         beside = PurePosixPath(self.program.file).parent
         given = {str(beside / name): content for name, content in self.exam.given_files.items()}
-        for name, content in (given | submission.files).items():
+        # The right answers come from the instructor's data. A module, though, may hold the student's work.
+        data = {name: content for name, content in given.items() if not name.endswith(".py")}
+        for name, content in (given | submission.files | data).items():
             path = self.scratch / "work" / name
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,7 @@
 """A student's file as Python: a module, a notebook, or a notebook exported as a module."""
 
 import importlib.util
+import re
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from ...system.ipynb import joined, parse_notebook
 from ...system.magics import without_magics
 from .syntax_errors import syntax_error
 from .unpack import Refused
+
+RUN = re.compile(r"(?m)^%run +(?:-i +)?(?:\./)?([^\W\d]\w*)(?:\.py)? *$")
 
 
 class Unreadable(Refused):
@@ -40,6 +43,17 @@ def read_module(name: str, content: bytes) -> Code:
     return Code([(PurePosixPath(name).name, code)], [])
 
 
+def as_jupyter_reads(cell: str) -> str | SyntaxError:
+    """Jupyter takes the first line's indent and any pasted prompts off a cell, and obeys `%run`."""
+    code = without_magics(RUN.sub(r"from \1 import *", cell))
+    if not isinstance(code, SyntaxError):
+        return code
+    indent = re.findall(r"(?m)^([ \t]*)\S", cell)[:1]
+    bare = re.sub(rf"(?m)^{''.join(indent)}(?:(?:>>>|\.\.\.) ?)?", "", cell)
+    retried = without_magics(bare)
+    return code if isinstance(retried, SyntaxError) else retried
+
+
 def read_cells(name: str, content: bytes) -> Code:
     """As in Jupyter, a cell that does not parse is passed over."""
     try:
@@ -54,7 +68,7 @@ def read_cells(name: str, content: bytes) -> Code:
         if cell.cell_type != "code":
             continue
         unit = f"{PurePosixPath(name).name}[{number}]"
-        code = without_magics(joined(cell.source))
+        code = as_jupyter_reads(joined(cell.source))
         if isinstance(code, SyntaxError):
             notes.append(syntax_error(unit, code))
         else:
