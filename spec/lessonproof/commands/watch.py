@@ -54,7 +54,7 @@ class Watch:
         entries, opened = entries_below(sorted(places), MAX_WATCHED, follow_links=True)
         files = {path.resolve() for path in files} | {path for path in entries if not is_draft(path)} | places
         # An editor may replace a file instead of writing to it, so it is the folder that is watched.
-        self.folders = {*opened, *(path.parent for path in files - places)}
+        self.folders = {*opened, *(path.parent for path in files if not os.path.isdir(path))}
         return {path: stamp_of(path) for path in files}
 
     def read(self) -> set[Path]:

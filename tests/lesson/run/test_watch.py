@@ -103,3 +103,13 @@ def test_a_watch_sees_data_that_only_another_program_reads(tmp_path):
         assert ": ok" in report()
         (tmp_path / "rates.csv").write_text("22")
         assert "written 21, computed 22" in report()
+
+
+def test_a_watch_sees_data_in_a_folder_beside_the_lessons(tmp_path):
+    write_lesson(tmp_path / "week/a.md", "print(open('../data/rates.csv').read())", "21")
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/rates.csv").write_text("21")
+    with watching(tmp_path / "week", "a.md") as report:
+        assert ": ok" in report()
+        threading.Timer(0.5, (tmp_path / "data/rates.csv").write_text, ["22"]).start()  # Once it is waiting.
+        assert "written 21, computed 22" in report()
