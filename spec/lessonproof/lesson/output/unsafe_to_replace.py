@@ -14,6 +14,7 @@ MAX_TRIED = 200  # Of the printed shapes, to find one that is alike.
 FENCE = re.compile(r"^[\s>]*(?:``|~~~|:::|'''|´´|`\s*$)|``\s*$", re.MULTILINE)
 STATEMENT = re.compile(r"[A-Za-z_][\w.]*(?:\[.*\])?(?:, *\w+)* [-+*/]?= \S|>>> |#+ \w")
 COMMENT = re.compile(r"(?:^|\s)(?:#|//|<-+|←)\s*\S")
+LAYOUT = set("#|,.-[]")  # A longer list or a deeper tree has more of these. `#` stands for a figure.
 LETTER = re.compile(r"[^\W\d]")
 
 
@@ -43,21 +44,29 @@ def may_be_the_authors(line: Line, is_extra: bool) -> bool:
     return bool(OPENS_LIKE_CODE.match(text) or STATEMENT.match(text))
 
 
+def adds_to(printed: tuple[str, ...], shown: tuple[str, ...]) -> bool:
+    """Whether the shown shape is that of a printed line with a figure, with words or signs put in."""
+    rest = iter(shown)
+    if "#" not in printed or len(shown) <= len(printed) or not all(token in rest for token in printed):
+        return False
+    added = Counter(shown) - Counter(printed)
+    has_a_label = any(map(LETTER.search, printed))  # Bare figures are part of any longer row.
+    return not added.keys() <= LAYOUT and (has_a_label or "#" not in added)
+
+
 def has_a_remark(shown: list[Line], printed: list[Line]) -> bool:
-    """Whether a line has a comment, or goes on with words where a printed line with a figure ends."""
-    shapes = {line.shape for line in printed}
+    shapes = dict.fromkeys(line.shape for line in printed)
     unlike = [line for line in shown if line.shape not in shapes]
     if any(COMMENT.search(line.raw) for line in unlike):
         return not any(COMMENT.search(line.raw) for line in printed)
-    lengths = {len(shape) for shape in shapes}
-    parts = ((line.shape[:length], line.shape[length:]) for line in unlike for length in lengths)
-    return any(head in shapes and "#" in head and LETTER.search("".join(tail)) for head, tail in parts)
+    tried = list(shapes)[:MAX_TRIED]
+    return any(adds_to(shape, line.shape) for line in unlike for shape in tried)
 
 
 def has_added_lines(shown: list[Line], printed: list[Line]) -> bool:
     """Whether more lines lose their words than are new. Lines with figures and without are counted apart."""
     old, new = ({line.shape for line in lines} for lines in (shown, printed))
-    lost = set(filter(LETTER.search, set().union(*old).difference(*new)))
+    lost = set().union(*old).difference(LAYOUT, *new)
     going = Counter("#" in shape for shape in old if not lost.isdisjoint(shape))
     return not going <= Counter("#" in shape for shape in new - old)
 
