@@ -87,3 +87,11 @@ def test_a_block_after_prose_is_replaced_if_it_is_called_output_or_is_empty(
 ):
     assert check_text(after_prose(lead_in, fence, shown), "--fix")["ok"]
     assert Path("lesson.md").read_text("utf-8") == after_prose(lead_in, fence, "accuracy 0.85\n")
+
+
+def test_a_remark_is_seen_at_the_end_of_a_long_output(check_text):
+    rows = "".join(f"row{n} 1\n" for n in range(300))
+    code = "for n in range(300):\n    print(f'row{n}', 1)\nprint('accuracy 0.9')"
+    text = f"```python\n{code}\n```\n\n```text\n{rows}accuracy 0.8 or so\n```\n"
+    assert "may be prose" in check_text(text, "--fix")["out"]
+    assert Path("lesson.md").read_text("utf-8") == text

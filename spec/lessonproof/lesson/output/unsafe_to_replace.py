@@ -59,7 +59,9 @@ def has_a_remark(shown: list[Line], printed: list[Line]) -> bool:
     unlike = [line for line in shown if line.shape not in shapes]
     if any(COMMENT.search(line.raw) for line in unlike):
         return not any(COMMENT.search(line.raw) for line in printed)
-    tried = list(shapes)[:MAX_TRIED]
+    # A remark was most likely added to a printed line that the shown output now lacks.
+    lacking = Counter(line.shape for line in printed) - Counter(line.shape for line in shown)
+    tried = list(dict.fromkeys([*lacking, *shapes]))[:MAX_TRIED]
     return any(adds_to(shape, line.shape) for line in unlike for shape in tried)
 
 
