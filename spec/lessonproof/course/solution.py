@@ -5,6 +5,7 @@ import builtins
 import copy
 import re
 from collections.abc import Collection, Iterator
+from functools import cached_property
 
 from ..system.syntax import names_set_by
 
@@ -46,7 +47,7 @@ class Outline:
                 yield from self.members(parent)
         yield from definition.body
 
-    @property
+    @cached_property
     def classes_with_their_bases(self) -> list[str]:
         """The checked classes, and those that they inherit from."""
         names = list(self.stubs)

@@ -119,7 +119,7 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         ) from error
 
 
-def is_ours(content: bytes, kind: OutputKind) -> bool:
+def is_of_kind(content: bytes, kind: OutputKind) -> bool:
     if kind == "html":
         return PAGE_SIGN in content[:1024]
     try:
@@ -139,7 +139,7 @@ def require_replaceable(path: Path, kind: OutputKind) -> None:
     if not path.is_file() or path.parts[:2] == ("/", "dev"):  # /dev/stdout may lead to a file.
         return
     content = read_bytes(path, 500)
-    if content.strip() and not is_ours(content, kind):
+    if content.strip() and not is_of_kind(content, kind):
         raise InputError(
             say("{path}: this would overwrite a file of another kind; give a new name", path=path)
         )

@@ -22,9 +22,8 @@ Overwrite = Literal["none", "ours", "all"]
 class Gradebook:
     content: bytes
     attention: list[Attention]
-    recipients: dict[
-        str, list[SheetRow]
-    ]  # By the id of each submission whose grade is sure, and surely theirs.
+    # By the id of each submission whose grade is sure, and surely theirs.
+    recipients: dict[str, list[SheetRow]]
     filled: int
     replaced: int  # Of the filled cells, those that held another grade.
     cells: dict[str, CellHistory]  # For the record, by the id of the row.

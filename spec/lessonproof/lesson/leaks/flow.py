@@ -8,21 +8,15 @@ training rows or is used in scoring the held-out ones.
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, get_args
 
 from ..run.child.events import At
 from .graph import Value, ancestors, lineage
 from .movement import Movement
 from .splits import FEWEST_KEPT, path_to
 
-TaintKind = Literal["applied", "learned", "chosen", "adjusted", "score"]
-TAINT_KINDS: tuple[TaintKind, ...] = (
-    "applied",
-    "learned",
-    "chosen",
-    "adjusted",
-    "score",
-)  # The gravest first.
+TaintKind = Literal["applied", "learned", "chosen", "adjusted", "score"]  # The gravest first.
+GRAVITY = get_args(TaintKind)
 
 
 @dataclass(frozen=True)
@@ -61,9 +55,7 @@ class Flow:
 
     def gravest(self, values: Collection[Value]) -> Taint | None:
         taints = [self.taints[value] for value in values if value in self.taints]
-        return min(
-            taints, key=lambda taint: (TAINT_KINDS.index(taint.kind), taint.origin.index), default=None
-        )
+        return min(taints, key=lambda taint: (GRAVITY.index(taint.kind), taint.origin.index), default=None)
 
     def blame(self, taint: Taint | None) -> None:
         if not taint or taint.kind not in ("applied", "learned", "chosen"):

@@ -82,16 +82,10 @@ class Child:
         launch = Launch(job, conditions.copy, checker, [sys.executable, "-P", "-c", CLEAN_UP, self.mark])
         (scratch / "job").write_bytes(pickle.dumps(launch, 5))
         self.messages = (scratch / "messages").open("w+b", buffering=0)
+        command: list[str | Path] = [conditions.python.path, "-P", "-u", START, conditions.scratch or scratch]
         with (scratch / "stdout").open("ab") as stdout, (scratch / "stderr").open("ab") as stderr:
             self.process = subprocess.Popen(
-                [
-                    *conditions.wrapper,
-                    conditions.python.path,
-                    "-P",
-                    "-u",
-                    START,
-                    conditions.scratch or scratch,
-                ],
+                [*conditions.wrapper, *command],
                 cwd=scratch if conditions.wrapper else job.folder,
                 env=environment(job, conditions, self.mark),
                 stdin=subprocess.DEVNULL,

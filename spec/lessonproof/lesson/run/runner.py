@@ -214,10 +214,10 @@ class Runner:
     def run_in_copy(self, lesson: Lesson, job: LessonJob, own: OwnRun | None) -> Run:
         confinement = choose(self.confinement)
         snapshot = (own.begun.result() if own else None) or take_snapshot(Path(job.folder), set())
-        if confinement == "none" and (
-            cause := why_not_to_run(own.ended.result() if own else None, job, snapshot)
-        ):
-            return refused_run(cause)
+        if confinement == "none":
+            footprint = own.ended.result() if own else None
+            if cause := why_not_to_run(footprint, job, snapshot):
+                return refused_run(cause)
         try:
             with scratch_folder() as scratch:
                 job, conditions = moved_to_copy(

@@ -101,8 +101,11 @@ def surroundings(mention: Mention) -> tuple[list[str], bool, list[str]]:
 
 def match_reworded(
     stored: Sequence[StoredSentence], sentences: Sequence[Sentence], labels: set[str]
-) -> Iterator[tuple[Listed, Mention]]:
-    """Pairs the numbers of reworded, split or merged sentences, the likeliest pairs first."""
+) -> Iterator[tuple[Listed, Mention, bool, bool]]:
+    """Pairs the numbers of reworded, split or merged sentences, the likeliest pairs first.
+
+    With each pair come whether it is sure, and whether a percent sign was added or removed.
+    """
     offers = []
     for old in stored:
         vocabulary = set(old.sentence.wording)
@@ -122,10 +125,10 @@ def match_reworded(
                     if (is_same and is_telling) or (share >= REWORDED and not mention.is_doubtful):
                         is_sure = is_same and is_in_place and share >= RETOUCHED and not names_another
                         has_another_unit = is_same and share >= REWORDED and was.percent != mention.percent
-                        offer = listed if is_sure else listed.in_doubt(ask=has_another_unit)
-                        offers.append((-(2 * is_same + is_in_place + share), offer, mention))
-    for _, listed, mention in sorted(offers, key=lambda offer: offer[0]):
-        yield listed, mention
+                        fit = 2 * is_same + is_in_place + share
+                        offers.append((fit, (listed, mention, is_sure, has_another_unit)))
+    for _, pair in sorted(offers, key=lambda offer: -offer[0]):
+        yield pair
 
 
 def list_sentences(
@@ -138,10 +141,10 @@ def list_sentences(
             if listed := old.entries.get(was):
                 matched.numbers[mention] = listed if is_sure else listed.in_doubt()
     placed = set()
-    for listed, mention in match_reworded(stored, free, labels):
+    for listed, mention, is_sure, has_another_unit in match_reworded(stored, free, labels):
         if listed.home not in placed and mention not in matched.numbers:
             placed.add(listed.home)
-            matched.numbers[mention] = listed
+            matched.numbers[mention] = listed if is_sure else listed.in_doubt(ask=has_another_unit)
     matched.spare += [one for old in stored for one in old.entries.values() if one.home not in placed]
 
 
